@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.25)
+project(ranksight VERSION 0.1.0 LANGUAGES C CXX)
+
+include(cmake/settings.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/layers.cmake)
+
+add_subdirectory(src)
+if(RANKSIGHT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

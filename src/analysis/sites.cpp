@@ -1,0 +1,130 @@
+#include "analysis/sites.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+namespace ranksight {
+namespace {
+
+constexpr std::uint32_t any_lane = std::numeric_limits<std::uint32_t>::max();
+
+constexpr bool has_sites(Operation operation) { return operation <= Operation::allocation; }
+
+void add_heap_figure(std::vector<HeapFigure>& sums, const HeapFigure& figure) {
+  const auto sum = std::ranges::find(sums, figure.label, &HeapFigure::label);
+  if (sum == sums.end()) {
+    sums.push_back(figure);
+  } else if (!figure.is_peak) {
+    sum->bytes += figure.bytes;
+    if (figure.objects) sum->objects = sum->objects.value_or(0) + *figure.objects;
+  } else if (figure.bytes > sum->bytes) {
+    *sum = figure;
+  }
+}
+
+}  // namespace
+
+std::size_t SiteSums::KeyHash::operator()(const Key& key) const {
+  const auto words = std::bit_cast<std::array<std::uint64_t, 2>>(key);
+  return mix_bits(mix_bits(words[0]) + words[1]);
+}
+
+Tally& SiteSums::tally_of(const Key& key) {
+  if (const auto found = positions_.find(key); found != positions_.end()) return entries_[found->second].tally;
+  positions_.emplace(key, static_cast<std::uint32_t>(entries_.size()));
+  return entries_.emplace_back(Entry{key, {}}).tally;
+}
+
+void SiteSums::add(const Batch& batch) {
+  // A lane's rank and host may be known only at the end, so a selection is applied to the result.
+  const bool by_lane = question_.by_thread || !question_.selection.is_everything();
+  for (const Transfer& transfer : batch.transfers) {
+    if (!has_sites(transfer.operation)) continue;
+    const bool by_context = transfer.site == SiteId::none;
+    const bool is_barrier = transfer.operation == Operation::barrier;
+    const Key key{by_context ? raw(transfer.context) : raw(transfer.site),
+                  by_lane || (is_barrier && question_.barriers_by_thread) ? raw(transfer.lane) : any_lane,
+                  question_.by_peer && !is_barrier ? transfer.peer : no_rank,
+                  transfer.operation,
+                  transfer.type,
+                  by_context,
+                  transfer.internal && !question_.internal};
+    tally_of(key).add(transfer.amount());
+  }
+}
+
+void SiteSums::merge(const SiteSums& other) {
+  for (const Entry& entry : other.entries_) tally_of(entry.key).merge(entry.tally);
+}
+
+SiteSums SiteSums::selected() const {
+  SiteSums sums(trace_, question_);
+  for (Entry entry : entries_) {
+    if (!question_.selection.includes(trace_.lanes[LaneId{entry.key.lane}])) continue;
+    const bool is_barrier = entry.key.operation == Operation::barrier;
+    if (!question_.by_thread && !(is_barrier && question_.barriers_by_thread)) entry.key.lane = any_lane;
+    sums.tally_of(entry.key).merge(entry.tally);
+  }
+  return sums;
+}
+
+Sites SiteSums::result() const {
+  Sites sites = question_.selection.is_everything() ? transfer_rows() : selected().transfer_rows();
+  add_allocations(sites);
+  return sites;
+}
+
+Sites SiteSums::transfer_rows() const {
+  Sites sites;
+  sites.rows.reserve(entries_.size());
+  for (const auto& [key, tally] : entries_) {
+    if (key.left_out) {
+      sites.internal_left_out += tally.count;
+      continue;
+    }
+    SiteRow& row = sites.rows.emplace_back(
+        SiteRow{.operation = key.operation, .type = key.type, .peer = key.peer, .tally = tally});
+    if (key.by_context) {
+      row.context = ContextId{key.place};
+    } else {
+      row.site = SiteId{key.place};
+    }
+    if (key.lane == any_lane) continue;
+    row.lane = LaneId{key.lane};
+    row.rank = trace_.lanes[*row.lane].rank;
+  }
+  return sites;
+}
+
+void SiteSums::add_allocations(Sites& sites) const {
+  std::map<std::pair<SiteId, Rank>, Tally> sums;
+  for (const HeapReport& report : trace_.heaps) {
+    if (!question_.selection.includes(report.rank, report.host)) continue;
+    for (const HeapFigure& figure : report.figures) add_heap_figure(sites.heap, figure);
+    for (const Allocations& objects : report.allocations) {
+      if (objects.internal && !question_.internal) {
+        sites.internal_left_out += objects.sizes.count;
+      } else {
+        sums[{objects.site, question_.by_thread ? report.rank : no_rank}].merge(objects.sizes);
+      }
+    }
+  }
+  for (const auto& [key, tally] : sums) {
+    sites.rows.push_back({.operation = Operation::allocation, .site = key.first, .rank = key.second, .tally = tally});
+  }
+}
+
+void sort_heaviest_first(std::vector<SiteRow>& rows, const Trace& trace) {
+  const auto lane_number = [&](const SiteRow& row) { return row.lane ? trace.lanes[*row.lane].number : 0; };
+  std::ranges::sort(rows, [&](const SiteRow& one, const SiteRow& other) {
+    if (one.operation != other.operation) return one.operation < other.operation;
+    if (one.tally.total != other.tally.total) return one.tally.total > other.tally.total;
+    if (one.site != other.site) return trace.sites[one.site] < trace.sites[other.site];
+    if (one.context != other.context) return trace.path(one.context) < trace.path(other.context);
+    return std::tuple(one.type, one.rank, lane_number(one), one.peer) <
+           std::tuple(other.type, other.rank, lane_number(other), other.peer);
+  });
+}
+
+}  // namespace ranksight

@@ -1,0 +1,86 @@
+#include "base/file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+#include <utility>
+
+#include "base/error.hpp"
+
+namespace ranksight {
+
+std::string last_system_error() { return std::generic_category().message(errno); }
+
+File File::open(const std::string& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) {
+    throw Error(
+        fmt::format("{}: cannot be opened: {}. Check the path and its permissions.", path, last_system_error()));
+  }
+  return {descriptor, path};
+}
+
+File File::unnamed(const std::string& folder, std::string label) {
+  std::string path = folder + "/.scratch-XXXXXX";
+  const int descriptor = ::mkostemp(path.data(), O_CLOEXEC);
+  if (descriptor < 0) throw Error(fmt::format("cannot write {}: {}.", label, last_system_error()));
+  ::unlink(path.c_str());
+  return {descriptor, std::move(label)};
+}
+
+File::File(File&& other) noexcept
+    : descriptor_(std::exchange(other.descriptor_, -1)), label_(std::move(other.label_)) {}
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(descriptor_, other.descriptor_);
+  std::swap(label_, other.label_);
+  return *this;
+}
+
+File::~File() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+std::uint64_t File::size() const {
+  struct stat status{};
+  if (::fstat(descriptor_, &status) != 0) throw Error(fmt::format("{}: {}.", label_, last_system_error()));
+  return static_cast<std::uint64_t>(status.st_size);
+}
+
+std::size_t File::read_at(std::uint64_t offset, std::span<char> into) const {
+  std::size_t done = 0;
+  while (done < into.size()) {
+    const ssize_t got = ::pread(descriptor_, &into[done], into.size() - done, static_cast<off_t>(offset + done));
+    if (got == 0) break;
+    if (got < 0) throw Error(fmt::format("{}: cannot be read: {}.", label_, last_system_error()));
+    done += static_cast<std::size_t>(got);
+  }
+  return done;
+}
+
+void File::write_at(std::uint64_t offset, std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t put = ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (put < 0) throw Error(fmt::format("cannot write {}: {}.", label_, last_system_error()));
+    bytes.remove_prefix(static_cast<std::size_t>(put));
+    offset += static_cast<std::uint64_t>(put);
+  }
+}
+
+MappedFile::MappedFile(const File& file) : size_(file.size()) {
+  if (size_ == 0) return;
+  address_ = ::mmap(nullptr, size_, PROT_READ, MAP_SHARED, file.descriptor(), 0);
+  if (address_ == MAP_FAILED) throw Error(fmt::format("{}: cannot be mapped: {}.", file.label(), last_system_error()));
+}
+
+MappedFile::~MappedFile() {
+  if (address_) ::munmap(address_, size_);
+}
+
+}  // namespace ranksight

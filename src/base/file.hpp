@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace ranksight {
+
+// An open file, read and written by position, so that threads can share it. Every failure is an Error that names it.
+class File {
+ public:
+  static File open(const std::string& path);
+
+  // A file in `folder` that has no name, so it vanishes with the process. `label` stands for it in messages.
+  static File unnamed(const std::string& folder, std::string label);
+
+  File(int descriptor, std::string label) : descriptor_(descriptor), label_(std::move(label)) {}
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  int descriptor() const { return descriptor_; }
+  const std::string& label() const { return label_; }
+  std::uint64_t size() const;
+
+  // How many bytes were read: fewer than asked for only at the end of the file.
+  std::size_t read_at(std::uint64_t offset, std::span<char> into) const;
+  void write_at(std::uint64_t offset, std::string_view bytes) const;
+
+ private:
+  int descriptor_;
+  std::string label_;
+};
+
+// A whole file, mapped read-only.
+class MappedFile {
+ public:
+  explicit MappedFile(const File& file);
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  std::string_view bytes() const { return {static_cast<const char*>(address_), size_}; }
+
+ private:
+  void* address_ = nullptr;
+  std::size_t size_;
+};
+
+// The system's words for errno.
+std::string last_system_error();
+
+}  // namespace ranksight

@@ -1,0 +1,185 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "base/parallel.hpp"
+#include "base/workspace.hpp"
+
+namespace ranksight {
+
+// Many lists of rows, each read back in the order of `Less`; rows that tie keep the order in which they came.
+// A list is a chain of small pages, which are sorted one by one, moved to disk when they outgrow the budget, and merged
+// as they are read. Input that is nearly in order costs about linear time.
+//
+// One thread at a time appends. After `seal`, threads may drain different lists.
+template <class Row, class Less>
+class SpillSorter {
+  static_assert(std::is_trivially_copyable_v<Row>);
+
+  struct Page {
+    std::vector<Row> rows;  // empty once on disk
+    std::size_t size_on_disk = 0;
+    std::uint64_t offset = 0;
+    Row first{};
+  };
+
+ public:
+  class Cursor;
+
+  SpillSorter(const Workspace& workspace, std::uint64_t budget) : file_(workspace), budget_(budget) {}
+
+  void append(std::size_t list, const Row& row) {
+    if (list >= lists_.size()) lists_.resize(list + 1);
+    std::vector<Page>& pages = lists_[list];
+    if (pages.empty() || pages.back().rows.size() == pages.back().rows.capacity()) add_page(pages);
+    pages.back().rows.push_back(row);
+  }
+
+  void seal() {
+    for_pages_in_memory([](Page& page) { sort(page); });
+  }
+
+  // Each list can be drained once. Its memory is freed as it is read.
+  Cursor drain(std::size_t list) {
+    return Cursor(list < lists_.size() ? std::move(lists_[list]) : std::vector<Page>(), file_);
+  }
+
+ private:
+  static constexpr std::size_t least_rows = 8;
+  static constexpr std::size_t most_rows = std::size_t{96} * 1024 / sizeof(Row);  // below malloc's mmap threshold
+  static constexpr std::size_t slice_rows = most_rows / 16;
+
+  void add_page(std::vector<Page>& pages) {
+    const std::size_t before = pages.empty() ? 0 : pages.back().rows.size();
+    const std::size_t capacity = std::clamp(2 * before, least_rows, most_rows);
+    if (bytes_in_memory_ + capacity * sizeof(Row) > budget_) spill();
+    bytes_in_memory_ += capacity * sizeof(Row);
+    pages.emplace_back().rows.reserve(capacity);
+  }
+
+  void spill() {
+    for_pages_in_memory([this](Page& page) {
+      sort(page);
+      page.size_on_disk = page.rows.size();
+      page.offset = file_.append({reinterpret_cast<const char*>(page.rows.data()), page.rows.size() * sizeof(Row)});
+      page.rows = std::vector<Row>();
+    });
+    bytes_in_memory_ = 0;
+  }
+
+  template <class Visit>
+  void for_pages_in_memory(Visit visit) {
+    std::vector<Page*> found;
+    for (std::vector<Page>& pages : lists_) {
+      for (auto page = pages.rbegin(); page != pages.rend() && !page->rows.empty(); ++page) found.push_back(&*page);
+    }
+    parallel_for(found.size(), [&](std::size_t index) { visit(*found[index]); });
+  }
+
+  // By insertion while that stays cheap, since most traces are nearly in order.
+  static void sort(Page& page) {
+    std::vector<Row>& rows = page.rows;
+    std::size_t moves = 0;
+    for (std::size_t next = 1; next < rows.size(); ++next) {
+      if (!Less{}(rows[next], rows[next - 1])) continue;
+      if (moves > 8 * next + 256) {
+        std::stable_sort(rows.begin(), rows.end(), Less{});
+        break;
+      }
+      const Row row = rows[next];
+      std::size_t at = next;
+      for (; at > 0 && Less{}(row, rows[at - 1]); --at) rows[at] = rows[at - 1];
+      rows[at] = row;
+      moves += next - at;
+    }
+    page.first = rows.front();
+  }
+
+  SpillFile file_;
+  std::uint64_t budget_;
+  std::uint64_t bytes_in_memory_ = 0;
+  std::vector<std::vector<Page>> lists_;
+};
+
+// Merges the pages of one list. A page is opened only when its first row is due.
+template <class Row, class Less>
+class SpillSorter<Row, Less>::Cursor {
+ public:
+  Cursor(std::vector<Page> pages, const SpillFile& file) : pages_(std::move(pages)), file_(file) {
+    waiting_.reserve(pages_.size());
+    for (Page& page : pages_) waiting_.push_back({&page.first, nullptr, &page});
+    std::ranges::make_heap(waiting_, later);
+    switch_page();
+  }
+  Cursor(const Cursor&) = delete;
+  Cursor& operator=(const Cursor&) = delete;
+
+  // Null at the end. Valid until `advance`.
+  const Row* current() const { return run_.next; }
+
+  void advance() {
+    if (++run_.next == run_.end && !refill()) {
+      switch_page();
+    } else if (!waiting_.empty() && later(run_, waiting_.front())) {
+      waiting_.push_back(run_);
+      std::ranges::push_heap(waiting_, later);
+      switch_page();
+    }
+  }
+
+ private:
+  struct Run {
+    const Row* next = nullptr;
+    const Row* end = nullptr;  // null until the page is opened
+    Page* page = nullptr;
+  };
+
+  static bool later(const Run& one, const Run& other) {
+    return one.page > other.page ? !Less{}(*one.next, *other.next) : Less{}(*other.next, *one.next);
+  }
+
+  void switch_page() {
+    if (waiting_.empty()) {
+      run_ = {};
+      return;
+    }
+    std::ranges::pop_heap(waiting_, later);
+    run_ = waiting_.back();
+    waiting_.pop_back();
+    if (run_.end) return;
+    if (run_.page->rows.empty()) refill();
+    point_at_rows();
+  }
+
+  // Reads the page's next slice from disk. False, with the page freed, if there is none.
+  bool refill() {
+    Page& page = *run_.page;
+    if (page.size_on_disk == 0) {
+      page.rows = std::vector<Row>();
+      return false;
+    }
+    page.rows.resize(std::min(page.size_on_disk, slice_rows));
+    const std::span<char> bytes(reinterpret_cast<char*>(page.rows.data()), page.rows.size() * sizeof(Row));
+    file_.read(page.offset, bytes);
+    page.offset += bytes.size();
+    page.size_on_disk -= page.rows.size();
+    point_at_rows();
+    return true;
+  }
+
+  void point_at_rows() {
+    run_.next = run_.page->rows.data();
+    run_.end = run_.next + run_.page->rows.size();
+  }
+
+  std::vector<Page> pages_;
+  const SpillFile& file_;
+  std::vector<Run> waiting_;
+  Run run_;
+};
+
+}  // namespace ranksight

@@ -1,0 +1,18 @@
+#include "model/events.hpp"
+
+#include <array>
+
+namespace ranksight {
+
+std::string_view name_of(Operation operation) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"get", "put", "send", "barrier", "copy", "allocation", "receive", "collective", "send_complete"});
+  return names.at(raw(operation));
+}
+
+std::string_view name_of(TransferType type) {
+  constexpr auto names = std::to_array<std::string_view>({"", "LOCAL", "GLOBAL", "WAIT", "NOTIFYWAIT", "SINGLE"});
+  return names.at(raw(type));
+}
+
+}  // namespace ranksight

@@ -1,0 +1,95 @@
+// What happens on a lane.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <string_view>
+
+#include "model/function_kind.hpp"
+#include "model/ids.hpp"
+
+namespace ranksight {
+
+enum class StepKind : std::uint8_t {
+  sample,  // the stack was seen to be so
+  enter,   // the innermost function begins a call
+  leave,   // the function that was innermost is gone
+  resume,  // the innermost function goes on with a call that left the stack at this instant, because its caller ended
+};
+
+// A lane is a step function: its stack is `context` from `time` until its next step, and empty after its last.
+// Times never fall, and steps with equal times keep their order. Except for a sample, a step adds or removes one frame.
+struct Step {
+  Time time;
+  ContextId context;
+  StepKind kind;
+
+  bool operator==(const Step&) const = default;
+};
+
+// A call that leaves the stack at `cut` because another begins inside it and outlives it. It runs on, unseen, to `end`.
+struct Overlap {
+  Time begin;
+  Time cut;
+  Time end;
+  ContextId context;
+
+  bool operator==(const Overlap&) const = default;
+};
+
+enum class Operation : std::uint8_t {
+  get,
+  put,
+  send,
+  barrier,
+  copy,
+  allocation,
+  receive,        // recorded when it completes
+  collective,     // any but a barrier
+  send_complete,  // of a non-blocking send, whose peer, communicator and tag it repeats
+};
+
+// GASNet's types.
+enum class TransferType : std::uint8_t { none, local, global, wait, notify_wait, single };
+
+std::string_view name_of(Operation operation);
+std::string_view name_of(TransferType type);
+
+// A collective without one is matched by its function's name.
+constexpr std::uint32_t no_communicator = std::numeric_limits<std::uint32_t>::max();
+
+// The input itself pairs this send and receive: they share a tag that no other pair has.
+constexpr std::uint32_t paired_by_input = no_communicator - 1;
+
+struct Transfer {
+  Time time = 0;   // when it was recorded: the start of a send, get or put, and the end of anything else
+  Time began = 0;  // when a receive or send was posted, or a collective entered; else `time`
+  std::uint64_t bytes = 0;
+  std::uint64_t tag = 0;
+  std::uint64_t step = 0;  // how many steps of the lane come before it
+  LaneId lane{};
+  ContextId context = ContextId::idle;
+  SiteId site = SiteId::none;
+  Rank peer = no_rank;  // the other end, or a collective's root
+  std::uint32_t communicator = no_communicator;
+  Operation operation = Operation::send;
+  TransferType type = TransferType::none;
+  Collective collective = Collective::none;
+  bool internal = false;  // the runtime's own doing
+
+  bool operator==(const Transfer&) const = default;
+
+  // Whether it marks the end of something.
+  bool completes() const {
+    return operation != Operation::send && operation != Operation::get && operation != Operation::put &&
+           operation != Operation::copy;
+  }
+
+  // What `sites` sums: nanoseconds for a barrier, else bytes.
+  std::uint64_t amount() const {
+    return operation == Operation::barrier ? static_cast<std::uint64_t>(time - began) : bytes;
+  }
+};
+
+}  // namespace ranksight

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/append_only.hpp"
+#include "base/hash_map.hpp"
+#include "model/function_kind.hpp"
+#include "model/ids.hpp"
+
+namespace ranksight {
+
+struct Function {
+  std::string name;
+  FunctionKind kind{};
+  std::optional<std::uint32_t> colour{};  // 0xRRGGBB, where the input has one
+  SiteId defined_at = SiteId::none;
+};
+
+// One function per name. Any thread may intern.
+class FunctionTable {
+ public:
+  FunctionTable();
+
+  // Demangles C++ names. Takes a lock: on a hot path, keep a TextMap in front.
+  FunctionId intern(std::string_view name);
+
+  std::optional<FunctionId> find(std::string_view name) const;
+  std::uint32_t size() const { return functions_.size(); }
+  const Function& operator[](FunctionId id) const { return functions_[raw(id)]; }
+
+  // For a reader that knows more than the name tells: from one thread, before it writes lanes.
+  Function& edit(FunctionId id) { return functions_[raw(id)]; }
+
+ private:
+  mutable std::mutex mutex_;
+  AppendOnly<Function> functions_;
+  TextMap<FunctionId> by_name_;
+};
+
+}  // namespace ranksight

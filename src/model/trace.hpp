@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/diagnostics.hpp"
+#include "model/call_tree.hpp"
+#include "model/functions.hpp"
+#include "model/heap.hpp"
+#include "model/lanes.hpp"
+#include "model/sites.hpp"
+
+namespace ranksight {
+
+enum class Timeline : std::uint8_t { none, instrumented, sampled };
+
+// All that is known of a run but its events, which stream past a sink. A reader fills it as it goes.
+struct Trace {
+  std::string format;
+  Timeline timeline = Timeline::instrumented;
+  FunctionTable functions;
+  CallTree contexts;
+  SiteTable sites;
+  LaneTable lanes;
+  std::vector<HeapReport> heaps;
+  Diagnostics diagnostics;
+
+  const Function& innermost(ContextId context) const { return functions[contexts[context].function]; }
+
+  // Outermost first.
+  std::vector<std::string> path(ContextId context) const {
+    std::vector<std::string> names;
+    for (const FunctionId function : contexts.stack(context)) names.push_back(functions[function].name);
+    return names;
+  }
+};
+
+}  // namespace ranksight

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "read/format.hpp"
+
+namespace ranksight {
+
+// The files of one run, all in one format.
+struct Job {
+  const Format* format = nullptr;
+  std::vector<Input> inputs;
+
+  // Starts the progress and names the format in the trace.
+  void read(Reading& reading) const;
+};
+
+// Each argument is a file, a folder, a pattern with % for the rank, or "-". Throws Error for one that holds no trace.
+Job find_job(std::span<const std::string> arguments, std::span<const Format> formats);
+
+}  // namespace ranksight

@@ -1,0 +1,86 @@
+#include "read/lane_sorter.hpp"
+
+#include "read/lane_writer.hpp"
+
+namespace ranksight {
+
+// A state's caller is the latest-starting state that contains it.
+class LaneSorter::Nester {
+ public:
+  Nester(LaneSorter& sorter, LaneId lane)
+      : writer_(sorter.reading_, lane),
+        states_(sorter.states_.drain(raw(lane))),
+        transfers_(sorter.transfers_.drain(raw(lane))) {}
+
+  void run() {
+    for (; const State* state = states_.current(); states_.advance()) {
+      leave_until(state->begin);
+      write_transfers_before(state->begin);
+      for (; !open_.empty() && open_.back().end < state->end; open_.pop_back()) {
+        writer_.cut(state->begin, open_.back().end);
+      }
+      writer_.enter(state->begin, state->function);
+      open_.push_back({state->begin, state->end});
+    }
+    leave_until(time_limit + 1);
+    write_transfers_before(time_limit + 1);
+    writer_.finish();
+  }
+
+ private:
+  // `next_begin` is when the next state begins.
+  void leave_until(Time next_begin) {
+    for (; !open_.empty() && open_.back().end <= next_begin; open_.pop_back()) {
+      const Window& state = open_.back();
+      if (transfers_.current()) write_transfers_within(state, next_begin);
+      writer_.leave(state.end);
+    }
+  }
+
+  // Where one state ends as another begins, a completion belongs to the first and a start to the second.
+  void write_transfers_within(const Window& state, Time next_begin) {
+    write_transfers_before(state.end);
+    const bool takes_starts = state.end < next_begin || state.begin == state.end;
+    for (; const Transfer* transfer = transfers_.current(); transfers_.advance()) {
+      if (transfer->time > state.end || !(takes_starts || transfer->completes())) break;
+      writer_.transfer(*transfer);
+    }
+  }
+
+  void write_transfers_before(Time time) {
+    for (; transfers_.current() && transfers_.current()->time < time; transfers_.advance()) {
+      writer_.transfer(*transfers_.current());
+    }
+  }
+
+  LaneWriter writer_;
+  States::Cursor states_;
+  Transfers::Cursor transfers_;
+  std::vector<Window> open_;
+};
+
+LaneSorter::LaneSorter(Reading& reading)
+    : reading_(reading),
+      states_(reading.workspace, reading.workspace.memory / 4),
+      transfers_(reading.workspace, reading.workspace.memory / 8) {}
+
+void LaneSorter::add(std::span<const LaneState> states, std::span<const Transfer> transfers) {
+  const std::scoped_lock lock(mutex_);
+  for (const LaneState& one : states) states_.append(raw(one.lane), one.state);
+  if (!reading_.needs.transfers) return;
+  for (const Transfer& one : transfers) transfers_.append(raw(one.lane), one);
+}
+
+void LaneSorter::write_lanes() {
+  states_.seal();
+  transfers_.seal();
+  reading_.trace.lanes.seal();
+  const std::span<const LaneId> lanes = reading_.trace.lanes.all();
+  reading_.progress.start(lanes.size());
+  parallel_for(lanes.size(), [&](std::size_t number) {
+    Nester(*this, lanes[number]).run();
+    reading_.progress.advance(1);
+  });
+}
+
+}  // namespace ranksight

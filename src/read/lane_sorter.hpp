@@ -1,0 +1,60 @@
+#pragma once
+
+#include <mutex>
+#include <span>
+
+#include "base/spill_sorter.hpp"
+#include "read/reading.hpp"
+
+namespace ranksight {
+
+// A call with both its times, which are valid and in order.
+struct State {
+  Time begin;
+  Time end;
+  FunctionId function;
+  std::uint32_t level = 0;  // of states with equal times, the lower level is outside; then the one added first
+};
+
+struct LaneState {
+  LaneId lane;
+  State state;
+};
+
+// For inputs whose lanes are mixed or out of order: takes states and transfers as they come, then sorts and nests each
+// lane and writes it. What does not fit in memory waits in the cache folder.
+class LaneSorter {
+ public:
+  explicit LaneSorter(Reading& reading);
+
+  // From any thread. The events of one lane must be added in an order that the input alone decides.
+  void add(std::span<const LaneState> states, std::span<const Transfer> transfers = {});
+
+  // Seals the lane table and writes every lane.
+  void write_lanes();
+
+ private:
+  struct OutermostFirst {
+    bool operator()(const State& one, const State& other) const {
+      if (one.begin != other.begin) return one.begin < other.begin;
+      return one.end != other.end ? one.end > other.end : one.level < other.level;
+    }
+  };
+
+  struct EarliestFirst {
+    bool operator()(const Transfer& one, const Transfer& other) const {
+      return one.time != other.time ? one.time < other.time : one.completes() && !other.completes();
+    }
+  };
+
+  using States = SpillSorter<State, OutermostFirst>;
+  using Transfers = SpillSorter<Transfer, EarliestFirst>;
+  class Nester;
+
+  Reading& reading_;
+  std::mutex mutex_;
+  States states_;
+  Transfers transfers_;
+};
+
+}  // namespace ranksight

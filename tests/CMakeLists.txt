@@ -1,0 +1,18 @@
+find_package(GTest)
+find_program(PYTEST NAMES pytest-3 pytest)
+if(NOT GTest_FOUND OR NOT PYTEST)
+  message(STATUS "The tests need GoogleTest and pytest, and are left out")
+  return()
+endif()
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit_tests EXCLUDE_FROM_ALL ${unit_sources})
+set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(unit_tests PRIVATE RANKSIGHT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(unit_tests PRIVATE ranksight_formats ranksight_analysis GTest::gtest_main)
+add_custom_target(tests DEPENDS unit_tests)
+
+add_test(NAME unit COMMAND unit_tests)
+add_test(NAME cli COMMAND ${PYTEST} -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+set_tests_properties(cli PROPERTIES ENVIRONMENT "RANKSIGHT_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
