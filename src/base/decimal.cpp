@@ -26,14 +26,14 @@ std::string_view take_digits(std::string_view& text) {
 }
 
 // Of what follows the digits: nothing, or as in "e-3".
-std::optional<int> parse_exponent(std::string_view text) {
+std::optional<std::int64_t> parse_exponent(std::string_view text) {
   if (text.empty()) return 0;
   if (to_lower(text.front()) != 'e') return std::nullopt;
   text.remove_prefix(1);
   const bool negative = take_sign(text);
-  const auto size = parse_integer<std::uint8_t>(text);
+  const auto size = parse_integer<std::uint32_t>(text);
   if (!size) return std::nullopt;
-  return negative ? -*size : *size;
+  return negative ? -std::int64_t{*size} : std::int64_t{*size};
 }
 
 }  // namespace
@@ -46,14 +46,15 @@ std::optional<std::int64_t> parse_decimal(std::string_view text, int scale) {
     text.remove_prefix(1);
     fraction = take_digits(text);
   }
-  const std::optional<int> exponent = parse_exponent(text);
+  const std::optional<std::int64_t> exponent = parse_exponent(text);
   if (!exponent || (whole.empty() && fraction.empty())) return std::nullopt;
 
   const auto digit = [&](std::size_t at) {
     if (at < whole.size()) return whole[at] - '0';
     return at - whole.size() < fraction.size() ? fraction[at - whole.size()] - '0' : 0;
   };
-  const std::ptrdiff_t kept = std::ssize(whole) + scale + *exponent;
+  // With 19 zeros after the digits, anything but 0 is too large already.
+  const std::int64_t kept = std::ssize(whole) + std::min<std::int64_t>(scale + *exponent, std::ssize(fraction) + 19);
   if (kept < 0) return 0;
   Int128 value = 0;
   for (std::size_t at = 0; at < static_cast<std::size_t>(kept) && value <= largest_result; ++at) {
