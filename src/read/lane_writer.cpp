@@ -30,14 +30,18 @@ void LaneWriter::leave_misnested(Time time, FunctionId function) {
   }
   ++overlaps_;
   const std::vector<Frame> outliving(ended.base(), frames_.end());
+  std::vector<std::optional<Transfer>> records;  // of the outliving calls, innermost first
+  records.reserve(outliving.size());
   for (std::size_t count = 0; count < outliving.size(); ++count) {
-    if (!held_.empty() && held_.back().first == context_) held_.pop_back();
+    records.push_back(take_held());
     pop(time);
   }
   leave(time);
   for (const Frame& frame : outliving) {
     push(time, frame.function, StepKind::resume);
     frames_.back().begin = frame.begin;
+    if (records.back()) held_.emplace_back(context_, *records.back());
+    records.pop_back();
   }
 }
 
@@ -62,11 +66,18 @@ void LaneWriter::transfer(Transfer transfer) {
   }
 }
 
+// The record held for the innermost call, if it has one.
+std::optional<Transfer> LaneWriter::take_held() {
+  if (held_.empty() || held_.back().first != context_) return std::nullopt;
+  const Transfer record = held_.back().second;
+  held_.pop_back();
+  return record;
+}
+
 void LaneWriter::end_collective(Time time) {
   Transfer transfer;
-  if (!held_.empty() && held_.back().first == context_) {
-    transfer = held_.back().second;
-    held_.pop_back();
+  if (const std::optional<Transfer> record = take_held()) {
+    transfer = *record;
   } else {
     transfer.collective = frames_.back().collective;
     transfer.operation = transfer.collective == Collective::barrier ? Operation::barrier : Operation::collective;

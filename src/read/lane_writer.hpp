@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "read/reading.hpp"
@@ -87,6 +88,7 @@ class LaneWriter {
 
   LaneScratch::Callee meet(FunctionId function);
   void leave_misnested(Time time, FunctionId function);
+  std::optional<Transfer> take_held();
   void end_collective(Time time);
   void emit(Transfer transfer);
   void flush();
