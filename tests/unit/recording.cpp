@@ -86,7 +86,10 @@ TemporaryFile::TemporaryFile(std::string_view bytes) : path_(std::filesystem::te
 
 TemporaryFile::~TemporaryFile() { ::unlink(path_.c_str()); }
 
-std::string repository_path(std::string_view relative) { return fmt::format("{}/{}", RANKSIGHT_SOURCE_DIR, relative); }
+std::string repository_path(std::string_view relative) {
+  const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  return (folder / RANKSIGHT_ROOT_FROM_TESTS / relative).lexically_normal();
+}
 
 std::string file_bytes(const std::string& path) { return std::string(MappedFile(File::open(path)).bytes()); }
 
