@@ -6,6 +6,7 @@ include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 
 add_subdirectory(src)
+add_subdirectory(bench)
 if(RANKSIGHT_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,1 @@
+"""Benchmarks. docs/development.md says how to run and add them."""
