@@ -27,6 +27,12 @@ if(RANKSIGHT_WERROR)
   add_compile_options(-Werror)
 endif()
 if(RANKSIGHT_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(CMAKE_UNITY_BUILD)
+  # Unity files include sources by their full paths, which __FILE__ would carry into ccache's keys.
+  add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+  # gcc takes an included source for a header, whose classes should not use its anonymous namespace.
+  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 endif()

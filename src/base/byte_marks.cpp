@@ -9,7 +9,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace ranksight::HWY_NAMESPACE {
 
-void mark_bytes(const std::uint8_t* text, std::size_t size, std::uint8_t byte, std::uint8_t* bits) {
+static void mark_bytes(const std::uint8_t* text, std::size_t size, std::uint8_t byte, std::uint8_t* bits) {
   namespace simd = hwy::HWY_NAMESPACE;
   const simd::CappedTag<std::uint8_t, 64> tag;
   const std::size_t width = simd::Lanes(tag);

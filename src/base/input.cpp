@@ -89,8 +89,10 @@ File Input::seekable(const Workspace& workspace, Diagnostics& diagnostics) const
   File copy = workspace.scratch_file();
   const std::shared_ptr<ByteStream> bytes = stream();
   std::vector<char> buffer(std::size_t{1} << 20U);
-  for (std::uint64_t offset = 0; const std::size_t size = bytes->read(buffer); offset += size) {
+  std::uint64_t offset = 0;
+  for (std::size_t size = bytes->read(buffer); size > 0; size = bytes->read(buffer)) {
     copy.write_at(offset, {buffer.data(), size});
+    offset += size;
   }
   report_damage(*bytes, diagnostics);
   return copy;

@@ -10,7 +10,7 @@
 #include "base/file.hpp"
 #include "base/workspace.hpp"
 
-struct gzFile_s;
+struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's
 
 namespace ranksight {
 
