@@ -1,0 +1,72 @@
+"""The set-up script, against stand-ins for the system's tools, and the layer check."""
+
+import runpy
+import shutil
+import subprocess
+from pathlib import PurePosixPath
+
+import pytest
+
+from support import ROOT
+
+findings = runpy.run_path(str(ROOT / "scripts" / "lint" / "layers.py"))["findings"]
+
+
+def set_up(folder, *, lacking="", user=0, groups="users", apt=True):
+    """What the script printed, and the calls that it made to apt-get and sudo."""
+    log = folder / "calls"
+    log.touch()
+    tools = {
+        "dpkg-query": f'if [ "$3" = "{lacking}" ]; then echo not-installed; else echo installed; fi',
+        "id": f'if [ "$1" = -u ]; then echo {user}; else echo {groups}; fi',
+        "sudo": f'echo sudo >>"{log}"; exec "$@"',
+    }
+    if apt:
+        tools["apt-get"] = f'echo "$*" >>"{log}"'
+    for name, body in tools.items():
+        (folder / name).write_text(f"#!/bin/sh\n{body}\n")
+        (folder / name).chmod(0o755)
+    for name in ("awk", "bash", "dirname", "env"):
+        (folder / name).symlink_to(shutil.which(name))
+    command = [ROOT / "scripts" / "setup.sh", "build", "test"]
+    done = subprocess.run(command, env={"PATH": str(folder)}, capture_output=True, text=True, check=True)
+    return done.stdout + done.stderr, log.read_text().splitlines()
+
+
+def test_setup_does_nothing_when_all_is_there(tmp_path):
+    assert set_up(tmp_path, lacking="shellcheck") == ("", [])
+
+
+@pytest.mark.parametrize("user, sudo_calls", [(0, 0), (1000, 2)])
+def test_setup_announces_and_installs_only_what_is_missing(tmp_path, user, sudo_calls):
+    said, calls = set_up(tmp_path, lacking="gfortran", user=user, groups="sudo")
+    assert said == "setup: about to install, with apt-get: gfortran\n"
+    assert calls[-1] == "install -qq --no-install-recommends gfortran"
+    assert calls.count("sudo") == sudo_calls
+
+
+@pytest.mark.parametrize("system", [{"apt": False}, {"user": 1000}])
+def test_setup_lists_what_it_cannot_install(tmp_path, system):
+    said, calls = set_up(tmp_path, lacking="libgtest-dev", **system)
+    assert said.endswith("\n  libgtest-dev\n")
+    assert calls == []
+
+
+@pytest.mark.parametrize(
+    "source, included, allowed",
+    [
+        ("model/a.hpp", "base/b.hpp", True),
+        ("read/otf2/a.cpp", "read/otf2/b.hpp", True),
+        ("read/otf2/a.cpp", "read/b.hpp", True),
+        ("compat/a.cpp", "read/gasnet/b.hpp", True),
+        ("base/a.cpp", "model/b.hpp", False),
+        ("base/a.cpp", "../model/b.hpp", False),
+        ("read/a.cpp", "read/otf2/b.hpp", False),
+        ("read/otf2/a.cpp", "read/gasnet/b.hpp", False),
+        ("analysis/a.cpp", "read/b.hpp", False),
+        ("render/a.cpp", "formats/b.hpp", False),
+        ("unlisted/a.cpp", "base/b.hpp", False),
+    ],
+)
+def test_includes_point_only_down(source, included, allowed):
+    assert (findings(PurePosixPath(source), f'#include "{included}"\n') == []) == allowed
