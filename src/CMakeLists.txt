@@ -11,3 +11,12 @@ ranksight_layer(formats PUBLIC ranksight_read)
 # One line for each format:
 
 ranksight_layer(analysis PUBLIC ranksight_model)
+
+ranksight_layer(render PUBLIC ranksight_model)
+
+ranksight_layer(views PUBLIC ranksight_analysis ranksight_render)
+
+ranksight_layer(cli PUBLIC ranksight_formats ranksight_views PRIVATE CLI11::CLI11)
+target_compile_definitions(ranksight_cli PRIVATE RANKSIGHT_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(cli/arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
+ranksight_program(ranksight cli/main.cpp ranksight_cli)

@@ -1,0 +1,145 @@
+#include "analysis/profile.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <tuple>
+
+#include "model/name_order.hpp"
+
+namespace ranksight {
+
+void ProfileSums::RowSum::merge(const RowSum& other) {
+  inclusive += other.inclusive;
+  exclusive += other.exclusive;
+  calls += other.calls;
+}
+
+std::uint32_t ProfileSums::row_of(ContextId context) const {
+  return question_.tree ? raw(context) : raw(trace_.contexts[context].function);
+}
+
+// Recursion counts once, at the outermost call.
+bool ProfileSums::counts_as_inclusive(ContextId context) const {
+  return question_.tree || !trace_.contexts[context].recursive;
+}
+
+void ProfileSums::begin_lane(LaneId lane) {
+  lane_ = lane;
+  selected_ = trace_.lanes[lane].kind != LaneKind::side && question_.selection.includes(trace_.lanes[lane]);
+  latest_ = {};
+}
+
+void ProfileSums::add(const Batch& batch) {
+  if (!selected_) return;
+  lane_paths_.allow(trace_.contexts.size());
+  lane_rows_.allow(question_.tree ? trace_.contexts.size() : trace_.functions.size());
+  if (!batch.steps.empty()) {
+    PathSum* current = &lane_paths_[raw(latest_.context)];
+    Time since = latest_.context == ContextId::idle ? batch.steps.front().time : latest_.time;
+    for (const Step& step : batch.steps) {
+      current->exclusive += step.time - since;
+      since = step.time;
+      current = &lane_paths_[raw(step.context)];
+      current->calls += step.kind == StepKind::enter ? 1 : 0;
+    }
+    latest_ = batch.steps.back();
+  }
+  for (const Overlap& overlap : batch.overlaps) {
+    if (counts_as_inclusive(overlap.context))
+      lane_rows_[row_of(overlap.context)].inclusive += overlap.end - overlap.cut;
+  }
+}
+
+void ProfileSums::sum_paths_into_rows() {
+  for (std::size_t next = 0; next < lane_paths_.keys().size(); ++next) {
+    lane_paths_[raw(trace_.contexts[ContextId{lane_paths_.keys()[next]}].parent)];
+  }
+  std::ranges::sort(lane_paths_.keys(), std::greater());
+  for (const std::uint32_t key : lane_paths_.keys()) {
+    const ContextId context{key};
+    if (context == ContextId::idle) continue;
+    const PathSum& path = lane_paths_[key];
+    const Time inclusive = path.exclusive + path.below;
+    lane_paths_[raw(trace_.contexts[context].parent)].below += inclusive;
+    lane_rows_[row_of(context)].merge({counts_as_inclusive(context) ? inclusive : 0, path.exclusive, path.calls});
+  }
+}
+
+void ProfileSums::note_load() {
+  RankLoad& load = loads_.emplace_back(RankLoad{trace_.lanes[lane_].rank});
+  for (const std::uint32_t key : lane_paths_.keys()) {
+    const Category category = trace_.innermost(ContextId{key}).kind.category;
+    if (category != Category::idle) load.exclusive.at(raw(category)) += lane_paths_[key].exclusive;
+  }
+}
+
+void ProfileSums::end_lane() {
+  if (!selected_) return;
+  const Rank rank = trace_.lanes[lane_].rank;
+  const std::span<const LaneId> lanes = trace_.lanes.lanes_at(trace_.lanes.position_of(rank));
+  sum_paths_into_rows();
+  if (lanes.front() == lane_) note_load();
+  if (lanes.size() == 1) {
+    for (const std::uint32_t row : lane_rows_.keys()) add_to_spread(rank, row, lane_rows_[row]);
+  } else {
+    PartialRank& partial = partial_ranks_[rank];
+    for (const std::uint32_t row : lane_rows_.keys()) partial.rows[row].merge(lane_rows_[row]);
+    if (++partial.lanes == lanes.size()) close_rank(rank);
+  }
+  lane_paths_.clear();
+  lane_rows_.clear();
+}
+
+void ProfileSums::add_to_spread(Rank rank, std::uint32_t row, const RowSum& sum) {
+  if (row >= rows_.size()) rows_.resize(row + 1);
+  rows_[row].calls += sum.calls;
+  rows_[row].inclusive.add(rank, sum.inclusive);
+  rows_[row].exclusive.add(rank, sum.exclusive);
+}
+
+void ProfileSums::close_rank(Rank rank) {
+  for (const auto& [row, sum] : partial_ranks_.at(rank).rows) add_to_spread(rank, static_cast<std::uint32_t>(row), sum);
+  partial_ranks_.erase(rank);
+}
+
+void ProfileSums::merge(ProfileSums& other) {
+  for (const auto& [rank, theirs] : other.partial_ranks_) {
+    PartialRank& ours = partial_ranks_[rank];
+    ours.lanes += theirs.lanes;
+    for (const auto& [row, sum] : theirs.rows) ours.rows[row].merge(sum);
+  }
+  rows_.resize(std::max(rows_.size(), other.rows_.size()));
+  for (std::size_t row = 0; row < other.rows_.size(); ++row) {
+    rows_[row].calls += other.rows_[row].calls;
+    rows_[row].inclusive.merge(other.rows_[row].inclusive);
+    rows_[row].exclusive.merge(other.rows_[row].exclusive);
+  }
+  loads_.insert(loads_.end(), other.loads_.begin(), other.loads_.end());
+}
+
+Profile ProfileSums::result() {
+  while (!partial_ranks_.empty()) close_rank(partial_ranks_.begin()->first);
+  const std::vector<Rank> ranks = question_.selection.ranks(trace_.lanes);
+  Profile profile{.tree = question_.tree};
+  const auto add_row = [&](FunctionId function, ContextId context, std::uint32_t key) {
+    if (key >= rows_.size()) return;
+    RowSpread& sums = rows_[key];
+    const ProfileRow row{function, context, sums.calls, sums.inclusive.over(ranks), sums.exclusive.over(ranks)};
+    if (row.calls > 0 || row.inclusive.total > 0) profile.rows.push_back(row);
+    profile.busy += row.exclusive.total;
+  };
+  if (question_.tree) {
+    for (const ContextId context : contexts_by_name(trace_))
+      add_row(trace_.contexts[context].function, context, raw(context));
+  } else {
+    for (const FunctionId function : functions_by_name(trace_)) add_row(function, ContextId::idle, raw(function));
+  }
+  std::ranges::stable_sort(profile.rows, std::greater(),
+                           [](const ProfileRow& row) { return std::pair(row.exclusive.total, row.inclusive.total); });
+
+  for (const Rank rank : ranks) profile.loads.push_back({rank});
+  for (const RankLoad& load : loads_) *std::ranges::lower_bound(profile.loads, load.rank, {}, &RankLoad::rank) = load;
+  return profile;
+}
+
+}  // namespace ranksight

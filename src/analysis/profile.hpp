@@ -1,0 +1,109 @@
+// Time per function or call path, with its spread over ranks.
+#pragma once
+
+#include <array>
+#include <map>
+#include <vector>
+
+#include "analysis/spread.hpp"
+#include "base/hash_map.hpp"
+#include "base/sparse_sums.hpp"
+#include "model/selection.hpp"
+#include "model/sink.hpp"
+#include "model/trace.hpp"
+
+namespace ranksight {
+
+struct ProfileQuestion {
+  Selection selection{};
+  bool tree = false;  // a row per call path, not per function
+};
+
+struct ProfileRow {
+  FunctionId function = FunctionId::idle;
+  ContextId context = ContextId::idle;  // only in a tree
+  std::uint64_t calls = 0;
+  Spread inclusive{};
+  Spread exclusive{};
+};
+
+// Where the main thread of one rank spends its time.
+struct RankLoad {
+  Rank rank = 0;
+  std::array<Time, category_count> exclusive{};  // by category, without idleness
+
+  Time of(Category category) const { return exclusive.at(raw(category)); }
+  Time working() const { return of(Category::compute) + of(Category::io); }
+  Time cooperating() const { return of(Category::communication) + of(Category::synchronisation); }
+};
+
+struct Profile {
+  bool tree = false;
+  std::vector<ProfileRow> rows{};  // by falling exclusive time
+  std::vector<RankLoad> loads{};   // of every selected rank, rising
+  Int128 busy = 0;                 // all exclusive time
+};
+
+class ProfileSums final : public Sink {
+ public:
+  static constexpr Needs needs{.timeline = true};
+
+  ProfileSums(const Trace& trace, const ProfileQuestion& question) : trace_(trace), question_(question) {}
+
+  void begin_lane(LaneId lane) override;
+  void add(const Batch& batch) override;
+  void end_lane() override;
+  void merge(ProfileSums& other);
+
+  // Once the whole input is read.
+  Profile result();
+
+ private:
+  struct PathSum {
+    Time exclusive = 0;
+    std::uint64_t calls = 0;
+    Time below = 0;  // in the paths that continue this one
+  };
+
+  struct RowSum {
+    Int128 inclusive = 0;
+    Int128 exclusive = 0;
+    std::uint64_t calls = 0;
+
+    void merge(const RowSum& other);
+  };
+
+  // A spread needs a rank's whole sum, so a rank waits here until all its lanes are in.
+  struct PartialRank {
+    std::size_t lanes = 0;
+    IntegerMap<RowSum> rows;
+  };
+
+  struct RowSpread {
+    std::uint64_t calls = 0;
+    SpreadSum inclusive;
+    SpreadSum exclusive;
+  };
+
+  std::uint32_t row_of(ContextId context) const;
+  bool counts_as_inclusive(ContextId context) const;
+  void sum_paths_into_rows();
+  void note_load();
+  void add_to_spread(Rank rank, std::uint32_t row, const RowSum& sum);
+  void close_rank(Rank rank);
+
+  const Trace& trace_;
+  const ProfileQuestion& question_;
+
+  LaneId lane_{};
+  bool selected_ = false;
+  Step latest_{};
+  SparseSums<PathSum> lane_paths_;
+  SparseSums<RowSum> lane_rows_;
+
+  std::map<Rank, PartialRank> partial_ranks_;
+  std::vector<RowSpread> rows_;  // by function, or by context in a tree
+  std::vector<RankLoad> loads_;
+};
+
+}  // namespace ranksight

@@ -1,0 +1,61 @@
+// Who sends how much to whom.
+#pragma once
+
+#include <vector>
+
+#include "base/hash_map.hpp"
+#include "model/selection.hpp"
+#include "model/sink.hpp"
+#include "model/trace.hpp"
+
+namespace ranksight {
+
+struct TrafficQuestion {
+  Selection selection{};  // of the ranks that make the calls
+  bool internal = false;
+};
+
+struct Flow {
+  Rank from = 0;
+  Rank to = 0;
+  std::uint64_t messages = 0;
+  Int128 bytes = 0;
+
+  bool operator==(const Flow&) const = default;
+};
+
+struct Traffic {
+  std::vector<Flow> flows;  // by sender, then receiver
+  std::uint64_t messages = 0;
+  Int128 bytes = 0;
+  std::uint64_t without_peer = 0;  // transfers that the input gives no peer for
+};
+
+// The `count` flows with the most bytes, heaviest first.
+std::vector<Flow> heaviest_flows(const Traffic& traffic, std::size_t count);
+
+// Sends and puts flow from the caller to the peer, gets the other way.
+class TrafficSums final : public Sink {
+ public:
+  static constexpr Needs needs{.transfers = true};
+
+  TrafficSums(const Trace& trace, const TrafficQuestion& question) : trace_(trace), question_(question) {}
+
+  void add(const Batch& batch) override;
+  void merge(const TrafficSums& other);
+
+  // Once the whole input is read.
+  Traffic result() const;
+
+ private:
+  struct Volume {
+    std::uint64_t messages = 0;
+    Int128 bytes = 0;
+  };
+
+  const Trace& trace_;
+  const TrafficQuestion& question_;
+  IntegerMap<Volume> volumes_;  // by lane, direction and peer, since a lane's rank may be known only at the end
+};
+
+}  // namespace ranksight

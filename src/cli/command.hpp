@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "cli/flags.hpp"
+#include "cli/options.hpp"
+
+namespace ranksight {
+
+enum class ExitStatus { done = 0, unusable_input = 1, wrong_usage = 2, gate_failed = 3 };
+
+// Its flags store into state that `run` shares.
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string example;  // the arguments after the command's name
+  std::vector<Flag> flags;
+  std::function<ExitStatus(const Options&)> run;
+  std::string operand = "INPUT";
+  std::string operand_help = "Files, a folder, a pattern with % for the rank, or -";
+};
+
+Command report_command();
+Command info_command();
+Command profile_command();
+Command sites_command();
+Command matrix_command();
+
+}  // namespace ranksight

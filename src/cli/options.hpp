@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/parallel.hpp"
+#include "base/workspace.hpp"
+#include "cli/flags.hpp"
+#include "render/answer.hpp"
+
+namespace ranksight {
+
+// What every command takes.
+struct Options {
+  std::vector<std::string> inputs;
+  OutputFormat format = OutputFormat::text;
+  std::string output;
+  Window window;  // in the run's time
+  std::string ranks;
+  std::string hosts;
+  Top top;
+  std::size_t jobs = default_workers();
+  Workspace workspace;
+  bool repair_clocks = true;
+  bool strict = false;
+  bool quiet = false;
+
+  std::vector<Flag> flags();
+};
+
+}  // namespace ranksight

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "model/clock.hpp"
+#include "model/selection.hpp"
+#include "read/job.hpp"
+
+namespace ranksight {
+
+// One run as a command sees it: opens the input, feeds it to the command's analyses, and shows the answer.
+class Session {
+ public:
+  explicit Session(const Options& options);
+
+  // Whole only after `feed`.
+  const Trace& trace() const { return trace_; }
+  const Selection& selection() const { return selection_; }
+
+  // Sends the events between --from and --until to the consumers.
+  void feed(const std::vector<Consumer*>& consumers);
+
+  // After `feed`.
+  const Clocks& clocks() const { return *clocks_; }
+
+  // Prints the answer and the warnings.
+  ExitStatus show(const Answer& answer);
+
+ private:
+  const Options& options_;
+  Selection selection_;
+  Job job_;
+  Trace trace_;
+  std::optional<Clocks> clocks_;
+};
+
+}  // namespace ranksight

@@ -1,0 +1,11 @@
+#include "render/fields.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace ranksight {
+
+std::string number_text(double number) { return std::isfinite(number) ? fmt::format("{}", number) : ""; }
+
+}  // namespace ranksight

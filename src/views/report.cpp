@@ -1,0 +1,42 @@
+#include "views/report.hpp"
+
+#include "views/imbalance.hpp"
+#include "views/info.hpp"
+#include "views/profile.hpp"
+#include "views/sites.hpp"
+#include "views/traffic.hpp"
+
+namespace ranksight {
+namespace {
+
+void print_report(const Report& report, const Trace& trace, const Top& top, Page& page) {
+  page.heading("Run", run_summary(report.census, trace));
+  if (!report.profile.rows.empty()) print_top_functions(report.profile, trace, top.in_text(10), page);
+  print_imbalance(report.profile, trace, top.in_text(8), page);
+  print_sites(report.sites, trace, top.in_text(5), page);
+  print_traffic(report.traffic, top.in_text(5), false, page);
+}
+
+void write_report(const Report& report, const Trace& trace, std::size_t most, JsonWriter& json) {
+  json.begin_group("run");
+  describe_run(json, report.census, trace);
+  json.end_group();
+  json.begin_group("profile");
+  json.table("rows", profile_table(report.profile, trace, most));
+  json.end_group();
+  json.table("imbalance", imbalance_table(imbalanced_functions(report.profile, trace), trace, most));
+  json.begin_group("sites");
+  write_sites(report.sites, {}, trace, most, json);
+  json.end_group();
+  json.table("traffic", flow_table(report.traffic, most));
+}
+
+}  // namespace
+
+Answer report_answer(const Report& report, const Trace& trace, const Top& top) {
+  return {[&](Page& page) { print_report(report, trace, top, page); },
+          [&](JsonWriter& json) { write_report(report, trace, top.in_data(), json); },
+          profile_table(report.profile, trace, top.in_data())};
+}
+
+}  // namespace ranksight

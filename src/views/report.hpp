@@ -1,0 +1,21 @@
+#pragma once
+
+#include "analysis/census.hpp"
+#include "analysis/profile.hpp"
+#include "analysis/sites.hpp"
+#include "analysis/traffic.hpp"
+#include "render/answer.hpp"
+
+namespace ranksight {
+
+struct Report {
+  Census census;
+  Profile profile;
+  Sites sites;  // sorted by sort_heaviest_first
+  Traffic traffic;
+};
+
+// Its CSV is the profile.
+Answer report_answer(const Report& report, const Trace& trace, const Top& top);
+
+}  // namespace ranksight

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "analysis/sites.hpp"
+#include "render/answer.hpp"
+
+namespace ranksight {
+
+// The rows must be sorted by sort_heaviest_first. A limit on rows holds for each operation.
+Answer sites_answer(const Sites& sites, const SitesQuestion& question, const Trace& trace, const Top& top);
+
+// The `rows` member, and `heap` where there is one.
+void write_sites(const Sites& sites, const SitesQuestion& question, const Trace& trace, std::size_t most,
+                 JsonWriter& json);
+
+void print_sites(const Sites& sites, const Trace& trace, std::size_t most, Page& page);
+
+}  // namespace ranksight

@@ -1,0 +1,94 @@
+#include "views/traffic.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/units.hpp"
+#include "render/heat_map.hpp"
+#include "render/text_table.hpp"
+
+namespace ranksight {
+namespace {
+
+void describe_flow(Fields& fields, const Flow& flow) {
+  fields.field("from", flow.from);
+  fields.field("to", flow.to);
+  fields.field("messages", flow.messages);
+  fields.field("bytes", flow.bytes);
+}
+
+// Neighbouring ranks share a row where there are more than `room`.
+HeatMap bytes_map(const Traffic& traffic, std::size_t room) {
+  std::set<Rank> taking_part;
+  for (const Flow& flow : traffic.flows) taking_part.insert({flow.from, flow.to});
+  const std::vector<Rank> ranks(taking_part.begin(), taking_part.end());
+  const std::size_t group = (ranks.size() + room - 1) / room;
+
+  HeatMap map{{}, {}, [](double bytes) { return size_text(static_cast<Int128>(std::round(bytes))); }};
+  for (std::size_t first = 0; first < ranks.size(); first += group) {
+    const std::size_t last = std::min(first + group, ranks.size()) - 1;
+    map.labels.push_back(first == last ? std::to_string(ranks[first])
+                                       : fmt::format("{}-{}", ranks[first], ranks[last]));
+  }
+  map.values.resize(map.labels.size() * map.labels.size());
+  const auto row_of = [&](Rank rank) {
+    return static_cast<std::size_t>(std::ranges::lower_bound(ranks, rank) - ranks.begin()) / group;
+  };
+  for (const Flow& flow : traffic.flows) {
+    map.values[row_of(flow.from) * map.labels.size() + row_of(flow.to)] += static_cast<double>(flow.bytes);
+  }
+  return map;
+}
+
+}  // namespace
+
+Table flow_table(const Traffic& traffic, std::size_t most) {
+  if (most == Top::all) return table_of(traffic.flows, most, describe_flow);
+  const std::vector<Flow> flows = heaviest_flows(traffic, most);
+  return {flows.size(), [flows](Fields& fields, std::size_t row) {
+            describe_flow(fields, row < flows.size() ? flows[row] : Flow{});
+          }};
+}
+
+void print_traffic(const Traffic& traffic, std::size_t most, bool with_map, Page& page) {
+  if (traffic.flows.empty()) return;
+  page.heading("Traffic", fmt::format("{}, {}", counted(traffic.messages, "message"), size_text(traffic.bytes)));
+  const std::vector<Flow> flows = heaviest_flows(traffic, most);
+  TextTable table({{"From"}, {"To"}, {"Messages"}, {"Bytes"}, {"", ColumnKind::bar}, {"Mean size"}});
+  for (const Flow& flow : flows) {
+    table.add({std::to_string(flow.from),
+               std::to_string(flow.to),
+               count_text(flow.messages),
+               size_text(flow.bytes),
+               {share(flow.bytes, flows.front().bytes), ink_of(Category::communication)},
+               size_text(rounded_mean(flow.bytes, flow.messages))});
+  }
+  table.print(page);
+  page.note_rows_left_out(flows.size(), traffic.flows.size(), "pair");
+  if (!with_map || traffic.bytes == 0) return;
+  page.heading("Bytes", "from the row's rank to the column's");
+  print_heat_map(bytes_map(traffic, heat_map_room(page)), page);
+}
+
+Answer traffic_answer(const Traffic& traffic, const Top& top) {
+  const Table flows = flow_table(traffic, top.in_data());
+  const auto text = [&](Page& page) {
+    if (traffic.flows.empty()) page.paragraph("No messages, gets or puts between ranks were recorded here.");
+    print_traffic(traffic, top.in_text(10), true, page);
+    if (traffic.without_peer == 0) return;
+    page.raw_line("");
+    page.note(
+        fmt::format("{} left out, for which the trace names no peer.", counted(traffic.without_peer, "transfer")));
+  };
+  return {text,
+          [&, flows](JsonWriter& json) {
+            json.table("traffic", flows);
+            json.field("without_peer", traffic.without_peer);
+          },
+          flows};
+}
+
+}  // namespace ranksight

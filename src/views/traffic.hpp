@@ -1,0 +1,16 @@
+#pragma once
+
+#include "analysis/traffic.hpp"
+#include "render/answer.hpp"
+
+namespace ranksight {
+
+Answer traffic_answer(const Traffic& traffic, const Top& top);
+
+// All flows by sender and receiver, or else the `most` heaviest.
+Table flow_table(const Traffic& traffic, std::size_t most);
+
+// Nothing if there is no traffic.
+void print_traffic(const Traffic& traffic, std::size_t most, bool with_map, Page& page);
+
+}  // namespace ranksight
