@@ -9,6 +9,7 @@ ranksight_layer(read PUBLIC ranksight_model)
 
 ranksight_layer(formats PUBLIC ranksight_read)
 # One line for each format:
+ranksight_format(gasnet)
 
 ranksight_layer(analysis PUBLIC ranksight_model)
 
@@ -20,3 +21,7 @@ ranksight_layer(cli PUBLIC ranksight_formats ranksight_views PRIVATE CLI11::CLI1
 target_compile_definitions(ranksight_cli PRIVATE RANKSIGHT_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(cli/arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 ranksight_program(ranksight cli/main.cpp ranksight_cli)
+
+ranksight_layer(compat/gasnet_trace PUBLIC ranksight_read_gasnet ranksight_analysis)
+ranksight_program(gasnet_trace compat/gasnet_trace/gasnet_main.cpp ranksight_compat_gasnet_trace)
+ranksight_program(upc_trace compat/gasnet_trace/upc_main.cpp ranksight_compat_gasnet_trace)

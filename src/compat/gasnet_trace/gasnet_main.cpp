@@ -1,0 +1,3 @@
+#include "compat/gasnet_trace/program.hpp"
+
+int main(int argc, char** argv) { return ranksight::gasnet_trace::run(argc, argv, "gasnet"); }

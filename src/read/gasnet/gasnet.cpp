@@ -1,0 +1,108 @@
+#include "read/gasnet/gasnet.hpp"
+
+#include <fmt/core.h>
+
+#include <deque>
+#include <set>
+
+#include "read/gasnet/scanner.hpp"
+#include "read/gasnet/trace_parser.hpp"
+
+namespace ranksight::gasnet {
+namespace {
+
+constexpr Flaw repeated_thread{"repeated_thread", "thread", "found more than once, and counted each time"};
+
+bool is_telling(std::string_view text) {
+  const Line line = parse_line(text);
+  if (line.kind != LineKind::header) return line.is_event() || HeapReader::is_title(text);
+  Scanner header(line.text);
+  return header.take("gasnet") || (header.take("program ") && header.skip_past("starting on"));
+}
+
+bool recognises(const Input& input) { return std::ranges::any_of(split(input.head(), '\n'), is_telling); }
+
+void warn_of_missing_nodes(Trace& trace, std::size_t present, Rank nodes, std::string_view job) {
+  if (std::cmp_greater_equal(present, nodes)) return;
+  trace.diagnostics.add({"missing_ranks", static_cast<std::size_t>(nodes) - present,
+                         fmt::format("only have traces for {} out of {} nodes of {}", present, nodes, job)});
+}
+
+void check_jobs(const std::vector<Magic>& all_magic, Trace& trace) {
+  struct Seen {
+    Rank expected = 0;
+    std::set<Rank> nodes;
+    std::map<std::int32_t, std::size_t> threads;
+  };
+  std::map<std::string_view, Seen> jobs;
+  for (const Magic& magic : all_magic) {
+    Seen& job = jobs[magic.job];
+    job.expected = magic.nodes;
+    job.nodes.insert(magic.node);
+    if (++job.threads[magic.thread] != 2) continue;
+    const auto thread = static_cast<std::uint64_t>(magic.thread);
+    trace.diagnostics.note(repeated_thread, {thread, 0, fmt::format("thread {} of job {}", thread, magic.job)});
+  }
+  for (const auto& [name, job] : jobs) {
+    warn_of_missing_nodes(trace, job.nodes.size(), job.expected, fmt::format("job {}", name));
+  }
+}
+
+// Threads without a magic line come after all others: by node, then by when they first wrote.
+Facts number_threads(const std::vector<Magic>& all_magic, LaneTable& lanes) {
+  Facts facts;
+  std::map<std::string_view, std::int64_t> numbers;
+  std::int64_t next = 0;
+  for (const Magic& magic : all_magic) {
+    numbers[magic.id] = facts.threads[*node_of(magic.id)][magic.id] = magic.thread;
+    next = std::max<std::int64_t>({next, magic.thread + std::int64_t{1}, magic.threads});
+    facts.titanium = facts.titanium || Scanner(magic.job).take("ti:");
+  }
+  std::vector<Lane*> order;
+  order.reserve(lanes.size());
+  for (std::uint32_t index = 0; index < lanes.size(); ++index) order.push_back(&lanes.edit(LaneId{index}));
+  std::ranges::sort(order, {}, [](const Lane* lane) { return std::tie(lane->rank, lane->extent.first, lane->name); });
+  for (Lane* lane : order) {
+    const auto [number, is_new] = numbers.try_emplace(lane->name, next);
+    lane->thread = number->second;
+    if (is_new) ++next;
+  }
+  return facts;
+}
+
+void read(std::span<const Input> inputs, Reading& reading) { read_with_facts(inputs, reading, TornLines::skip); }
+
+}  // namespace
+
+constexpr Format format{"gasnet", recognises, read};
+
+Facts read_with_facts(std::span<const Input> inputs, Reading& reading, TornLines torn_lines) {
+  Trace& trace = reading.trace;
+  Shared shared(reading, torn_lines);
+  std::deque<TraceFile> files;
+  for (const Input& input : inputs) files.emplace_back(trace, files.size(), input.name());
+  parallel_for(inputs.size(), [&](std::size_t index) {
+    read_line_shards(inputs[index], reading, [&] { return make_trace_parser(shared, files[index]); });
+  });
+
+  std::vector<Magic> all_magic;
+  Rank nodes_in_headers = 0;
+  for (TraceFile& file : files) {
+    file.finish();
+    all_magic.insert(all_magic.end(), file.magic().begin(), file.magic().end());
+    std::ranges::move(file.take_heaps(), std::back_inserter(trace.heaps));
+    nodes_in_headers = std::max(nodes_in_headers, file.nodes_in_header());
+  }
+  if (std::ranges::none_of(files, &TraceFile::has_trace)) trace.timeline = Timeline::none;
+  Facts facts = number_threads(all_magic, trace.lanes);
+  if (shared.sorter) {
+    shared.sorter->write_lanes();
+  } else {
+    trace.lanes.seal();
+  }
+  check_jobs(all_magic, trace);
+  if (all_magic.empty()) warn_of_missing_nodes(trace, trace.lanes.ranks().size(), nodes_in_headers, "the job");
+  return facts;
+}
+
+}  // namespace ranksight::gasnet

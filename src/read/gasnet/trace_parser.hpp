@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include "read/gasnet/gasnet.hpp"
+#include "read/gasnet/site_cache.hpp"
+#include "read/gasnet/trace_file.hpp"
+#include "read/lane_sorter.hpp"
+#include "read/shards.hpp"
+
+namespace ranksight::gasnet {
+
+// What the parsers of all files share.
+struct Shared {
+  Shared(Reading& its_reading, TornLines torn);
+
+  Reading& reading;
+  TornLines torn_lines;
+  FunctionId wait_barrier;
+  FunctionId single_barrier;
+  PerWorker<SiteCache> sites;
+  std::optional<LaneSorter> sorter;  // only if the timeline is needed
+};
+
+std::unique_ptr<ShardParser> make_trace_parser(Shared& shared, TraceFile& file);
+
+}  // namespace ranksight::gasnet
