@@ -10,6 +10,12 @@ ranksight_layer(read PUBLIC ranksight_model)
 ranksight_layer(formats PUBLIC ranksight_read)
 # One line for each format:
 ranksight_format(gasnet)
+ranksight_format(otf2 ranksight_libotf2)
+
+if(RANKSIGHT_HAS_OTF2)
+  ranksight_layer(read/otf2/archive PUBLIC ranksight_read PRIVATE ranksight_libotf2)
+  target_link_libraries(ranksight_read_otf2 PRIVATE ranksight_read_otf2_archive)
+endif()
 
 ranksight_layer(analysis PUBLIC ranksight_model)
 

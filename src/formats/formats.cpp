@@ -3,11 +3,13 @@
 #include <vector>
 
 #include "read/gasnet/gasnet.hpp"
+#include "read/otf2/otf2.hpp"
 
 namespace ranksight {
 
 std::span<const Format> all_formats() {
   static const std::vector<Format> formats = {
+      otf2::format(),
       gasnet::format,
   };
   return formats;

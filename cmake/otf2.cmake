@@ -1,0 +1,32 @@
+# The target ranksight_libotf2 always exists. It defines RANKSIGHT_HAS_OTF2 as 1 and brings libotf2, or defines it as 0.
+add_library(ranksight_libotf2 INTERFACE)
+set(RANKSIGHT_HAS_OTF2 0)
+
+if(RANKSIGHT_OTF2)
+  # A site's module puts otf2-config on the path. Debian has none, and gives the library another name.
+  find_program(OTF2_CONFIG otf2-config)
+  if(OTF2_CONFIG)
+    execute_process(COMMAND ${OTF2_CONFIG} --cflags OUTPUT_VARIABLE otf2_compile_flags ERROR_QUIET)
+    execute_process(COMMAND ${OTF2_CONFIG} --ldflags OUTPUT_VARIABLE otf2_link_flags ERROR_QUIET)
+    separate_arguments(otf2_folders UNIX_COMMAND "${otf2_compile_flags} ${otf2_link_flags}")
+    list(FILTER otf2_folders INCLUDE REGEX "^-[IL]")
+    list(TRANSFORM otf2_folders REPLACE "^-[IL]" "")
+  endif()
+  find_path(OTF2_INCLUDE_DIR otf2/otf2.h HINTS ${otf2_folders})
+  find_library(OTF2_LIBRARY NAMES otf2 open-trace-format2 NAMES_PER_DIR HINTS ${otf2_folders})
+  if(OTF2_INCLUDE_DIR AND OTF2_LIBRARY)
+    set(RANKSIGHT_HAS_OTF2 1)
+    target_include_directories(ranksight_libotf2 SYSTEM INTERFACE ${OTF2_INCLUDE_DIR})
+    target_link_libraries(ranksight_libotf2 INTERFACE ${OTF2_LIBRARY})
+    if(OTF2_CONFIG AND OTF2_LIBRARY MATCHES "\\.a$")
+      # A static library does not bring what it uses, such as SIONlib.
+      execute_process(COMMAND ${OTF2_CONFIG} --libs OUTPUT_VARIABLE otf2_libraries ERROR_QUIET)
+      separate_arguments(otf2_libraries UNIX_COMMAND "${otf2_link_flags} ${otf2_libraries}")
+      target_link_libraries(ranksight_libotf2 INTERFACE ${otf2_libraries})
+    endif()
+  else()
+    message(STATUS "libotf2 was not found, so this build will not read OTF2 archives")
+  endif()
+endif()
+
+target_compile_definitions(ranksight_libotf2 INTERFACE RANKSIGHT_HAS_OTF2=${RANKSIGHT_HAS_OTF2})

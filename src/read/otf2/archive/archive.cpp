@@ -1,0 +1,103 @@
+#include "read/otf2/archive/archive.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "read/flaws.hpp"
+#include "read/otf2/archive/events.hpp"
+#include "read/otf2/archive/locations.hpp"
+
+namespace ranksight::otf2 {
+namespace {
+
+constexpr Flaw damaged_file{"damaged_file", "file", "damaged; all before the damage is kept"};
+constexpr Flaw missing_events{"missing_file", "event file", "missing; each leaves a lane empty"};
+constexpr Flaw lost_definitions{"lost_definitions", "definition file",
+                                "missing or not whole, so names, ranks and times that rest on it may be wrong"};
+constexpr Flaw unknown_timer{"unknown_timer", "", "the archive does not define its timer; a tick is taken as 1 ns"};
+
+struct LocationFiles {
+  FileState definitions = FileState::whole;
+  FileState events = FileState::whole;
+};
+
+// By lane number. Each block of locations has a reader of its own, since libotf2 keeps a location's tables until its
+// reader closes and takes longer over a location the more it has seen.
+std::vector<LocationFiles> write_lanes(const std::string& anchor, const Catalogue& catalogue, Reading& reading) {
+  const LaneTable& lanes = reading.trace.lanes;
+  const EventReading events(catalogue, reading);
+  const std::size_t block_size = std::clamp<std::size_t>(lanes.size() / (32 * worker_count()), 1, 64);
+  std::vector<LocationFiles> files(lanes.size());
+  reading.progress.start(lanes.size());
+  parallel_for((lanes.size() + block_size - 1) / block_size, [&](std::size_t index) {
+    const std::span<const LaneId> rest = lanes.all().subspan(index * block_size);
+    const std::span<const LaneId> block = rest.first(std::min(block_size, rest.size()));
+    std::vector<OTF2_LocationRef> locations;
+    for (const LaneId id : block) locations.push_back(lanes[id].tiebreak);
+    Reader reader(anchor);
+    reader.select(locations);
+    for (const LaneId id : block) {
+      LocationFiles& states = files[lanes[id].number];
+      states.definitions = reader.read_local_definitions(lanes[id].tiebreak);
+      states.events = events.write_lane(reader, id);
+      reading.progress.advance(1);
+    }
+  });
+  return files;
+}
+
+void report_files(std::span<const LocationFiles> files, const Reader& reader, const Definitions& definitions,
+                  Trace& trace) {
+  const auto is_there = [](FileState state) { return state != FileState::missing; };
+  const bool any_events = std::ranges::any_of(files, is_there, &LocationFiles::events);
+  // An archive may do without local definitions altogether.
+  const bool any_definitions = std::ranges::any_of(files, is_there, &LocationFiles::definitions);
+  for (const LaneId id : trace.lanes.all()) {
+    const Lane& lane = trace.lanes[id];
+    const auto note = [&](const Flaw& flaw, FileKind kind) {
+      trace.diagnostics.note(flaw, {lane.number, 1, reader.path_of(lane.tiebreak, kind)});
+    };
+    const LocationFiles& states = files[lane.number];
+    if (states.events == FileState::missing) {
+      if (definitions.locations.at(lane.tiebreak).claimed_events == 0) continue;
+      if (!any_events) {
+        throw Error(fmt::format("{}: the archive's event files are not in this folder. Copy it along with the anchor.",
+                                reader.stem()));
+      }
+      note(missing_events, FileKind::events);
+      continue;
+    }
+    if (states.events == FileState::cut) note(flaws::cut_file, FileKind::events);
+    if (states.events == FileState::damaged) note(damaged_file, FileKind::events);
+    if (states.definitions != FileState::whole && any_definitions) note(lost_definitions, FileKind::definitions);
+  }
+}
+
+}  // namespace
+
+void read_archive(const std::string& anchor, Reading& reading) {
+  Trace& trace = reading.trace;
+  Reader reader(anchor);
+  const Definitions definitions = read_definitions(reader);
+  if (definitions.state != FileState::whole) {
+    const std::string path = reader.stem() + ".def";
+    if (definitions.locations.empty()) {
+      throw Error(fmt::format(
+          "{}: the archive's definitions are cut short or damaged before the first location. Check that the job "
+          "ended normally and that the copy is whole.",
+          path));
+    }
+    trace.diagnostics.note(lost_definitions, {.text = path});
+  }
+  const bool has_timer = definitions.ticks_per_second != 0;
+  if (!has_timer && !definitions.locations.empty()) trace.diagnostics.note(unknown_timer);
+
+  add_lanes(definitions, trace.lanes);
+  const Catalogue catalogue{definitions, TickScale(has_timer ? definitions.ticks_per_second : TickScale::giga),
+                            Regions(definitions, trace), Communicators(definitions, trace.lanes)};
+  report_files(write_lanes(anchor, catalogue, reading), reader, definitions, trace);
+}
+
+}  // namespace ranksight::otf2

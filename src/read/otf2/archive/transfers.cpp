@@ -1,0 +1,194 @@
+#include "read/otf2/archive/transfers.hpp"
+
+#include "base/text.hpp"
+#include "read/flaws.hpp"
+
+namespace ranksight::otf2 {
+namespace {
+
+constexpr Flaw cancelled_send{"cancelled_send", "send", "cancelled after the start, but still counted in the traffic"};
+
+// MPI_ROOT, which the root of a collective on an inter-communicator passes. OTF2 2 has no name for it.
+constexpr std::uint32_t root_is_caller = OTF2_UNDEFINED_UINT32 - 1;
+
+Collective kind_of_collective(OTF2_CollectiveOp operation) {
+  switch (operation) {
+    case OTF2_COLLECTIVE_OP_BARRIER:
+      return Collective::barrier;
+    case OTF2_COLLECTIVE_OP_ALLREDUCE:
+      return Collective::all_reduce;
+    case OTF2_COLLECTIVE_OP_ALLGATHER:
+    case OTF2_COLLECTIVE_OP_ALLGATHERV:
+    case OTF2_COLLECTIVE_OP_ALLTOALL:
+    case OTF2_COLLECTIVE_OP_ALLTOALLV:
+    case OTF2_COLLECTIVE_OP_ALLTOALLW:
+    case OTF2_COLLECTIVE_OP_REDUCE_SCATTER:
+    case OTF2_COLLECTIVE_OP_REDUCE_SCATTER_BLOCK:
+      return Collective::all_to_all;
+    case OTF2_COLLECTIVE_OP_BCAST:
+    case OTF2_COLLECTIVE_OP_SCATTER:
+    case OTF2_COLLECTIVE_OP_SCATTERV:
+      return Collective::from_root;
+    case OTF2_COLLECTIVE_OP_REDUCE:
+    case OTF2_COLLECTIVE_OP_GATHER:
+    case OTF2_COLLECTIVE_OP_GATHERV:
+      return Collective::to_root;
+    default:
+      return Collective::other;
+  }
+}
+
+}  // namespace
+
+Transfer Transfers::transfer_on(OTF2_CommRef comm, Operation operation, Time time, std::uint64_t bytes) const {
+  const bool is_known = comm < paired_by_input && catalogue_.communicators.is_defined(comm);
+  return {.time = time,
+          .began = time,
+          .bytes = bytes == OTF2_UNDEFINED_UINT64 ? 0 : bytes,
+          .communicator = is_known ? comm : no_communicator,
+          .operation = operation};
+}
+
+Transfer Transfers::message(Operation operation, Time time, std::uint32_t peer, OTF2_CommRef comm, std::uint32_t tag,
+                            std::uint64_t bytes) {
+  Transfer transfer = transfer_on(comm, operation, time, bytes);
+  transfer.tag = tag;
+  transfer.peer = catalogue_.communicators.world_rank(comm, peer, rank_);
+  if (transfer.peer == no_rank) ++unknown_peers_;
+  return transfer;
+}
+
+void Transfers::send(Time time, std::uint32_t to, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t bytes) {
+  writer_.transfer(message(Operation::send, time, to, comm, tag, bytes));
+}
+
+void Transfers::start_send(Time time, std::uint32_t to, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t bytes,
+                           std::uint64_t request) {
+  writer_.transfer(open_sends_[request] = message(Operation::send, time, to, comm, tag, bytes));
+}
+
+void Transfers::complete_send(Time time, std::uint64_t request) {
+  writer_.cover(time);
+  const auto found = open_sends_.find(request);
+  if (found == open_sends_.end()) return;  // another thread started it, or recording was off
+  Transfer transfer = found->second;
+  open_sends_.erase(request);
+  transfer.operation = Operation::send_complete;
+  transfer.time = time;
+  transfer.began = std::min(transfer.began, time);
+  writer_.transfer(transfer);
+}
+
+void Transfers::receive(Time time, std::uint32_t from, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t bytes) {
+  writer_.transfer(message(Operation::receive, time, from, comm, tag, bytes));
+}
+
+void Transfers::complete_receive(Time time, std::uint32_t from, OTF2_CommRef comm, std::uint32_t tag,
+                                 std::uint64_t bytes, std::uint64_t request) {
+  Transfer transfer = message(Operation::receive, time, from, comm, tag, bytes);
+  transfer.began = take_posting_time(request, time);
+  writer_.transfer(transfer);
+}
+
+// EZTrace uses a request's address as its id and records few completions, so an id may come again while it is open.
+void Transfers::post(Time time, std::uint64_t request) {
+  writer_.cover(time);
+  open_sends_.erase(request);
+  posted_[request] = time;
+}
+
+Time Transfers::take_posting_time(std::uint64_t request, Time completion) {
+  const Time* const posted = look_up(posted_, request);
+  const Time time = posted ? std::min(*posted, completion) : completion;
+  posted_.erase(request);
+  return time;
+}
+
+void Transfers::cancel(Time time, std::uint64_t request) {
+  writer_.cover(time);
+  posted_.erase(request);
+  cancelled_sends_ += open_sends_.erase(request);
+}
+
+Transfer Transfers::collective(Time time, Collective kind, OTF2_CommRef comm, std::uint32_t root,
+                               std::uint64_t sent) const {
+  const Communicators& communicators = catalogue_.communicators;
+  Transfer transfer =
+      transfer_on(comm, kind == Collective::barrier ? Operation::barrier : Operation::collective, time, sent);
+  transfer.collective = communicators.binds_callers(comm) ? kind : Collective::other;
+  if (kind == Collective::from_root || kind == Collective::to_root) {
+    transfer.peer = root == root_is_caller ? rank_ : communicators.world_rank(comm, root, rank_);
+  }
+  return transfer;
+}
+
+void Transfers::begin_collective(Time time) {
+  writer_.cover(time);
+  open_collectives_.push_back(time);
+}
+
+// Tools that predate OTF2's records for it write the start of MPI_Ibarrier and its like as a whole collective.
+bool Transfers::is_in_non_blocking_call() const {
+  return lower_case(std::string_view(trace_.innermost(writer_.context()).name).substr(0, 5)) == "mpi_i";
+}
+
+void Transfers::end_collective(Time time, OTF2_CollectiveOp operation, OTF2_CommRef comm, std::uint32_t root,
+                               std::uint64_t sent, std::uint64_t /*received*/) {
+  const Collective kind = is_in_non_blocking_call() ? Collective::other : kind_of_collective(operation);
+  Transfer transfer = collective(time, kind, comm, root, sent);
+  if (!open_collectives_.empty()) {
+    transfer.began = std::min(open_collectives_.back(), time);
+    open_collectives_.pop_back();
+  }
+  writer_.transfer(transfer);
+}
+
+void Transfers::complete_collective(Time time, OTF2_CollectiveOp operation, OTF2_CommRef comm, std::uint32_t root,
+                                    std::uint64_t sent, std::uint64_t /*received*/, std::uint64_t request) {
+  Transfer transfer = collective(time, kind_of_collective(operation), comm, root, sent);
+  transfer.operation = Operation::collective;
+  transfer.collective = Collective::other;
+  transfer.began = take_posting_time(request, time);
+  writer_.transfer(transfer);
+}
+
+OTF2_CommRef Transfers::comm_of(OTF2_RmaWinRef window) const {
+  const OTF2_CommRef* const comm = look_up(catalogue_.definitions.windows, window);
+  return comm ? *comm : OTF2_UNDEFINED_COMM;
+}
+
+void Transfers::end_window_collective(Time time, OTF2_CollectiveOp operation, OTF2_RmaSyncLevel level,
+                                      OTF2_RmaWinRef window, std::uint32_t root, std::uint64_t sent,
+                                      std::uint64_t received) {
+  // A fence that only orders memory makes nobody wait.
+  const bool is_open_barrier = operation == OTF2_COLLECTIVE_OP_BARRIER && (level & OTF2_RMA_SYNC_LEVEL_PROCESS) == 0;
+  end_collective(time, is_open_barrier ? OTF2_UNDEFINED_TYPE : operation, comm_of(window), root, sent, received);
+}
+
+void Transfers::access(Operation operation, Time time, OTF2_RmaWinRef window, std::uint32_t remote,
+                       std::uint64_t bytes) {
+  const OTF2_CommRef comm = comm_of(window);
+  writer_.transfer(catalogue_.communicators.is_for_devices(comm) ? transfer_on(comm, Operation::copy, time, bytes)
+                                                                 : message(operation, time, remote, comm, 0, bytes));
+}
+
+void Transfers::put(Time time, OTF2_RmaWinRef window, std::uint32_t remote, std::uint64_t bytes, std::uint64_t /*id*/) {
+  access(Operation::put, time, window, remote, bytes);
+}
+
+void Transfers::get(Time time, OTF2_RmaWinRef window, std::uint32_t remote, std::uint64_t bytes, std::uint64_t /*id*/) {
+  access(Operation::get, time, window, remote, bytes);
+}
+
+void Transfers::atomic(Time time, OTF2_RmaWinRef window, std::uint32_t remote, OTF2_RmaAtomicType /*type*/,
+                       std::uint64_t sent, std::uint64_t received, std::uint64_t /*id*/) {
+  if (sent > 0 || received == 0) access(Operation::put, time, window, remote, sent);
+  if (received > 0) access(Operation::get, time, window, remote, received);
+}
+
+void Transfers::finish(const Place& place) {
+  trace_.diagnostics.note(flaws::unknown_peer, place, unknown_peers_);
+  trace_.diagnostics.note(cancelled_send, place, cancelled_sends_);
+}
+
+}  // namespace ranksight::otf2

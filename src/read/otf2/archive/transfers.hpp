@@ -1,0 +1,66 @@
+#pragma once
+
+#include <vector>
+
+#include "read/lane_writer.hpp"
+#include "read/otf2/archive/catalogue.hpp"
+
+namespace ranksight::otf2 {
+
+// The records of one location's communication. Each method takes the fields of its record.
+class Transfers {
+ public:
+  Transfers(const Catalogue& catalogue, Trace& trace, LaneWriter& writer, Rank rank)
+      : catalogue_(catalogue), trace_(trace), writer_(writer), rank_(rank) {}
+
+  void send(Time time, std::uint32_t to, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t bytes);
+  void start_send(Time time, std::uint32_t to, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t bytes,
+                  std::uint64_t request);
+  void complete_send(Time time, std::uint64_t request);
+
+  void receive(Time time, std::uint32_t from, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t bytes);
+  void complete_receive(Time time, std::uint32_t from, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t bytes,
+                        std::uint64_t request);
+
+  // Of a non-blocking receive or collective.
+  void post(Time time, std::uint64_t request);
+  void cancel(Time time, std::uint64_t request);
+
+  void begin_collective(Time time);
+  void end_collective(Time time, OTF2_CollectiveOp operation, OTF2_CommRef comm, std::uint32_t root, std::uint64_t sent,
+                      std::uint64_t received);
+  void complete_collective(Time time, OTF2_CollectiveOp operation, OTF2_CommRef comm, std::uint32_t root,
+                           std::uint64_t sent, std::uint64_t received, std::uint64_t request);
+  void end_window_collective(Time time, OTF2_CollectiveOp operation, OTF2_RmaSyncLevel level, OTF2_RmaWinRef window,
+                             std::uint32_t root, std::uint64_t sent, std::uint64_t received);
+
+  void put(Time time, OTF2_RmaWinRef window, std::uint32_t remote, std::uint64_t bytes, std::uint64_t id);
+  void get(Time time, OTF2_RmaWinRef window, std::uint32_t remote, std::uint64_t bytes, std::uint64_t id);
+  void atomic(Time time, OTF2_RmaWinRef window, std::uint32_t remote, OTF2_RmaAtomicType type, std::uint64_t sent,
+              std::uint64_t received, std::uint64_t id);
+
+  // Counts the flaws.
+  void finish(const Place& place);
+
+ private:
+  Transfer transfer_on(OTF2_CommRef comm, Operation operation, Time time, std::uint64_t bytes) const;
+  Transfer message(Operation operation, Time time, std::uint32_t peer, OTF2_CommRef comm, std::uint32_t tag,
+                   std::uint64_t bytes);
+  Transfer collective(Time time, Collective kind, OTF2_CommRef comm, std::uint32_t root, std::uint64_t sent) const;
+  void access(Operation operation, Time time, OTF2_RmaWinRef window, std::uint32_t remote, std::uint64_t bytes);
+  OTF2_CommRef comm_of(OTF2_RmaWinRef window) const;
+  Time take_posting_time(std::uint64_t request, Time completion);
+  bool is_in_non_blocking_call() const;
+
+  const Catalogue& catalogue_;
+  Trace& trace_;
+  LaneWriter& writer_;
+  Rank rank_;
+  IntegerMap<Transfer> open_sends_;  // by request
+  IntegerMap<Time> posted_;          // by request
+  std::vector<Time> open_collectives_;
+  std::uint64_t unknown_peers_ = 0;
+  std::uint64_t cancelled_sends_ = 0;
+};
+
+}  // namespace ranksight::otf2

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "read/format.hpp"
+
+namespace ranksight::otf2 {
+
+// An archive is named by its anchor file. A build without libotf2 recognises one too, and says what it lacks.
+Format format();
+
+}  // namespace ranksight::otf2
