@@ -9,7 +9,7 @@ namespace ranksight {
 
 std::span<const Format> all_formats() {
   static const std::vector<Format> formats = {
-      otf2::format(),
+      otf2::format,
       gasnet::format,
   };
   return formats;

@@ -76,6 +76,6 @@ void read_anchor(std::span<const Input> inputs, Reading& reading) {
 
 }  // namespace
 
-Format format() { return {"otf2", is_anchor, read_anchor}; }
+constexpr Format format{"otf2", is_anchor, read_anchor};
 
 }  // namespace ranksight::otf2

@@ -5,6 +5,6 @@
 namespace ranksight::otf2 {
 
 // An archive is named by its anchor file. A build without libotf2 recognises one too, and says what it lacks.
-Format format();
+extern const Format format;
 
 }  // namespace ranksight::otf2

@@ -75,7 +75,7 @@ Rank Communicators::world_rank(OTF2_CommRef comm, std::uint32_t member, Rank cal
 
 bool Communicators::binds_callers(OTF2_CommRef comm) const {
   const Sides* const sides = look_up(comms_, comm);
-  return !sides || (!sides->other && !sides->one->is_self);
+  return sides == nullptr || (sides->other == nullptr && !sides->one->is_self);
 }
 
 bool Communicators::is_for_devices(OTF2_CommRef comm) const {

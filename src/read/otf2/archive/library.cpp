@@ -25,6 +25,7 @@ constexpr bool is_chunk_size(std::uint64_t size) { return size >= OTF2_CHUNK_SIZ
 Reader::Reader(std::string anchor) : anchor_(std::move(anchor)) {
   [[maybe_unused]] static const OTF2_ErrorCallback printing = OTF2_Error_RegisterCallback(remember_failure, nullptr);
   first_failure = OTF2_SUCCESS;
+  if (is_broken_anchor(anchor_)) refuse();
   reader_.reset(OTF2_Reader_Open(anchor_.c_str()));
   OTF2_FileSubstrate substrate = OTF2_SUBSTRATE_UNDEFINED;
   if (!reader_ || OTF2_Reader_SetSerialCollectiveCallbacks(reader_.get()) != OTF2_SUCCESS ||

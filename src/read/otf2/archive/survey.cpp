@@ -103,6 +103,22 @@ class ChunkWalk {
 
 }  // namespace
 
+bool is_broken_anchor(const std::string& path) {
+  constexpr std::size_t version_at = 7;
+  constexpr std::size_t texts_at = 46;  // the machine, the creator and the description; then the count of properties
+  const MappedFile file(File::open(path));
+  const std::string_view bytes = file.bytes();
+  std::size_t at = texts_at;
+  for (int text = 0; text < 3; ++text) {
+    at = bytes.find('\0', at);
+    if (at++ == std::string_view::npos) return true;
+  }
+  if (bytes[version_at] == 1) return false;  // it has no properties
+  std::uint32_t count = 0;
+  if (bytes.copy(reinterpret_cast<char*>(&count), sizeof count, at) < sizeof count) return true;
+  return (bytes[1] == little_endian ? count : __builtin_bswap32(count)) > (bytes.size() - at) / 2;
+}
+
 Survey survey_file(const std::string& path, FileKind kind, std::uint64_t chunk_size, std::vector<char>& buffer) {
   if (std::error_code failure; !std::filesystem::exists(path, failure) && !failure) return {FileState::missing};
   const File file = File::open(path);

@@ -16,6 +16,9 @@ struct Survey {
   std::uint64_t records = 0;  // before the first flaw
 };
 
+// Whether an anchor is too short for what it announces. libotf2 would work through billions of absent properties.
+bool is_broken_anchor(const std::string& path);
+
 // `buffer` is scratch space. Throws Error if the file is there but cannot be read.
 Survey survey_file(const std::string& path, FileKind kind, std::uint64_t chunk_size, std::vector<char>& buffer);
 
