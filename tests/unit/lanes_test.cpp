@@ -131,7 +131,7 @@ std::string innermost_by_search(const std::vector<Window>& calls, Time time) {
   const Window* best = nullptr;
   for (const Window& call : calls) {
     if (!call.contains(time)) continue;
-    if (!best || std::pair(call.begin, -call.end) >= std::pair(best->begin, -best->end)) best = &call;
+    if (best == nullptr || std::pair(call.begin, -call.end) >= std::pair(best->begin, -best->end)) best = &call;
   }
   return best != nullptr ? std::to_string(best - calls.data()) : "";
 }
