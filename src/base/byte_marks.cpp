@@ -8,8 +8,9 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace ranksight::HWY_NAMESPACE {
+namespace {
 
-static void mark_bytes(const std::uint8_t* text, std::size_t size, std::uint8_t byte, std::uint8_t* bits) {
+void mark_bytes(const std::uint8_t* text, std::size_t size, std::uint8_t byte, std::uint8_t* bits) {
   namespace simd = hwy::HWY_NAMESPACE;
   const simd::CappedTag<std::uint8_t, 64> tag;
   const std::size_t width = simd::Lanes(tag);
@@ -24,6 +25,7 @@ static void mark_bytes(const std::uint8_t* text, std::size_t size, std::uint8_t 
   }
 }
 
+}  // namespace
 }  // namespace ranksight::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
