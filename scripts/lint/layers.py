@@ -7,10 +7,12 @@ from pathlib import Path, PurePosixPath
 FORMAT = "read/<format>"
 
 # Lowest first.
-LAYERS = ["base", "model", "read", FORMAT, "formats", "align", "store", "analysis", "render", "compat", "cli"]
+LAYERS = [
+    "base", "model", "read", FORMAT, "formats", "align", "store", "analysis", "render", "views", "compat", "cli",
+]
 
 # These see the model alone, so that they work for every format.
-BLIND_TO_READERS = {"analysis", "render"}
+BLIND_TO_READERS = {"analysis", "render", "views"}
 READERS = {"read", FORMAT, "formats"}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
