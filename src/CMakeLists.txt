@@ -17,7 +17,9 @@ if(RANKSIGHT_HAS_OTF2)
   target_link_libraries(ranksight_read_otf2 PRIVATE ranksight_read_otf2_archive)
 endif()
 
-ranksight_layer(analysis PUBLIC ranksight_model)
+ranksight_layer(store PUBLIC ranksight_model PRIVATE PkgConfig::zstd)
+
+ranksight_layer(analysis PUBLIC ranksight_store)
 
 ranksight_layer(render PUBLIC ranksight_model)
 

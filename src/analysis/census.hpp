@@ -26,7 +26,7 @@ Census take_census(const Trace& trace, const Clocks& clocks, const Selection& se
 
 class EventCounter final : public Sink {
  public:
-  static constexpr Needs needs{.timeline = true, .transfers = true};
+  static constexpr Needs needs{.timeline = true, .transfers = true, .totals_will_do = true};
 
   EventCounter(const Trace& trace, const Selection& selection) : trace_(trace), selection_(selection) {}
 

@@ -44,6 +44,11 @@ void ProfileSums::add(const Batch& batch) {
     }
     latest_ = batch.steps.back();
   }
+  for (const PathTotal& total : batch.totals) {
+    PathSum& path = lane_paths_[raw(total.context)];
+    path.exclusive += total.time;
+    path.calls += total.calls;
+  }
   for (const Overlap& overlap : batch.overlaps) {
     if (counts_as_inclusive(overlap.context))
       lane_rows_[row_of(overlap.context)].inclusive += overlap.end - overlap.cut;

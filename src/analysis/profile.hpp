@@ -46,7 +46,7 @@ struct Profile {
 
 class ProfileSums final : public Sink {
  public:
-  static constexpr Needs needs{.timeline = true};
+  static constexpr Needs needs{.timeline = true, .totals_will_do = true};
 
   ProfileSums(const Trace& trace, const ProfileQuestion& question) : trace_(trace), question_(question) {}
 

@@ -79,6 +79,12 @@ MappedFile::MappedFile(const File& file) : size_(file.size()) {
   if (address_ == MAP_FAILED) throw Error(fmt::format("{}: cannot be mapped: {}.", file.label(), last_system_error()));
 }
 
+void MappedFile::release(std::uint64_t offset, std::uint64_t size) const {
+  const std::uint64_t into_page = offset % static_cast<std::uint64_t>(::getpagesize());
+  if (offset > size_ || size > size_ - offset) return;
+  ::madvise(static_cast<char*>(address_) + offset - into_page, size + into_page, MADV_DONTNEED);
+}
+
 MappedFile::~MappedFile() {
   if (address_) ::munmap(address_, size_);
 }

@@ -43,6 +43,9 @@ class MappedFile {
 
   std::string_view bytes() const { return {static_cast<const char*>(address_), size_}; }
 
+  // Takes these bytes out of the process's memory until they are used again.
+  void release(std::uint64_t offset, std::uint64_t size) const;
+
  private:
   void* address_ = nullptr;
   std::size_t size_;

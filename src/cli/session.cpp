@@ -8,6 +8,7 @@
 #include "base/unicode.hpp"
 #include "cli/progress_bar.hpp"
 #include "formats/formats.hpp"
+#include "store/event_writer.hpp"
 
 namespace ranksight {
 namespace {
@@ -30,20 +31,38 @@ Session::Session(const Options& options) : options_(options), selection_(options
   if (options.window.begin >= options.window.end) throw UsageError("--from must be earlier than --until.");
   job_ = find_job(options.inputs, all_formats());
   if (!options.output.empty()) refuse_to_overwrite(job_, options.output);
+  if (options.window.is_everything()) return;
+
+  // Time 0 is known only at the end of the input, so a window is cut from a stored copy.
+  ProgressBar bar(options_.quiet);
+  const File file = options.workspace.scratch_file();
+  ContainerWriter writer(file);
+  const auto read = [&](Trace& trace, Consumer& consumer) {
+    Reading reading{trace, consumer, options.workspace, bar.progress()};
+    job_.read(reading);
+  };
+  write_events(read, options.workspace, bar.progress(), writer);
+  writer.seal();
+  index_.emplace(file);
 }
 
 void Session::feed(const std::vector<Consumer*>& consumers) {
   Consumers all(consumers);
   ProgressBar bar(options_.quiet);
+  if (index_) {
+    index_->replay(all, selection_, clocks_.emplace(trace().lanes), options_.window, bar.progress());
+    return;
+  }
   Reading reading{trace_, all, options_.workspace, bar.progress()};
   job_.read(reading);
   clocks_.emplace(trace_.lanes);
 }
 
 ExitStatus Session::show(const Answer& answer) {
-  if (!trace_.lanes.shown().empty() && selection_.lanes(trace_.lanes).empty())
-    trace_.diagnostics.note(nothing_selected);
-  const std::vector<Warning> warnings = trace_.diagnostics.warnings();
+  const LaneTable& lanes = trace().lanes;
+  if (!lanes.shown().empty() && selection_.lanes(lanes).empty()) diagnostics_.note(nothing_selected);
+  std::vector<Warning> warnings = trace().diagnostics.warnings();
+  std::ranges::move(diagnostics_.warnings(), std::back_inserter(warnings));
   Output output(options_.output);
   write_answer(answer, warnings, options_.format, output);
   const bool failed = options_.strict && !warnings.empty();

@@ -7,6 +7,7 @@
 #include "model/clock.hpp"
 #include "model/selection.hpp"
 #include "read/job.hpp"
+#include "store/index.hpp"
 
 namespace ranksight {
 
@@ -16,7 +17,7 @@ class Session {
   explicit Session(const Options& options);
 
   // Whole only after `feed`.
-  const Trace& trace() const { return trace_; }
+  const Trace& trace() const { return index_ ? index_->trace() : trace_; }
   const Selection& selection() const { return selection_; }
 
   // Sends the events between --from and --until to the consumers.
@@ -32,7 +33,9 @@ class Session {
   const Options& options_;
   Selection selection_;
   Job job_;
-  Trace trace_;
+  Trace trace_;  // of an input that is read straight into the analyses
+  std::optional<Index> index_;
+  Diagnostics diagnostics_;
   std::optional<Clocks> clocks_;
 };
 

@@ -13,6 +13,10 @@ void EventCounts::add(const Batch& batch) {
   messages += count(batch.transfers, Operation::send, &Transfer::operation);
   gets += count(batch.transfers, Operation::get, &Transfer::operation);
   puts += count(batch.transfers, Operation::put, &Transfer::operation);
+  for (const PathTotal& total : batch.totals) {
+    calls += total.calls;
+    samples += total.samples;
+  }
 }
 
 void EventCounts::merge(const EventCounts& other) {

@@ -15,4 +15,10 @@ std::string_view name_of(TransferType type) {
   return names.at(raw(type));
 }
 
+std::string_view name_of(AnnotationKind kind) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"details", "instant", "counter", "async_span", "flow_start", "flow_step", "flow_end"});
+  return names.at(raw(kind));
+}
+
 }  // namespace ranksight

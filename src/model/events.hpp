@@ -92,4 +92,34 @@ struct Transfer {
   }
 };
 
+enum class AnnotationKind : std::uint8_t {
+  details,  // of the call that has these times
+  instant,
+  counter,
+  async_span,
+  flow_start,
+  flow_step,
+  flow_end,
+};
+
+std::string_view name_of(AnnotationKind kind);
+
+// What no analysis uses, but a person may want to see. Its texts live as long as the batch that it is in.
+struct Annotation {
+  Time begin = 0;
+  Time end = 0;
+  AnnotationKind kind = AnnotationKind::details;
+  std::uint64_t id = 0;  // joins the parts of one flow, and no others in the job
+  std::string_view name{};
+  std::string_view values{};  // a JSON object, or empty
+};
+
+// The sum of many steps in one context.
+struct PathTotal {
+  ContextId context = ContextId::idle;
+  Time time = 0;
+  std::uint64_t calls = 0;
+  std::uint64_t samples = 0;
+};
+
 }  // namespace ranksight

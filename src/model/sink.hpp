@@ -14,8 +14,13 @@ namespace ranksight {
 struct Needs {
   bool timeline = false;
   bool transfers = false;
+  bool annotations = false;
+  bool totals_will_do = false;  // for stretches of the timeline
 
-  Needs operator|(const Needs& other) const { return {timeline || other.timeline, transfers || other.transfers}; }
+  Needs operator|(const Needs& other) const {
+    return {timeline || other.timeline, transfers || other.transfers, annotations || other.annotations,
+            (!timeline || totals_will_do) && (!other.timeline || other.totals_will_do)};
+  }
 };
 
 // The next events of a lane. A transfer comes no later than the step that follows it.
@@ -23,6 +28,8 @@ struct Batch {
   std::span<const Step> steps{};
   std::span<const Overlap> overlaps{};
   std::span<const Transfer> transfers{};
+  std::span<const Annotation> annotations{};  // in no order of time
+  std::span<const PathTotal> totals{};        // in place of a stretch that the steps show as idle
 };
 
 // What one worker hands its events to. A lane goes whole, in order, to one sink, and only once the lane table is

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,13 @@ namespace ranksight {
 
 enum class Timeline : std::uint8_t { none, instrumented, sampled };
 
+// The root of an input that is itself a tree over time, as SLOG-2 is. Times are seconds, bit for bit as stored.
+struct TimeTree {
+  double begin = 0;
+  double end = 0;
+  int depth = 0;
+};
+
 // All that is known of a run but its events, which stream past a sink. A reader fills it as it goes.
 struct Trace {
   std::string format;
@@ -23,6 +31,7 @@ struct Trace {
   SiteTable sites;
   LaneTable lanes;
   std::vector<HeapReport> heaps;
+  std::optional<TimeTree> time_tree;
   Diagnostics diagnostics;
 
   const Function& innermost(ContextId context) const { return functions[contexts[context].function]; }

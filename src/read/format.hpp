@@ -1,7 +1,9 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/input.hpp"
 #include "read/reading.hpp"
@@ -16,6 +18,9 @@ struct Format {
 
   // Reads the recognised files as one job, and leaves the lane table sealed. Throws Error if they cannot be used.
   void (*read)(std::span<const Input> inputs, Reading& reading);
+
+  // The further files that `read` opens for a recognised one. A change in any of them makes a cached index stale.
+  std::vector<std::string> (*companions)(const Input& input) = nullptr;
 };
 
 }  // namespace ranksight

@@ -10,7 +10,9 @@ class LaneSorter::Nester {
   Nester(LaneSorter& sorter, LaneId lane)
       : writer_(sorter.reading_, lane),
         states_(sorter.states_.drain(raw(lane))),
-        transfers_(sorter.transfers_.drain(raw(lane))) {}
+        transfers_(sorter.transfers_.drain(raw(lane))) {
+    sorter.annotations_.drain(lane, [this](const Annotation& annotation) { writer_.annotate({&annotation, 1}); });
+  }
 
   void run() {
     for (; const State* state = states_.current(); states_.advance()) {
@@ -62,7 +64,8 @@ class LaneSorter::Nester {
 LaneSorter::LaneSorter(Reading& reading)
     : reading_(reading),
       states_(reading.workspace, reading.workspace.memory / 4),
-      transfers_(reading.workspace, reading.workspace.memory / 8) {}
+      transfers_(reading.workspace, reading.workspace.memory / 8),
+      annotations_(reading.workspace, reading.workspace.memory / 8) {}
 
 void LaneSorter::add(std::span<const LaneState> states, std::span<const Transfer> transfers) {
   const std::scoped_lock lock(mutex_);
@@ -71,7 +74,14 @@ void LaneSorter::add(std::span<const LaneState> states, std::span<const Transfer
   for (const Transfer& one : transfers) transfers_.append(raw(one.lane), one);
 }
 
+void LaneSorter::annotate(std::span<const LaneAnnotation> annotations) {
+  if (!reading_.needs.annotations) return;
+  const std::scoped_lock lock(mutex_);
+  for (const LaneAnnotation& one : annotations) annotations_.append(one.lane, one.annotation);
+}
+
 void LaneSorter::write_lanes() {
+  annotations_.seal();
   states_.seal();
   transfers_.seal();
   reading_.trace.lanes.seal();

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/spill_sorter.hpp"
+#include "read/annotation_log.hpp"
 #include "read/reading.hpp"
 
 namespace ranksight {
@@ -21,6 +22,11 @@ struct LaneState {
   State state;
 };
 
+struct LaneAnnotation {
+  LaneId lane;
+  Annotation annotation;
+};
+
 // For inputs whose lanes are mixed or out of order: takes states and transfers as they come, then sorts and nests each
 // lane and writes it. What does not fit in memory waits in the cache folder.
 class LaneSorter {
@@ -29,6 +35,9 @@ class LaneSorter {
 
   // From any thread. The events of one lane must be added in an order that the input alone decides.
   void add(std::span<const LaneState> states, std::span<const Transfer> transfers = {});
+
+  // The same; the texts are copied. Worth making only if the reading needs annotations.
+  void annotate(std::span<const LaneAnnotation> annotations);
 
   // Seals the lane table and writes every lane.
   void write_lanes();
@@ -55,6 +64,7 @@ class LaneSorter {
   std::mutex mutex_;
   States states_;
   Transfers transfers_;
+  AnnotationLog annotations_;
 };
 
 }  // namespace ranksight

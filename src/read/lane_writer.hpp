@@ -41,6 +41,9 @@ class LaneWriter {
   // call's times; a call of that kind without such a record gets one made for it.
   void transfer(Transfer transfer);
 
+  // At any point before `finish`.
+  void annotate(std::span<const Annotation> annotations) { sink_.add({.annotations = annotations}); }
+
   // A record that the model does not keep still counts for the span.
   void cover(Time time) { extent_.cover(time); }
 

@@ -1,0 +1,86 @@
+#include "model/event_codec.hpp"
+
+namespace ranksight {
+namespace {
+
+constexpr std::uint64_t id_range = std::uint64_t{1} << 32U;
+
+Time time_after(Time before, ByteReader& in) {
+  const Int128 time = Int128{before} + in.signed_varint();
+  if (!is_valid_time(time)) throw Malformed("a time is out of range");
+  return static_cast<Time>(time);
+}
+
+}  // namespace
+
+void encode(const Transfer& transfer, const Transfer& before, ByteWriter& out) {
+  out.varint(2U * raw(transfer.operation) + (transfer.internal ? 1U : 0U));
+  out.varint(raw(transfer.type));
+  out.varint(raw(transfer.collective));
+  out.signed_varint(transfer.time - before.time);
+  out.signed_varint(transfer.began - transfer.time);
+  out.varint(transfer.step - before.step);
+  out.varint(raw(transfer.context));
+  out.varint(raw(transfer.site));
+  out.varint(transfer.bytes);
+  out.varint(transfer.tag);
+  out.signed_varint(transfer.peer);
+  out.signed_varint(static_cast<std::int32_t>(transfer.communicator));
+}
+
+Transfer decode(const Transfer& before, ByteReader& in) {
+  Transfer transfer{.lane = before.lane};
+  const auto operation = in.below<unsigned>(2U * raw(Operation::send_complete) + 2);
+  transfer.operation = static_cast<Operation>(operation / 2);
+  transfer.internal = operation % 2 == 1;
+  transfer.type = in.below<TransferType>(raw(TransferType::single) + 1);
+  transfer.collective = in.below<Collective>(raw(Collective::other) + 1);
+  transfer.time = time_after(before.time, in);
+  transfer.began = time_after(transfer.time, in);
+  transfer.step = before.step + in.varint();
+  transfer.context = in.below<ContextId>(id_range);
+  transfer.site = in.below<SiteId>(id_range);
+  transfer.bytes = in.varint();
+  transfer.tag = in.varint();
+  transfer.peer = static_cast<Rank>(in.signed_varint());
+  transfer.communicator = static_cast<std::uint32_t>(in.signed_varint());
+  return transfer;
+}
+
+void encode(const Overlap& overlap, const Overlap& before, ByteWriter& out) {
+  out.signed_varint(overlap.cut - before.cut);
+  out.signed_varint(overlap.begin - overlap.cut);
+  out.signed_varint(overlap.end - overlap.cut);
+  out.varint(raw(overlap.context));
+}
+
+Overlap decode(const Overlap& before, ByteReader& in) {
+  Overlap overlap{};
+  overlap.cut = time_after(before.cut, in);
+  overlap.begin = time_after(overlap.cut, in);
+  overlap.end = time_after(overlap.cut, in);
+  overlap.context = in.below<ContextId>(id_range);
+  return overlap;
+}
+
+void encode(const Annotation& annotation, const Annotation& before, ByteWriter& out) {
+  out.varint(raw(annotation.kind));
+  out.signed_varint(annotation.begin - before.begin);
+  out.signed_varint(annotation.end - annotation.begin);
+  out.varint(annotation.id);
+  out.text(annotation.name);
+  out.text(annotation.values);
+}
+
+Annotation decode(const Annotation& before, ByteReader& in) {
+  Annotation annotation;
+  annotation.kind = in.below<AnnotationKind>(raw(AnnotationKind::flow_end) + 1);
+  annotation.begin = time_after(before.begin, in);
+  annotation.end = time_after(annotation.begin, in);
+  annotation.id = in.varint();
+  annotation.name = in.text();
+  annotation.values = in.text();
+  return annotation;
+}
+
+}  // namespace ranksight

@@ -1,0 +1,128 @@
+#include "store/container.hpp"
+
+#include <fmt/core.h>
+
+#include "base/hash_map.hpp"
+
+namespace ranksight {
+namespace {
+
+constexpr std::string_view container_magic = "\x89RSIGHT\n";
+constexpr std::uint32_t container_version = 1;
+constexpr std::size_t header_size = 12;
+constexpr std::size_t trailer_size = 40;
+constexpr std::size_t write_size = std::size_t{1} << 20U;
+
+std::uint32_t page_sum(std::string_view page, std::uint64_t number) {
+  return static_cast<std::uint32_t>(hash_bytes(page, number));
+}
+
+}  // namespace
+
+Stretch Stretch::part(const Stretch& inner) const {
+  if (inner.offset > size || inner.size > size - inner.offset) throw Malformed("an offset is wrong");
+  return {offset + inner.offset, inner.size};
+}
+
+bool starts_like_container(std::string_view head) { return head.starts_with(container_magic); }
+
+ContainerWriter::ContainerWriter(const File& file) : file_(file), buffer_(container_magic) {
+  ByteWriter(buffer_).little(container_version);
+}
+
+Stretch ContainerWriter::append(std::string_view bytes) {
+  const Stretch stretch{size(), bytes.size()};
+  buffer_ += bytes;
+  if (buffer_.size() >= write_size) flush_whole_pages();
+  return stretch;
+}
+
+void ContainerWriter::add_section(std::string_view tag, std::string_view bytes) {
+  ByteWriter out(directory_.append(tag));
+  append(bytes).write(out);
+}
+
+void ContainerWriter::flush_whole_pages() {
+  const std::string_view pages(buffer_.data(), buffer_.size() - buffer_.size() % Container::page_size);
+  for (std::size_t at = 0; at < pages.size(); at += Container::page_size) {
+    ByteWriter(page_sums_)
+        .little(page_sum(pages.substr(at, Container::page_size), (flushed_ + at) / Container::page_size));
+  }
+  file_.write_at(flushed_, pages);
+  flushed_ += pages.size();
+  buffer_.erase(0, pages.size());
+}
+
+void ContainerWriter::seal() {
+  const Stretch directory = append(directory_);
+  buffer_.append(Container::page_size - 1 - (size() - 1) % Container::page_size, '\0');
+  flush_whole_pages();
+  const std::uint64_t data_size = flushed_;
+  std::string trailer;
+  ByteWriter out(trailer);
+  out.little(directory.offset);
+  out.little(directory.size);
+  out.little(data_size);
+  out.little(hash_bytes(page_sums_));
+  out.little(hash_bytes(trailer));
+  // Both stay in the buffer, so that whatever is appended later goes after them.
+  buffer_ = page_sums_ + trailer;
+  file_.write_at(flushed_, buffer_);
+}
+
+Container::Container(const File& file) : label_(file.label()), map_(file) {
+  const std::string_view all = map_.bytes();
+  if (!starts_like_container(all) || all.size() < header_size + trailer_size) refuse("it is cut short");
+  if (const auto version = load_little<std::uint32_t>(&all[container_magic.size()]); version > container_version) {
+    throw BadIndex(
+        fmt::format("{}: this index has format version {}, and this ranksight reads up to {}. Use a newer "
+                    "ranksight, or index the trace again.",
+                    label_, version, container_version));
+  }
+  const std::string_view trailer = all.substr(all.size() - trailer_size);
+  ByteReader in(trailer);
+  const Stretch directory{in.little<std::uint64_t>(), in.little<std::uint64_t>()};
+  const auto data_size = in.little<std::uint64_t>();
+  fingerprint_ = in.little<std::uint64_t>();
+  if (in.little<std::uint64_t>() != hash_bytes(trailer.substr(0, trailer_size - 8)))
+    refuse("it is cut short, or its end is corrupt");
+  const std::uint64_t pages = data_size / page_size;
+  if (data_size > all.size() || data_size % page_size != 0 || data_size + 4 * pages + trailer_size != all.size()) {
+    refuse("its size is wrong");
+  }
+  data_ = all.substr(0, data_size);
+  page_sums_ = all.substr(data_size, 4 * pages);
+  checked_ = std::vector<std::atomic<std::uint64_t>>(pages / 64 + 1);
+  bytes({0, header_size});
+  decoding([&] {
+    for (ByteReader entries(bytes(directory)); !entries.at_end();) {
+      const std::string tag(entries.bytes(4));
+      sections_[tag] = Stretch::read(entries);
+    }
+  });
+}
+
+void Container::check(std::uint64_t page) const {
+  if (page_sum(data_.substr(page * page_size, page_size), page) != load_little<std::uint32_t>(&page_sums_[4 * page])) {
+    refuse(fmt::format("the checksum fails at byte {}, so it is corrupt", page * page_size));
+  }
+  checked_[page / 64].fetch_or(std::uint64_t{1} << page % 64, std::memory_order_relaxed);
+}
+
+std::optional<std::string_view> Container::section(std::string_view tag) const {
+  const auto found = sections_.find(tag);
+  return found == sections_.end() ? std::nullopt : std::optional(bytes(found->second));
+}
+
+std::string_view Container::required_section(std::string_view tag) const {
+  const std::optional<std::string_view> found = section(tag);
+  if (!found) refuse(fmt::format("it lacks the section {}", tag));
+  return *found;
+}
+
+void Container::refuse(std::string_view cause) const {
+  throw BadIndex(fmt::format("{}: this index is damaged: {}. Copy it again, or make it anew with `ranksight index`.",
+                             label_, cause));
+}
+
+}  // namespace ranksight

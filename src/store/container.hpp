@@ -1,0 +1,121 @@
+// The file under an index: checksummed pages and tagged sections. docs/index.md gives the layout.
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/bytes.hpp"
+#include "base/error.hpp"
+#include "base/file.hpp"
+
+namespace ranksight {
+
+// An index is cut short, corrupt, or from a later release.
+class BadIndex : public Error {
+ public:
+  using Error::Error;
+};
+
+// Some bytes of a container.
+struct Stretch {
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+
+  // Of a stretch inside this one, whose offset counts from this one's.
+  Stretch part(const Stretch& inner) const;
+
+  void write(ByteWriter& out) const {
+    out.varint(offset);
+    out.varint(size);
+  }
+  static Stretch read(ByteReader& in) { return {in.varint(), in.varint()}; }
+};
+
+bool starts_like_container(std::string_view head);
+
+class ContainerWriter {
+ public:
+  explicit ContainerWriter(const File& file);
+
+  std::uint64_t size() const { return flushed_ + buffer_.size(); }
+  Stretch append(std::string_view bytes);
+
+  // A tag has four letters.
+  void add_section(std::string_view tag, std::string_view bytes);
+
+  // Makes the file a whole container. Appending may go on afterwards, and leaves a Container opened meanwhile usable.
+  void seal();
+
+ private:
+  void flush_whole_pages();
+
+  const File& file_;
+  std::uint64_t flushed_ = 0;
+  std::string buffer_;
+  std::string page_sums_;
+  std::string directory_;
+};
+
+// Opens in constant time, and checks each page the first time that it is used. Any thread may read.
+class Container {
+ public:
+  // Throws BadIndex, as every function here may.
+  explicit Container(const File& file);
+
+  // Eight more bytes can be read after them.
+  std::string_view bytes(const Stretch& stretch) const {
+    if (stretch.offset > data_.size() || stretch.size > data_.size() - stretch.offset) refuse("an offset is wrong");
+    const std::uint64_t end = stretch.offset + stretch.size;
+    for (std::uint64_t page = stretch.offset / page_size; page * page_size < end; ++page) {
+      if ((checked_[page / 64].load(std::memory_order_relaxed) >> page % 64 & 1U) == 0) check(page);
+    }
+    return {data_.data() + stretch.offset, stretch.size};
+  }
+
+  // Of an array of little-endian numbers.
+  template <class Number>
+  Number item(const Stretch& array, std::uint64_t index) const {
+    if (index >= array.size / sizeof(Number)) refuse("a table is too short");
+    return load_little<Number>(bytes({array.offset + index * sizeof(Number), sizeof(Number)}).data());
+  }
+
+  std::optional<std::string_view> section(std::string_view tag) const;
+  std::string_view required_section(std::string_view tag) const;
+
+  // Differs between containers that differ in any page.
+  std::uint64_t fingerprint() const { return fingerprint_; }
+
+  // Lets the system forget the pages of a stretch that a long pass is done with.
+  void release(const Stretch& stretch) const { map_.release(stretch.offset, stretch.size); }
+
+  [[noreturn]] void refuse(std::string_view cause) const;
+
+  // Runs `read`, for which data that contradicts itself is a damaged index.
+  template <class Read>
+  auto decoding(Read read) const {
+    try {
+      return read();
+    } catch (const Malformed& malformed) {
+      refuse(malformed.what());
+    }
+  }
+
+  static constexpr std::uint64_t page_size = 4096;
+
+ private:
+  void check(std::uint64_t page) const;
+
+  std::string label_;
+  MappedFile map_;
+  std::string_view data_;
+  std::string_view page_sums_;
+  std::uint64_t fingerprint_ = 0;
+  std::map<std::string, Stretch, std::less<>> sections_;
+  mutable std::vector<std::atomic<std::uint64_t>> checked_;  // a bit per page
+};
+
+}  // namespace ranksight

@@ -1,0 +1,35 @@
+#include "store/event_writer.hpp"
+
+#include "store/lane_encoder.hpp"
+
+namespace ranksight {
+
+void write_events(const ReadRun& read, const Workspace& workspace, Progress& progress, ContainerWriter& writer) {
+  Trace trace;
+  SpillFile file(workspace);
+  SpillFile* const shared_file = &file;
+  Accumulated<Stash> stashes(shared_file);
+  read(trace, stashes);
+
+  const Stash& stash = stashes.merged();
+  const StoredIds ids(trace);
+  const std::span<const LaneId> lanes = trace.lanes.all();
+  PerWorker<LaneEncoder> encoders([&] { return std::make_unique<LaneEncoder>(stash, ids); });
+  std::vector<LaneLayout> layouts(lanes.size());
+  progress.start(lanes.size());
+  write_in_order(
+      lanes.size(), workspace, writer,
+      [&](std::size_t number, SpillBuffer& out) { layouts[number] = encoders.local().encode(lanes[number], out); },
+      [&](std::size_t number, const Stretch& body) {
+        layouts[number].body = body;
+        progress.advance(1);
+      });
+
+  std::string table;
+  ByteWriter out(table);
+  for (const LaneLayout& layout : layouts) layout.write(out);
+  writer.add_section("EVTS", table);
+  write_definitions(trace, ids, writer);
+}
+
+}  // namespace ranksight

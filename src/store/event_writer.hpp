@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+
+#include "base/progress.hpp"
+#include "base/workspace.hpp"
+#include "model/sink.hpp"
+#include "model/trace.hpp"
+#include "store/container.hpp"
+
+namespace ranksight {
+
+// Reads a run into an empty trace and a consumer.
+using ReadRun = std::function<void(Trace&, Consumer&)>;
+
+// Writes all that an Index needs to open. The bytes do not depend on the number of workers.
+void write_events(const ReadRun& read, const Workspace& workspace, Progress& progress, ContainerWriter& writer);
+
+}  // namespace ranksight

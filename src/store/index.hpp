@@ -1,0 +1,38 @@
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include "base/progress.hpp"
+#include "model/clock.hpp"
+#include "model/selection.hpp"
+#include "model/sink.hpp"
+#include "store/stored_lane.hpp"
+
+namespace ranksight {
+
+// A run that can be read at any time and lane. Any thread may use it; every function may throw BadIndex.
+class Index {
+ public:
+  explicit Index(const File& file);
+
+  // Without functions, contexts, sites and allocations, whose loading takes time in a large program.
+  const Trace& outline() const { return trace_; }
+  const Trace& trace() const;
+
+  const Container& container() const { return container_; }
+  StoredLane lane(LaneId id) const { return {container_, layouts_.at(raw(id)), trace(), id}; }
+  const EventCounts& counts(LaneId id) const { return layouts_.at(raw(id)).counts; }
+
+  // Sends the consumer the selected lanes, clipped to a window of the run's time.
+  void replay(Consumer& consumer, const Selection& selection, const Clocks& clocks, const Window& window,
+              Progress& progress) const;
+
+ private:
+  Container container_;
+  std::vector<LaneLayout> layouts_;
+  mutable Trace trace_;
+  mutable std::once_flag names_read_;
+};
+
+}  // namespace ranksight

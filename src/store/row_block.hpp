@@ -1,0 +1,55 @@
+// Transfers, overlaps and annotations are kept in blocks of rows.
+#pragma once
+
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "model/event_codec.hpp"
+
+namespace ranksight {
+
+// The times that a row touches.
+inline Extent extent_of(const Transfer& row) { return {std::min(row.began, row.time), row.time}; }
+inline Extent extent_of(const Overlap& row) { return {row.cut, row.end}; }
+inline Extent extent_of(const Annotation& row) { return {row.begin, row.end}; }
+
+// Where a block ends depends on its rows alone.
+template <class Row>
+class RowEncoder {
+ public:
+  void add(const Row& row) {
+    ByteWriter out(bytes_);
+    encode(row, before_, out);
+    before_ = row;
+    extent_.cover(extent_of(row));
+  }
+
+  bool is_full() const { return bytes_.size() >= std::size_t{32} * 1024; }
+  const std::string& bytes() const { return bytes_; }
+  const Extent& extent() const { return extent_; }
+
+  void clear() {
+    bytes_.clear();
+    before_ = {};
+    extent_ = {};
+  }
+
+ private:
+  std::string bytes_;
+  Row before_{};
+  Extent extent_;
+};
+
+// Replaces `rows`. Throws Malformed.
+template <class Row>
+void decode_rows(std::string_view bytes, std::vector<Row>& rows) {
+  rows.clear();
+  for (ByteReader in(bytes); !in.at_end();) rows.push_back(decode(rows.empty() ? Row{} : rows.back(), in));
+}
+
+// For blocks of annotations, whose texts repeat.
+std::string compressed(std::string_view bytes);
+std::string decompressed(std::string_view bytes);
+
+}  // namespace ranksight
