@@ -77,8 +77,8 @@ FunctionKind kind_by_name(std::string_view name) {
 }
 
 std::string_view name_of(Category category) {
-  constexpr std::array<std::string_view, category_count> names = {"compute", "communication", "synchronisation", "io",
-                                                                  "idle"};
+  constexpr std::array<std::string_view, category_count> names = {"compute", "communication", "synchronisation",
+                                                                  "io",      "idle",          "overhead"};
   return names.at(raw(category));
 }
 

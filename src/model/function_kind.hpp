@@ -6,8 +6,15 @@
 
 namespace ranksight {
 
-enum class Category : std::uint8_t { compute, communication, synchronisation, io, idle };
-constexpr std::size_t category_count = 5;
+enum class Category : std::uint8_t {
+  compute,
+  communication,
+  synchronisation,
+  io,
+  idle,
+  overhead,  // neither the program's own work nor waiting for others, such as flushing the trace
+};
+constexpr std::size_t category_count = 6;
 
 // Who has to wait for whom in a collective call.
 enum class Collective : std::uint8_t {

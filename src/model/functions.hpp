@@ -17,6 +17,7 @@ struct Function {
   FunctionKind kind{};
   std::optional<std::uint32_t> colour{};  // 0xRRGGBB, where the input has one
   SiteId defined_at = SiteId::none;
+  bool is_kernel = false;  // runs on a GPU, as opposed to a copy or a label on its stream
 };
 
 // One function per name. Any thread may intern.

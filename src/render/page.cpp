@@ -44,7 +44,8 @@ Terminal Terminal::at(int descriptor) {
 }
 
 Ink ink_of(Category category) {
-  constexpr std::array<Ink, category_count> inks = {Ink::blue, Ink::yellow, Ink::red, Ink::magenta, Ink::faint};
+  constexpr std::array<Ink, category_count> inks = {Ink::blue,    Ink::yellow, Ink::red,
+                                                    Ink::magenta, Ink::faint,  Ink::faint};
   return inks.at(raw(category));
 }
 

@@ -151,6 +151,7 @@ void write_definitions(const Trace& trace, const StoredIds& ids, ContainerWriter
       out.varint(raw(function.kind.collective));
       out.varint(function.colour ? std::uint64_t{*function.colour} + 1 : 0);
       out.varint(raw(ids.of(function.defined_at)));
+      out.varint(function.is_kernel ? 1 : 0);
     });
   });
   write_section(writer, "PATH", [&](ByteWriter& out) {
@@ -194,6 +195,7 @@ void read_names(const Container& container, Trace& trace) {
     function.kind = {in.below<Category>(category_count), in.below<Collective>(raw(Collective::other) + 1)};
     if (const std::uint64_t colour = in.varint(); colour > 0) function.colour = static_cast<std::uint32_t>(colour - 1);
     function.defined_at = in.below<SiteId>(trace.sites.size());
+    function.is_kernel = in.varint() != 0;
   });
   read_entries(container, "PATH", [&](ByteReader& in) {
     const std::uint32_t before = trace.contexts.size();
