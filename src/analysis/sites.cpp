@@ -1,8 +1,11 @@
 #include "analysis/sites.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 #include <map>
 #include <tuple>
+#include <utility>
 
 namespace ranksight {
 namespace {
@@ -25,46 +28,80 @@ void add_heap_figure(std::vector<HeapFigure>& sums, const HeapFigure& figure) {
 
 }  // namespace
 
-std::size_t SiteSums::KeyHash::operator()(const Key& key) const {
-  const auto words = std::bit_cast<std::array<std::uint64_t, 2>>(key);
-  return mix_bits(mix_bits(words[0]) + words[1]);
+inline SiteSums::Key SiteSums::key_of(const Transfer& transfer, bool by_lane) const {
+  const bool by_context = transfer.site == SiteId::none;
+  const bool is_barrier = transfer.operation == Operation::barrier;
+  const std::uint32_t place = by_context ? raw(transfer.context) : raw(transfer.site);
+  const std::uint32_t lane = by_lane || (is_barrier && question_.barriers_by_thread) ? raw(transfer.lane) : any_lane;
+  const Rank peer = question_.by_peer && !is_barrier ? transfer.peer : no_rank;
+  return {place, lane, peer, transfer.operation, transfer.type, by_context, transfer.internal && !question_.internal};
 }
 
-Tally& SiteSums::tally_of(const Key& key) {
-  if (const auto found = positions_.find(key); found != positions_.end()) return entries_[found->second].tally;
-  positions_.emplace(key, static_cast<std::uint32_t>(entries_.size()));
-  return entries_.emplace_back(Entry{key, {}}).tally;
+inline std::size_t SiteSums::home_of(const Key& key) const {
+  const auto words = std::bit_cast<std::array<std::uint64_t, 2>>(key);
+  return mix_bits(mix_bits(words[0] + salt_) + words[1]) & (entries_.size() - 1);
+}
+
+inline Tally& SiteSums::tally_of(const Key& key, std::size_t home) {
+  for (std::size_t at = home;; at = (at + 1) & (entries_.size() - 1)) {
+    Entry& entry = entries_[at];
+    if (entry.tally.count == 0) {
+      entry.key = key;
+      ++used_;
+    }
+    if (std::memcmp(&entry.key, &key, sizeof key) == 0) return entry.tally;
+  }
+}
+
+void SiteSums::make_room(std::size_t keys) {
+  if (4 * (used_ + keys) <= 3 * entries_.size()) return;
+  const std::size_t size = std::bit_ceil(4 * (used_ + keys) / 3 + 1);
+  const std::vector<Entry> old = std::exchange(entries_, std::vector<Entry>(size));
+  used_ = 0;
+  for (const Entry& entry : old) {
+    if (entry.tally.count > 0) tally_of(entry.key, home_of(entry.key)) = entry.tally;
+  }
+}
+
+void SiteSums::add_entry(const Entry& entry) {
+  make_room(1);
+  tally_of(entry.key, home_of(entry.key)).merge(entry.tally);
 }
 
 void SiteSums::add(const Batch& batch) {
   // A lane's rank and host may be known only at the end, so a selection is applied to the result.
   const bool by_lane = question_.by_thread || !question_.selection.is_everything();
-  for (const Transfer& transfer : batch.transfers) {
-    if (!has_sites(transfer.operation)) continue;
-    const bool by_context = transfer.site == SiteId::none;
-    const bool is_barrier = transfer.operation == Operation::barrier;
-    const Key key{by_context ? raw(transfer.context) : raw(transfer.site),
-                  by_lane || (is_barrier && question_.barriers_by_thread) ? raw(transfer.lane) : any_lane,
-                  question_.by_peer && !is_barrier ? transfer.peer : no_rank,
-                  transfer.operation,
-                  transfer.type,
-                  by_context,
-                  transfer.internal && !question_.internal};
-    tally_of(key).add(transfer.amount());
+  constexpr std::size_t block_size = 64;
+  std::array<Key, block_size> keys{};
+  std::array<std::size_t, block_size> homes{};
+  for (std::size_t first = 0; first < batch.transfers.size(); first += block_size) {
+    const auto block = batch.transfers.subspan(first, std::min(block_size, batch.transfers.size() - first));
+    make_room(block.size());
+    for (std::size_t at = 0; at < block.size(); ++at) keys[at] = key_of(block[at], by_lane);
+    for (std::size_t at = 0; at < block.size(); ++at) {
+      homes[at] = home_of(keys[at]);
+      __builtin_prefetch(&entries_[homes[at]]);
+      __builtin_prefetch(&entries_[(homes[at] + 1) & (entries_.size() - 1)]);
+    }
+    for (std::size_t at = 0; at < block.size(); ++at) {
+      if (has_sites(block[at].operation)) tally_of(keys[at], homes[at]).add(block[at].amount());
+    }
   }
 }
 
 void SiteSums::merge(const SiteSums& other) {
-  for (const Entry& entry : other.entries_) tally_of(entry.key).merge(entry.tally);
+  for (const Entry& entry : other.entries_) {
+    if (entry.tally.count > 0) add_entry(entry);
+  }
 }
 
 SiteSums SiteSums::selected() const {
   SiteSums sums(trace_, question_);
   for (Entry entry : entries_) {
-    if (!question_.selection.includes(trace_.lanes[LaneId{entry.key.lane}])) continue;
+    if (entry.tally.count == 0 || !question_.selection.includes(trace_.lanes[LaneId{entry.key.lane}])) continue;
     const bool is_barrier = entry.key.operation == Operation::barrier;
     if (!question_.by_thread && !(is_barrier && question_.barriers_by_thread)) entry.key.lane = any_lane;
-    sums.tally_of(entry.key).merge(entry.tally);
+    sums.add_entry(entry);
   }
   return sums;
 }
@@ -77,9 +114,9 @@ Sites SiteSums::result() const {
 
 Sites SiteSums::transfer_rows() const {
   Sites sites;
-  sites.rows.reserve(entries_.size());
+  sites.rows.reserve(used_);
   for (const auto& [key, tally] : entries_) {
-    if (key.left_out) {
+    if (key.left_out || tally.count == 0) {
       sites.internal_left_out += tally.count;
       continue;
     }

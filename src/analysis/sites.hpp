@@ -1,11 +1,11 @@
 // Gets, puts, sends, barriers, copies and allocations per source line, or per call path where there are no lines.
 #pragma once
 
+#include <bit>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "base/hash_map.hpp"
 #include "model/selection.hpp"
 #include "model/sink.hpp"
 #include "model/tally.hpp"
@@ -66,24 +66,27 @@ class SiteSums final : public Sink {
     bool operator==(const Key&) const = default;
   };
 
-  struct KeyHash {
-    std::size_t operator()(const Key& key) const;
-  };
-
   struct alignas(64) Entry {
-    Key key;
-    Tally tally;
+    Key key{};
+    Tally tally{};  // a count of 0 marks a free slot
   };
 
-  Tally& tally_of(const Key& key);
+  Key key_of(const Transfer& transfer, bool by_lane) const;
+  std::size_t home_of(const Key& key) const;
+  void make_room(std::size_t keys);
+
+  // Needs room. The caller adds to it at once.
+  Tally& tally_of(const Key& key, std::size_t home);
+  void add_entry(const Entry& entry);
   SiteSums selected() const;
   Sites transfer_rows() const;
   void add_allocations(Sites& sites) const;
 
   const Trace& trace_;
   const SitesQuestion& question_;
-  std::vector<Entry> entries_;
-  tsl::robin_map<Key, std::uint32_t, KeyHash> positions_;
+  std::vector<Entry> entries_;  // a hash table with linear probing, so that a sum is one cache line to prefetch
+  std::size_t used_ = 0;
+  std::uint64_t salt_ = std::bit_cast<std::uintptr_t>(this);  // keys taken from another table must not come in runs
 };
 
 }  // namespace ranksight

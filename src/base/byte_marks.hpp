@@ -24,6 +24,20 @@ class ByteMarks {
     }
   }
 
+  // The same, without a branch to mispredict where occurrences are up to 112 bytes apart.
+  std::size_t next_far(std::size_t from) const {
+    std::uint64_t near = 0;
+    std::uint64_t far = 0;
+    std::memcpy(&near, &bits_[from / 8], sizeof near);
+    std::memcpy(&far, &bits_[from / 8 + 7], sizeof far);
+    near >>= from % 8;
+    far >>= from % 8;
+    const std::uint64_t use_far = near == 0 ? ~std::uint64_t{0} : 0;
+    const std::uint64_t window = near | (far & use_far);
+    if (window == 0) return next(from + 112);
+    return from + (use_far & 56U) + static_cast<std::size_t>(std::countr_zero(window));
+  }
+
  private:
   static_assert(std::endian::native == std::endian::little);
 

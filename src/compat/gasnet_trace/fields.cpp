@@ -14,10 +14,24 @@
 namespace ranksight::gasnet_trace {
 namespace {
 
+std::string with_point(std::string digits, std::size_t decimals) {
+  if (digits.size() <= decimals) digits.insert(0, decimals + 1 - digits.size(), '0');
+  return digits.insert(digits.size() - decimals, 1, '.');
+}
+
+// As printf's %.Nf, for N up to 2.
 std::string with_unit(double value, int decimals, std::string_view unit) {
   std::array<char, 64> text{};  // sums have at most 39 digits
-  char* const end = std::to_chars(text.begin(), text.end(), value, std::chars_format::fixed, decimals).ptr;
-  return {text.begin(), std::ranges::copy(unit, end).out};
+  char* end = text.data();
+  const double scaled = value * std::array{1.0, 10.0, 100.0}.at(static_cast<std::size_t>(decimals)) + 0.5;
+  const auto digits = static_cast<std::uint32_t>(std::min(scaled, 1e9));
+  if (const double fraction = scaled - digits; fraction < 1e-6 || fraction > 1 - 1e-6) {
+    // Only near a tie, or past the limit, does it take the slow and exact way.
+    end = std::to_chars(end, text.end(), value, std::chars_format::fixed, decimals).ptr;
+  } else if (end = std::to_chars(end, text.end(), digits).ptr; decimals > 0) {
+    return with_point({text.data(), end}, static_cast<std::size_t>(decimals)).append(unit);
+  }
+  return {text.data(), std::ranges::copy(unit, end).out};
 }
 
 std::size_t shared_end(const std::string& one, const std::string& other) {

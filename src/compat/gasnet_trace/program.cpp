@@ -75,7 +75,7 @@ void summarise(const Options& options) {
   const Workspace workspace;
   Progress progress;
   Reading reading{trace, sums, workspace, progress};
-  gasnet::Facts facts = gasnet::read_with_facts(job.inputs, reading, gasnet::TornLines::salvage);
+  gasnet::Facts facts = gasnet::read_with_facts(job.inputs, reading, gasnet::Rules::script);
 
   for (const Warning& warning : trace.diagnostics.warnings()) {
     const bool is_moot = (warning.code == gasnet::taken_for_startup.code && options.internal) ||

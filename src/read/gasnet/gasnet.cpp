@@ -70,17 +70,17 @@ Facts number_threads(const std::vector<Magic>& all_magic, LaneTable& lanes) {
   return facts;
 }
 
-void read(std::span<const Input> inputs, Reading& reading) { read_with_facts(inputs, reading, TornLines::skip); }
+void read(std::span<const Input> inputs, Reading& reading) { read_with_facts(inputs, reading, Rules::ranksight); }
 
 }  // namespace
 
 constexpr Format format{"gasnet", recognises, read};
 
-Facts read_with_facts(std::span<const Input> inputs, Reading& reading, TornLines torn_lines) {
+Facts read_with_facts(std::span<const Input> inputs, Reading& reading, Rules rules) {
   Trace& trace = reading.trace;
-  Shared shared(reading, torn_lines);
+  Shared shared(reading, rules);
   std::deque<TraceFile> files;
-  for (const Input& input : inputs) files.emplace_back(trace, files.size(), input.name());
+  for (const Input& input : inputs) files.emplace_back(trace, files.size(), input.name(), rules);
   parallel_for(inputs.size(), [&](std::size_t index) {
     read_line_shards(inputs[index], reading, [&] { return make_trace_parser(shared, files[index]); });
   });

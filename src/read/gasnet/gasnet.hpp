@@ -11,9 +11,12 @@ namespace ranksight::gasnet {
 
 extern const Format format;
 
-enum class TornLines : std::uint8_t {
-  skip,
-  salvage,  // count the first number after the colon; only for sums, since the time may be lost
+// Where gasnet_trace.pl reads a trace in a way of its own.
+enum class Rules : std::uint8_t {
+  // A torn line is skipped. Start-up ends at each node's own magic line.
+  ranksight,
+  // A torn line counts by the first number after its colon, and has no time. Any node's magic line ends start-up.
+  script,
 };
 
 // What the model has no place for.
@@ -23,7 +26,7 @@ struct Facts {
 };
 
 // As `format.read`.
-Facts read_with_facts(std::span<const Input> inputs, Reading& reading, TornLines torn_lines);
+Facts read_with_facts(std::span<const Input> inputs, Reading& reading, Rules rules);
 
 constexpr Flaw taken_for_startup{
     "taken_for_startup", "event",

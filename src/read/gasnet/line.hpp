@@ -1,6 +1,7 @@
 // What one line of a trace says, however it was saved.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string_view>
 
@@ -34,7 +35,8 @@ struct Location {
   // Runtimes give their own doings line 0.
   bool is_internal() const { return line == 0 && !file.empty() && file != unknown_file; }
 
-  static constexpr std::string_view unknown_file = "UNKNOWN";
+  static constexpr std::array<char, 64> padded_unknown = {"UNKNOWN"};  // can be read past its end, as a shard can
+  static constexpr std::string_view unknown_file = padded_unknown.data();
   static constexpr std::string_view startup_file = "_STARTUP";
 };
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "read/flaws.hpp"
-#include "read/gasnet/gasnet.hpp"
 #include "read/gasnet/scanner.hpp"
 #include "read/gasnet/titanium.hpp"
 
@@ -23,8 +22,8 @@ bool read_one_of(Scanner& scanner, std::string_view words, std::int32_t& number,
 
 }  // namespace
 
-TraceFile::TraceFile(Trace& trace, std::size_t number, std::string name)
-    : trace_(trace), number_(number), name_(std::move(name)), heaps_(trace.sites) {}
+TraceFile::TraceFile(Trace& trace, std::size_t number, std::string name, Rules rules)
+    : trace_(trace), number_(number), name_(std::move(name)), rules_(rules), heaps_(trace.sites) {}
 
 Thread& TraceFile::thread(std::string_view id) {
   const std::scoped_lock lock(mutex_);
@@ -58,6 +57,7 @@ void TraceFile::read_header(const Line& line, std::uint64_t number) {
   heaps_.end_report();
   Scanner scanner(line.text);
   if (scanner.take("program ") && scanner.skip_past("starting on ")) {
+    has_magic_since_header_ = false;
     const std::scoped_lock lock(mutex_);
     nodes_[*node_of(line.id)].host = scanner.word();
   } else if (scanner.take("gasnet_tracemask:")) {
@@ -69,7 +69,7 @@ void TraceFile::read_header(const Line& line, std::uint64_t number) {
 }
 
 void TraceFile::read_magic(std::string_view text, Thread& thread, std::uint64_t number) {
-  thread.node->started = true;
+  thread.node->started = has_magic_since_header_ = true;
   Magic magic{std::string(thread.id)};
   Scanner scanner(text);
   const bool numbered = read_one_of(scanner, "i am thread", magic.thread, magic.threads) &&
@@ -84,7 +84,7 @@ void TraceFile::read_magic(std::string_view text, Thread& thread, std::uint64_t 
 }
 
 void TraceFile::place_unlocated(Transfer& transfer, const Thread& thread) {
-  const bool started = thread.node->started;
+  const bool started = thread.node->started || (rules_ == Rules::script && has_magic_since_header_);
   SiteId& site = started ? unknown_site_ : startup_site_;
   if (site == SiteId::none) site = trace_.sites.intern(started ? Location::unknown_file : Location::startup_file, 0);
   transfer.site = site;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/trace.hpp"
+#include "read/gasnet/gasnet.hpp"
 #include "read/gasnet/heap_reader.hpp"
 #include "read/gasnet/line.hpp"
 
@@ -43,7 +44,7 @@ struct Thread {
 // All but `thread` is called by one thread at a time, in the order of the lines.
 class TraceFile {
  public:
-  TraceFile(Trace& trace, std::size_t number, std::string name);
+  TraceFile(Trace& trace, std::size_t number, std::string name, Rules rules);
 
   // From any thread. `id` is valid.
   Thread& thread(std::string_view id);
@@ -53,8 +54,7 @@ class TraceFile {
 
   // Says whether it is internal, and gives it a site if it has none.
   void place(Transfer& transfer, const Thread& thread) {
-    if (transfer.site == SiteId::none) [[unlikely]]
-      place_unlocated(transfer, thread);
+    if (transfer.site == SiteId::none) place_unlocated(transfer, thread);
     transfer.internal |= thread.in_region;
   }
 
@@ -83,6 +83,7 @@ class TraceFile {
   Trace& trace_;
   std::size_t number_;
   std::string name_;
+  Rules rules_;
   std::uint64_t lines_before_ = 0;
 
   std::mutex mutex_;  // for adding to the two maps
@@ -92,6 +93,7 @@ class TraceFile {
   std::vector<Magic> magic_;
   HeapReader heaps_;
   bool has_header_ = false;
+  bool has_magic_since_header_ = false;  // files joined end to end each have their own start-up
   bool lacks_lines_ = false;
   bool is_cut_ = false;
   Rank nodes_in_header_ = 0;

@@ -32,21 +32,12 @@ class TraceParser final : public ShardParser {
 
   void parse(std::string_view text) override {
     start_shard();
-    if (!text.ends_with('\n')) {
+    if (text.ends_with('\n')) {
+      read_lines(text);
+    } else {
       read_unended(text);
-      return;
     }
-    usual_.scan(text);
-    for (std::size_t begin = 0; begin < text.size(); ++line_) {
-      const std::size_t end = usual_.end_of_line(begin);
-      if (Line line; usual_.parse(begin, end, line) && turn_to(line.id)) {
-        turn_.extent.cover(line.time);
-        if (line.kind == LineKind::transfer) add_transfer(line);
-      } else {
-        read_unusual(text.substr(begin, end - begin));
-      }
-      begin = end + 1;
-    }
+    sites_->resolve(transfers_);
   }
 
   void stitch() override {
@@ -102,13 +93,32 @@ class TraceParser final : public ShardParser {
     line_ = 0;
   }
 
+  // Flattened, so that the fields of a usual line stay in registers.
+  [[gnu::flatten]] void read_lines(std::string_view text) {
+    usual_.scan(text);
+    for (std::size_t begin = 0; begin < text.size(); ++line_) {
+      const std::size_t end = usual_.end_of_line(begin);
+      if (Line line; usual_.parse(begin, end, line) && (has_turn(line.id) || turn_to(line.id))) {
+        turn_.extent.cover(line.time);
+        if (line.kind == LineKind::transfer) add_transfer(line);
+      } else {
+        read_unusual(text.substr(begin, end - begin));
+      }
+      begin = end + 1;
+    }
+  }
+
+  bool has_turn(std::string_view id) const {
+    return !id.empty() && id.size() <= ShortText::longest && ShortText(id) == turn_id_;
+  }
+
   // False if `id` is not valid.
-  bool turn_to(std::string_view id) {
-    if (turn_.thread && id == turn_.thread->id) return true;
+  [[gnu::noinline]] bool turn_to(std::string_view id) {
     Thread* const* known = threads_.find(id);
     if (!known && !node_of(id)) return false;
     end_turn();
     turn_.thread = known ? *known : threads_.get(id, [&] { return &file_.thread(id); });
+    turn_id_ = id.size() <= ShortText::longest ? ShortText(id) : ShortText();
     return true;
   }
 
@@ -125,7 +135,7 @@ class TraceParser final : public ShardParser {
     transfer.operation = line.operation;
     transfer.type = line.type;
     transfer.internal = line.location.is_internal();
-    if (!line.location.file.empty()) transfer.site = sites_->get(line.location);
+    if (!line.location.file.empty()) sites_->request(transfers_.size() - 1, line.location);
     if (line.operation != Operation::barrier) {
       transfer.bytes = line.amount;
       return;
@@ -138,7 +148,7 @@ class TraceParser final : public ShardParser {
 
   void add_line(const Line& line) {
     if (line.is_event()) {
-      turn_to(line.id);
+      if (!has_turn(line.id)) turn_to(line.id);
       turn_.extent.cover(line.time);
     }
     if (line.peer_in_other_team) unknown_peers_.add(line_);
@@ -148,10 +158,10 @@ class TraceParser final : public ShardParser {
     end_turn(true);
   }
 
-  void read_unusual(std::string_view text) {
+  [[gnu::noinline]] void read_unusual(std::string_view text) {
     if (const Line line = parse_line(text); line.kind != LineKind::damaged) {
       add_line(line);
-    } else if (const auto rest = shared_.torn_lines == TornLines::salvage ? salvage_line(text) : std::nullopt) {
+    } else if (const auto rest = shared_.rules == Rules::script ? salvage_line(text) : std::nullopt) {
       add_line(*rest);
       salvaged_.add(line_);
     } else {
@@ -204,6 +214,7 @@ class TraceParser final : public ShardParser {
   UsualLines usual_;
   std::uint64_t line_ = 0;  // within the shard
   Turn turn_;
+  ShortText turn_id_;
   std::vector<Turn> turns_;
   std::vector<Mark> marks_;
   std::vector<Transfer> transfers_;
@@ -216,9 +227,9 @@ class TraceParser final : public ShardParser {
 
 }  // namespace
 
-Shared::Shared(Reading& its_reading, TornLines torn)
+Shared::Shared(Reading& its_reading, Rules its_rules)
     : reading(its_reading),
-      torn_lines(torn),
+      rules(its_rules),
       wait_barrier(barrier_function(reading.trace, "BARRIER_WAIT")),
       single_barrier(barrier_function(reading.trace, "BARRIER")),
       sites([this] { return std::make_unique<SiteCache>(reading.trace.sites); }) {

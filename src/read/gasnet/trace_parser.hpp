@@ -12,10 +12,10 @@ namespace ranksight::gasnet {
 
 // What the parsers of all files share.
 struct Shared {
-  Shared(Reading& its_reading, TornLines torn);
+  Shared(Reading& its_reading, Rules its_rules);
 
   Reading& reading;
-  TornLines torn_lines;
+  Rules rules;
   FunctionId wait_barrier;
   FunctionId single_barrier;
   PerWorker<SiteCache> sites;

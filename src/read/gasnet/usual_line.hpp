@@ -7,6 +7,7 @@
 #include "base/byte_marks.hpp"
 #include "base/text.hpp"
 #include "read/gasnet/line.hpp"
+#include "read/gasnet/words.hpp"
 
 namespace ranksight::gasnet {
 
@@ -21,7 +22,7 @@ class UsualLines {
     arrow_ = arrows_.next(0);
   }
 
-  std::size_t end_of_line(std::size_t begin) const { return newlines_.next(begin); }
+  std::size_t end_of_line(std::size_t begin) const { return newlines_.next_far(begin); }
 
   // For lines in rising order, each ending in a newline at `end`; `line` starts out empty.
   // If true, and its id is a valid one, `line` is what parse_line would give.
@@ -29,7 +30,7 @@ class UsualLines {
     if (arrow_ < begin) arrow_ = arrows_.next(begin);
     const std::size_t arrow = arrow_;
     if (arrow >= end) return false;
-    arrow_ = arrows_.next(arrow + 1);
+    arrow_ = arrows_.next_far(arrow + 1);
     if (arrow_ < end || !read_stamp(text_ + begin, text_ + arrow, line)) return false;
 
     const char* at = text_ + arrow + 2;
@@ -57,36 +58,30 @@ class UsualLines {
     return true;
   }
 
-  // False if there are no digits, or more than `most`.
+  // Digits, after up to 7 blanks if `Padded`. False if there are no digits, or more than `most`, which is at least 8.
+  template <bool Padded = false>
   static bool read_digits(const char*& at, std::ptrdiff_t most, std::uint64_t& value) {
+    if (Padded) at += std::countr_zero((word_at(at) ^ in_each_byte(' ')) | std::uint64_t{1} << 63U) / 8;
+    const std::uint64_t word = word_at(at);
+    if (const std::uint64_t others = non_digits(word); others != 0) [[likely]] {
+      const int count = std::countr_zero(others) / 8;
+      if (count == 0) return false;
+      value = value_of_digits(word << (64 - 8 * count));
+      at += count;
+      return true;
+    }
     const char* const first = at;
     for (value = 0; is_digit(*at); ++at) value = value * 10 + static_cast<std::uint64_t>(*at - '0');
-    return at != first && at - first <= most;
-  }
-
-  static bool read_padded_digits(const char*& at, std::ptrdiff_t most, std::uint64_t& value) {
-    while (*at == ' ') ++at;
-    return read_digits(at, most, value);
-  }
-
-  // Eight digits at once, the first in the lowest byte.
-  static bool read_eight_digits(std::uint64_t word, std::uint64_t& value) {
-    constexpr std::uint64_t ones = 0x0101010101010101;
-    word ^= ones * '0';
-    if ((((word + ones * 6) | word) & ones * 0xF0) != 0) return false;
-    word = (word * 10 + (word >> 8U)) & 0x00FF00FF00FF00FFU;
-    word = (word * 100 + (word >> 16U)) & 0x0000FFFF0000FFFFU;
-    value = (word * 10000 + (word >> 32U)) & 0xFFFFFFFFU;
-    return true;
+    return at - first <= most;
   }
 
   // "ID S.UUUUUUs> "
   static bool read_stamp(const char* begin, const char* arrow, Line& line) {
     if (arrow - begin < 11 || arrow[-8] != '.' || arrow[-1] != 's' || arrow[1] != ' ') return false;
-    std::uint64_t word = 0;
-    std::memcpy(&word, arrow - 9, sizeof word);
-    std::uint64_t microseconds = 0;
-    if (!read_eight_digits((word & ~std::uint64_t{0xFFFF}) | (word & 0xFFU) << 8U | '0', microseconds)) return false;
+    const std::uint64_t word = word_at(arrow - 9);
+    const std::uint64_t digits = (word & ~std::uint64_t{0xFFFF}) | (word & 0xFFU) << 8U | '0';
+    if (non_digits(digits) != 0) return false;
+    std::uint64_t microseconds = value_of_digits(digits);
     const char* at = arrow - 10;
     for (std::uint64_t unit = 10'000'000; at > begin && is_digit(*at) && arrow - at < 18; --at, unit *= 10) {
       microseconds += unit * static_cast<std::uint64_t>(*at - '0');
@@ -108,14 +103,14 @@ class UsualLines {
   }
 
   bool read_get_or_put(const char* at, const char* stop, Line& line) const {
-    const bool gets = take(at, "GET");
-    if (!gets && !take(at, "PUT")) return false;
+    const bool gets = *at == 'G';
+    if ((word_at(at) & 0xFFFFFFU) != (gets ? 0x544547U : 0x545550U)) return false;  // "GET" or "PUT"
     at = colon_after(at);
     if (at >= stop) return false;
     line.kind = LineKind::transfer;
     line.operation = gets ? Operation::get : Operation::put;
-    line.type = std::memcmp(at - 6, "_LOCAL", 6) == 0 ? TransferType::local : TransferType::global;
-    if (!take(at, ": sz =") || !read_padded_digits(at, 18, line.amount)) return false;
+    line.type = word_at(at - 7) >> 8U == word_at("._LOCAL:") >> 8U ? TransferType::local : TransferType::global;
+    if (!take(at, ": sz =") || !read_digits<true>(at, 18, line.amount)) return false;
     if (at == stop) return true;
     std::uint64_t peer = 0;
     if (!(take(at, ",  peer = TM0:") || take(at, ",  node = ")) || !read_digits(at, 9, peer)) return false;
@@ -137,8 +132,8 @@ class UsualLines {
     line.operation = Operation::barrier;
     std::uint64_t microseconds = 0;
     std::uint64_t nanoseconds = 0;
-    if (!read_padded_digits(at, 15, microseconds) || !take(at, ".") || stop - at != 5) return false;
-    if (!read_digits(at, 3, nanoseconds) || !take(at, "us")) return false;
+    if (!read_digits<true>(at, 15, microseconds) || !take(at, ".") || stop - at != 5) return false;
+    if (!read_digits(at, 8, nanoseconds) || !take(at, "us")) return false;
     line.amount = microseconds * 1000 + nanoseconds;
     return at == stop;
   }
