@@ -5,7 +5,7 @@
 #include <array>
 #include <charconv>
 
-#include "base/unicode.hpp"
+#include "base/json_text.hpp"
 
 namespace ranksight {
 namespace {
@@ -39,20 +39,6 @@ struct JsonValueWriter {
 };
 
 }  // namespace
-
-std::string json_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : valid_utf8(text)) {
-    if (static_cast<unsigned char>(c) < 0x20 || c == 0x7f || (c == '/' && quoted.back() == '<') ||
-        (c == '!' && quoted.back() == '<')) {
-      quoted += fmt::format("\\u{:04x}", static_cast<int>(c));
-    } else {
-      if (c == '"' || c == '\\') quoted += '\\';
-      quoted += c;
-    }
-  }
-  return quoted + '"';
-}
 
 JsonWriter::JsonWriter(Output& output) : output_(output), levels_{{'}', true}} { output_.write("{"); }
 

@@ -38,7 +38,4 @@ class JsonWriter final : public Fields {
   std::vector<Level> levels_;
 };
 
-// In quotes. Safe inside an HTML script element too.
-std::string json_string(std::string_view text);
-
 }  // namespace ranksight
