@@ -5,6 +5,7 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 ONLY ?=
 BENCH_FLAGS ?=
+FUZZ_FLAGS ?=
 
 # Ninja for a new build folder, where it is installed. Expanded only after the set-up has run.
 GENERATOR = $$(test ! -e $(BUILD)/CMakeCache.txt && command -v ninja >/dev/null && echo -GNinja)
@@ -13,7 +14,7 @@ COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
 
 export PYTHONDONTWRITEBYTECODE = 1
 
-.PHONY: all demo test lint format bench install clean
+.PHONY: all demo test lint format fuzz bench install clean
 .NOTPARALLEL:
 
 all:
@@ -37,6 +38,13 @@ lint:
 format:
 	@scripts/setup.sh lint
 	python3 -m scripts.lint --format $(ONLY)
+
+fuzz:
+	@scripts/setup.sh build fuzz
+	cmake -S . -B $(BUILD)/fuzz -GNinja --log-level=WARNING -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
+	  -DRANKSIGHT_FUZZ=ON -DRANKSIGHT_SANITIZE=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+	cmake --build $(BUILD)/fuzz --parallel $(JOBS) --target fuzzers
+	python3 -m scripts.fuzz --build $(BUILD)/fuzz $(FUZZ_FLAGS) $(ONLY)
 
 bench:
 	@scripts/setup.sh build bench

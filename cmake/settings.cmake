@@ -2,6 +2,7 @@ option(RANKSIGHT_TESTS "Configure the tests, which the target `tests` builds" ON
 option(RANKSIGHT_OTF2 "Read OTF2 archives if libotf2 is found" ON)
 option(RANKSIGHT_WERROR "Treat compiler warnings as errors" OFF)
 option(RANKSIGHT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(RANKSIGHT_FUZZ "Build the libFuzzer targets, which needs clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -35,4 +36,7 @@ if(CMAKE_UNITY_BUILD)
   add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
   # gcc takes an included source for a header, whose classes should not use its anonymous namespace.
   add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+endif()
+if(RANKSIGHT_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()

@@ -11,6 +11,7 @@ ranksight_layer(formats PUBLIC ranksight_read)
 # One line for each format:
 ranksight_format(gasnet)
 ranksight_format(otf2 ranksight_libotf2)
+ranksight_format(paraver)
 
 if(RANKSIGHT_HAS_OTF2)
   ranksight_layer(read/otf2/archive PUBLIC ranksight_read PRIVATE ranksight_libotf2)

@@ -1,3 +1,5 @@
+add_subdirectory(fuzz)
+
 find_package(GTest)
 find_program(PYTEST NAMES pytest-3 pytest)
 if(NOT GTest_FOUND OR NOT PYTEST)

@@ -27,5 +27,6 @@ Command info_command();
 Command profile_command();
 Command sites_command();
 Command matrix_command();
+Command stack_command();
 
 }  // namespace ranksight

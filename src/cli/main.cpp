@@ -17,7 +17,7 @@ ExitStatus fail(std::string_view message, ExitStatus status) {
 
 ExitStatus run(std::span<char*> arguments) {
   const std::vector<Command> commands = {
-      report_command(), info_command(), profile_command(), sites_command(), matrix_command(),
+      report_command(), info_command(), profile_command(), sites_command(), matrix_command(), stack_command(),
   };
   Options options;
   ExitStatus status = ExitStatus::done;

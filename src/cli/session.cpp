@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/unicode.hpp"
+#include "base/units.hpp"
 #include "cli/progress_bar.hpp"
 #include "formats/formats.hpp"
 #include "store/event_writer.hpp"
@@ -27,11 +28,11 @@ void refuse_to_overwrite(const Job& job, const std::string& output) {
 
 }  // namespace
 
-Session::Session(const Options& options) : options_(options), selection_(options.ranks, options.hosts) {
+Session::Session(const Options& options, Access access) : options_(options), selection_(options.ranks, options.hosts) {
   if (options.window.begin >= options.window.end) throw UsageError("--from must be earlier than --until.");
   job_ = find_job(options.inputs, all_formats());
   if (!options.output.empty()) refuse_to_overwrite(job_, options.output);
-  if (options.window.is_everything()) return;
+  if (access == Access::one_pass && options.window.is_everything()) return;
 
   // Time 0 is known only at the end of the input, so a window is cut from a stored copy.
   ProgressBar bar(options_.quiet);
@@ -44,13 +45,23 @@ Session::Session(const Options& options) : options_(options), selection_(options
   write_events(read, options.workspace, bar.progress(), writer);
   writer.seal();
   index_.emplace(file);
+  clocks_.emplace(index_->outline().lanes);
+  warn_if_outside_run(options.window);
+}
+
+void Session::warn_if_outside_run(const Window& window) {
+  if (window.end > 0 && window.begin <= clocks().span()) return;
+  diagnostics_.add(
+      {"outside_run", 1,
+       fmt::format("the time asked for lies outside the run, which spans 0 to {}; a bare number is seconds",
+                   duration_text(clocks().span()))});
 }
 
 void Session::feed(const std::vector<Consumer*>& consumers) {
   Consumers all(consumers);
   ProgressBar bar(options_.quiet);
   if (index_) {
-    index_->replay(all, selection_, clocks_.emplace(trace().lanes), options_.window, bar.progress());
+    index_->replay(all, selection_, clocks(), options_.window, bar.progress());
     return;
   }
   Reading reading{trace_, all, options_.workspace, bar.progress()};

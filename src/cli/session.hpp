@@ -11,10 +11,15 @@
 
 namespace ranksight {
 
+enum class Access {
+  one_pass,  // `feed` will do
+  by_time,   // the command needs `index`
+};
+
 // One run as a command sees it: opens the input, feeds it to the command's analyses, and shows the answer.
 class Session {
  public:
-  explicit Session(const Options& options);
+  explicit Session(const Options& options, Access access = Access::one_pass);
 
   // Whole only after `feed`.
   const Trace& trace() const { return index_ ? index_->trace() : trace_; }
@@ -23,7 +28,12 @@ class Session {
   // Sends the events between --from and --until to the consumers.
   void feed(const std::vector<Consumer*>& consumers);
 
-  // After `feed`.
+  const Index& index() const { return *index_; }
+
+  // Of a window of the run's time.
+  void warn_if_outside_run(const Window& window);
+
+  // With an index, or after `feed`.
   const Clocks& clocks() const { return *clocks_; }
 
   // Prints the answer and the warnings.

@@ -4,12 +4,14 @@
 
 #include "read/gasnet/gasnet.hpp"
 #include "read/otf2/otf2.hpp"
+#include "read/paraver/paraver.hpp"
 
 namespace ranksight {
 
 std::span<const Format> all_formats() {
   static const std::vector<Format> formats = {
       otf2::format,
+      paraver::format,
       gasnet::format,
   };
   return formats;

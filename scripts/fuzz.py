@@ -1,0 +1,62 @@
+"""Runs libFuzzer on each reader, starting from small samples. A finding is left in the build folder."""
+
+import argparse
+import gzip
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+SAMPLES = ROOT.parent / "shared" / "formats"
+FIXTURES = ROOT / "tests" / "fixtures"
+FILE_SEPARATOR = b"\n--next file--\n"
+LARGEST_INPUT = 24_000
+
+# Below the samples and the fixtures. A folder is a job of several files.
+SEEDS = {
+    "chrome": ["chrome/edge/*"],
+    "clog2": ["*/**/*.clog2"],
+    "gasnet": ["gasnet/d[01]*", "gasnet/titanium-0"],
+    "hpctoolkit": ["hpctoolkit/*/"],
+    "paraver": ["paraver/*/"],
+    "slog2": ["*/**/*.slog2"],
+}
+
+
+def content(path: Path) -> bytes:
+    if path.is_dir():
+        files = [file for file in sorted(path.iterdir()) if file.is_file() and file.name != "expected.json"]
+        return FILE_SEPARATOR.join(map(content, files))
+    return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+
+
+def seeds(reader: str) -> Iterator[bytes]:
+    for folder in (SAMPLES, FIXTURES):
+        for pattern in SEEDS[reader]:
+            yield from map(content, sorted(folder.glob(pattern)))
+
+
+def fuzz(reader: str, build: Path, seconds: int) -> bool:
+    corpus = build / "corpus" / reader
+    corpus.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(seeds(reader)):
+        (corpus / f"seed-{number}").write_bytes(seed[:LARGEST_INPUT])
+    options = [f"-max_total_time={seconds}", f"-max_len={LARGEST_INPUT}", "-timeout=20", "-verbosity=0"]
+    options += ["-print_final_stats=1", f"-artifact_prefix={build}/{reader}-"]
+    print(f"fuzz: {reader}", flush=True)
+    return subprocess.run([build / "bin" / f"fuzz_{reader}", *options, corpus]).returncode == 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python3 -m scripts.fuzz", description=__doc__)
+    parser.add_argument("readers", nargs="*", help=f"of {', '.join(SEEDS)} (default: all)")
+    parser.add_argument("--build", type=Path, required=True)
+    parser.add_argument("--seconds", type=int, default=600, help="for each reader (default: %(default)s)")
+    arguments = parser.parse_args()
+    results = [fuzz(reader, arguments.build, arguments.seconds) for reader in arguments.readers or SEEDS]
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

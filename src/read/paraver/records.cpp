@@ -1,0 +1,64 @@
+#include "read/paraver/records.hpp"
+
+#include <charconv>
+
+#include "base/text.hpp"
+#include "read/paraver/header.hpp"
+
+namespace ranksight::paraver {
+namespace {
+
+// Of numbers joined by colons. Event values may be negative or past 64 bits; no such value is of use here.
+bool append_numbers(std::string_view text, std::vector<std::uint64_t>& numbers) {
+  const char* at = text.data();
+  const char* const end = at + text.size();
+  for (;; ++at) {
+    while (at != end && is_blank(*at)) ++at;
+    const bool negative = at != end && *at == '-';
+    std::uint64_t number = std::numeric_limits<std::uint64_t>::max();
+    const std::from_chars_result parsed = std::from_chars(negative ? at + 1 : at, end, number);
+    if (parsed.ec == std::errc::invalid_argument) return false;
+    numbers.push_back(negative ? std::numeric_limits<std::uint64_t>::max() : number);
+    for (at = parsed.ptr; at != end && is_blank(*at);) ++at;
+    if (at == end || *at != ':') return at == end;
+  }
+}
+
+RecordKind kind_of(std::span<const std::uint64_t> numbers) {
+  if (numbers.front() == 1 && numbers.size() == 8) return RecordKind::state;
+  if (numbers.front() == 2 && numbers.size() >= 8 && numbers.size() % 2 == 0) return RecordKind::event;
+  if (numbers.front() == 3 && numbers.size() == 15) return RecordKind::message;
+  return RecordKind::damaged;
+}
+
+// Communicators, clock offsets and the obsolete records of global operations.
+bool is_unused(std::string_view line) {
+  return line.size() > 1 && contains("cid4", std::string(1, to_lower(line[0]))) &&
+         trimmed(line.substr(1)).starts_with(':');
+}
+
+}  // namespace
+
+void Records::parse(std::string_view text) {
+  records.clear();
+  numbers.clear();
+  header = {};
+  const bool ends_in_newline = text.ends_with('\n');
+  for (lines = 0; !text.empty(); ++lines) {
+    const std::size_t size = std::min(text.find('\n'), text.size() - 1) + 1;
+    const std::string_view line = trimmed(text.substr(0, size));
+    text.remove_prefix(size);
+    const auto first = static_cast<std::uint32_t>(numbers.size());
+    if (line.starts_with('#') && starts_header(line)) {
+      if (header.empty()) header = line;
+      records.push_back({RecordKind::header, lines, first, 0});
+    } else if (!line.empty() && !line.starts_with('#') && !is_unused(line)) {
+      RecordKind kind =
+          append_numbers(line, numbers) ? kind_of(std::span(numbers).subspan(first)) : RecordKind::damaged;
+      if (kind == RecordKind::damaged && !ends_in_newline) kind = RecordKind::cut;
+      records.push_back({kind, lines, first + 1, static_cast<std::uint32_t>(numbers.size() - first - 1)});
+    }
+  }
+}
+
+}  // namespace ranksight::paraver

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "base/input.hpp"
+#include "read/lane_sorter.hpp"
+#include "read/paraver/header.hpp"
+#include "read/paraver/labels.hpp"
+#include "read/paraver/records.hpp"
+
+namespace ranksight::paraver {
+
+// Turns the records of one trace, in the order of the file, into lanes.
+class TraceBuilder {
+ public:
+  TraceBuilder(const Input& input, const Labels& labels, Reading& reading)
+      : input_(input), labels_(labels), reading_(reading), sorter_(reading) {}
+
+  void add(const Records& shard);
+  void finish();
+
+ private:
+  using Numbers = std::span<const std::uint64_t>;
+
+  struct Thread {
+    LaneId lane;
+    Rank rank;
+    Extent extent{};
+    const std::string* call = nullptr;  // the MPI call that it is in
+    Transfer collective{};              // when that call began, and what is known of it if it is a collective
+  };
+
+  void begin(std::string_view header_line);
+  bool add_record(RecordKind kind, Numbers numbers);
+  bool add_state(Thread& thread, Numbers numbers);
+  bool add_events(Thread& thread, Numbers numbers);
+  bool add_message(Thread& sender, Numbers numbers);
+  void switch_call(Thread& thread, Time time, std::uint64_t type, std::uint64_t value);
+  FunctionId function_of(std::uint64_t state);
+
+  // Null unless the header has such a CPU, application, task and thread.
+  Thread* thread_at(Numbers place);
+  std::optional<Time> time_of(std::uint64_t ticks) const;
+
+  const Input& input_;
+  const Labels& labels_;
+  Reading& reading_;
+  LaneSorter sorter_;
+  std::optional<Header> header_;
+  std::vector<std::vector<std::vector<Thread>>> threads_;  // by application and task
+  IntegerMap<FunctionId> functions_;
+  std::uint64_t lines_ = 0;
+  std::uint64_t messages_ = 0;
+  bool cut_ = false;
+  std::vector<LaneState> states_;
+  std::vector<Transfer> transfers_;
+  std::vector<LaneAnnotation> annotations_;
+};
+
+}  // namespace ranksight::paraver
