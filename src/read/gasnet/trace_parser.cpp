@@ -94,11 +94,11 @@ class TraceParser final : public ShardParser {
   }
 
   // Flattened, so that the fields of a usual line stay in registers.
-  [[gnu::flatten]] void read_lines(std::string_view text) {
+  [[gnu::flatten, gnu::hot, gnu::noinline]] void read_lines(std::string_view text) {
     usual_.scan(text);
     for (std::size_t begin = 0; begin < text.size(); ++line_) {
       const std::size_t end = usual_.end_of_line(begin);
-      if (Line line; usual_.parse(begin, end, line) && (has_turn(line.id) || turn_to(line.id))) {
+      if (Line line; usual_.parse(begin, end, line) && (has_turn(line.id) || turn_to(line.id))) [[likely]] {
         turn_.extent.cover(line.time);
         if (line.kind == LineKind::transfer) add_transfer(line);
       } else {

@@ -11,6 +11,8 @@
 
 namespace ranksight::gasnet {
 
+// Every way out is marked unlikely: else gcc takes the code behind so many checks for cold, and makes it small and
+// slow.
 class UsualLines {
  public:
   // `text` is followed by shard_padding readable bytes.
@@ -29,15 +31,19 @@ class UsualLines {
   bool parse(std::size_t begin, std::size_t end, Line& line) {
     if (arrow_ < begin) arrow_ = arrows_.next(begin);
     const std::size_t arrow = arrow_;
-    if (arrow >= end) return false;
+    if (arrow >= end) [[unlikely]]
+      return false;
     arrow_ = arrows_.next_far(arrow + 1);
-    if (arrow_ < end || !read_stamp(text_ + begin, text_ + arrow, line)) return false;
+    if (arrow_ < end || !read_stamp(text_ + begin, text_ + arrow, line)) [[unlikely]]
+      return false;
 
     const char* at = text_ + arrow + 2;
     Location location;
     const char* const stop = text_ + end - (text_[end - 1] == '\r' ? 1 : 0);
-    if (*at == '[' && !read_location(at, stop, location)) return false;
-    if (at + 4 >= stop || at[0] != '(' || at[2] != ')' || at[3] != ' ') return false;
+    if (*at == '[' && !read_location(at, stop, location)) [[unlikely]]
+      return false;
+    if (at + 4 >= stop || at[0] != '(' || at[2] != ')' || at[3] != ' ') [[unlikely]]
+      return false;
     const char category = at[1];
     at += 4;
     if (category == 'G' || category == 'P') {
@@ -65,8 +71,11 @@ class UsualLines {
     const std::uint64_t word = word_at(at);
     if (const std::uint64_t others = non_digits(word); others != 0) [[likely]] {
       const int count = std::countr_zero(others) / 8;
-      if (count == 0) return false;
-      value = value_of_digits(word << (64 - 8 * count));
+      if (count == 0) [[unlikely]]
+        return false;
+      const std::uint64_t digits = word << (64 - 8 * count);
+      const bool few = !Padded && count <= 4;  // lines and peers are mostly short, but sizes vary
+      value = few ? value_of_few_digits(static_cast<std::uint32_t>(digits >> 32U)) : value_of_digits(digits);
       at += count;
       return true;
     }
@@ -77,10 +86,12 @@ class UsualLines {
 
   // "ID S.UUUUUUs> "
   static bool read_stamp(const char* begin, const char* arrow, Line& line) {
-    if (arrow - begin < 11 || arrow[-8] != '.' || arrow[-1] != 's' || arrow[1] != ' ') return false;
+    if (arrow - begin < 11 || arrow[-8] != '.' || arrow[-1] != 's' || arrow[1] != ' ') [[unlikely]]
+      return false;
     const std::uint64_t word = word_at(arrow - 9);
     const std::uint64_t digits = (word & ~std::uint64_t{0xFFFF}) | (word & 0xFFU) << 8U | '0';
-    if (non_digits(digits) != 0) return false;
+    if (non_digits(digits) != 0) [[unlikely]]
+      return false;
     std::uint64_t microseconds = value_of_digits(digits);
     const char* at = arrow - 10;
     for (std::uint64_t unit = 10'000'000; at > begin && is_digit(*at) && arrow - at < 18; --at, unit *= 10) {
@@ -96,7 +107,8 @@ class UsualLines {
   // "[FILE:LINE] "
   bool read_location(const char*& at, const char* stop, Location& location) const {
     const char* const colon = colon_after(++at);
-    if (colon >= stop || colon == at || *at <= ' ' || colon[-1] <= ' ') return false;
+    if (colon >= stop || colon == at || *at <= ' ' || colon[-1] <= ' ') [[unlikely]]
+      return false;
     location.file = {at, colon};
     at = colon + 1;
     return read_digits(at, 18, location.line) && take(at, "] ");
@@ -104,16 +116,20 @@ class UsualLines {
 
   bool read_get_or_put(const char* at, const char* stop, Line& line) const {
     const bool gets = *at == 'G';
-    if ((word_at(at) & 0xFFFFFFU) != (gets ? 0x544547U : 0x545550U)) return false;  // "GET" or "PUT"
+    if ((word_at(at) & 0xFFFFFFU) != (gets ? 0x544547U : 0x545550U)) [[unlikely]]
+      return false;  // "GET" or "PUT"
     at = colon_after(at);
-    if (at >= stop) return false;
+    if (at >= stop) [[unlikely]]
+      return false;
     line.kind = LineKind::transfer;
     line.operation = gets ? Operation::get : Operation::put;
     line.type = word_at(at - 7) >> 8U == word_at("._LOCAL:") >> 8U ? TransferType::local : TransferType::global;
-    if (!take(at, ": sz =") || !read_digits<true>(at, 18, line.amount)) return false;
+    if (!take(at, ": sz =") || !read_digits<true>(at, 18, line.amount)) [[unlikely]]
+      return false;
     if (at == stop) return true;
     std::uint64_t peer = 0;
-    if (!(take(at, ",  peer = TM0:") || take(at, ",  node = ")) || !read_digits(at, 9, peer)) return false;
+    if (!(take(at, ",  peer = TM0:") || take(at, ",  node = ")) || !read_digits(at, 9, peer)) [[unlikely]]
+      return false;
     line.peer = static_cast<Rank>(peer);
     return at == stop;
   }
@@ -132,8 +148,10 @@ class UsualLines {
     line.operation = Operation::barrier;
     std::uint64_t microseconds = 0;
     std::uint64_t nanoseconds = 0;
-    if (!read_digits<true>(at, 15, microseconds) || !take(at, ".") || stop - at != 5) return false;
-    if (!read_digits(at, 8, nanoseconds) || !take(at, "us")) return false;
+    if (!read_digits<true>(at, 15, microseconds) || !take(at, ".") || stop - at != 5) [[unlikely]]
+      return false;
+    if (!read_digits(at, 8, nanoseconds) || !take(at, "us")) [[unlikely]]
+      return false;
     line.amount = microseconds * 1000 + nanoseconds;
     return at == stop;
   }

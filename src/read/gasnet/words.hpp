@@ -35,6 +35,12 @@ constexpr std::uint64_t value_of_digits(std::uint64_t word) {
   return (word * (10000 * (std::uint64_t{1} << 32U) + 1)) >> 32U;
 }
 
+// The same of four.
+constexpr std::uint32_t value_of_few_digits(std::uint32_t word) {
+  word = ((word & 0x0F0F0F0FU) * (10 * 256 + 1)) >> 8U & 0x00FF00FFU;
+  return (word * (100 * 65536 + 1)) >> 16U;
+}
+
 // A text without newlines of up to 32 bytes, which is compared and hashed without a branch.
 class ShortText {
  public:
