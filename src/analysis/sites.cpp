@@ -56,7 +56,7 @@ inline Tally& SiteSums::tally_of(const Key& key, std::size_t home) {
 void SiteSums::make_room(std::size_t keys) {
   if (4 * (used_ + keys) <= 3 * entries_.size()) return;
   const std::size_t size = std::bit_ceil(4 * (used_ + keys) / 3 + 1);
-  const std::vector<Entry> old = std::exchange(entries_, std::vector<Entry>(size));
+  const Entries old = std::exchange(entries_, Entries(size));
   used_ = 0;
   for (const Entry& entry : old) {
     if (entry.tally.count > 0) tally_of(entry.key, home_of(entry.key)) = entry.tally;

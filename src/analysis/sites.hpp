@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "base/large_pages.hpp"
 #include "model/selection.hpp"
 #include "model/sink.hpp"
 #include "model/tally.hpp"
@@ -71,6 +72,8 @@ class SiteSums final : public Sink {
     Tally tally{};  // a count of 0 marks a free slot
   };
 
+  using Entries = std::vector<Entry, LargePages<Entry>>;
+
   Key key_of(const Transfer& transfer, bool by_lane) const;
   std::size_t home_of(const Key& key) const;
   void make_room(std::size_t keys);
@@ -84,7 +87,7 @@ class SiteSums final : public Sink {
 
   const Trace& trace_;
   const SitesQuestion& question_;
-  std::vector<Entry> entries_;  // a hash table with linear probing, so that a sum is one cache line to prefetch
+  Entries entries_;  // a hash table with linear probing, so that a sum is one cache line to prefetch
   std::size_t used_ = 0;
   std::uint64_t salt_ = std::bit_cast<std::uintptr_t>(this);  // keys taken from another table must not come in runs
 };

@@ -211,5 +211,14 @@ def test_a_whole_last_line_needs_no_newline():
     assert (rows(done), done.stderr) == ([PUT_8], "")
 
 
+def test_a_clients_own_words_are_no_transfer():
+    done = summarise(put(8) + "0(0) 0.002000s> [a.c:6] (H) Getting block: 5\n")
+    assert (rows(done), done.stderr) == ([PUT_8], "")
+
+
+def test_any_magic_line_ends_start_up_in_a_shared_file():
+    assert rows(summarise(magic(1, 2, 1, 2) + put(8, ""))) == [f"UNKNOWN 0 GLOBAL {once('8 B')}"]
+
+
 def test_paths_stay_text():
     assert rows(summarise(put(8, "[\x1b[2Ja.c:5] "))) == ["\\x1b[2J" + PUT_8]

@@ -96,7 +96,9 @@ std::vector<std::string_view> wrapped(std::string_view text, std::size_t width) 
   std::vector<std::string_view> lines;
   while (!trimmed(text).empty()) {
     std::size_t size = first_columns(text, width).size();
-    if (size < text.size() && text[size] != ' ') {
+    if (size < text.size() && text[size] == '-') {
+      ++size;
+    } else if (size < text.size() && text[size] != ' ') {
       if (const std::size_t gap = text.find_last_of(" -", size - 1); gap != std::string_view::npos) size = gap + 1;
     }
     if (!trimmed(text.substr(0, size)).empty()) lines.push_back(text.substr(0, size));

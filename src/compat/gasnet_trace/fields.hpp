@@ -20,7 +20,7 @@ std::string calls_field(std::uint64_t count, std::uint64_t threads);
 // The printable ends of distinct paths, `width` columns long unless that would make two the same.
 std::vector<std::string> path_ends(std::span<const std::string_view> paths, std::size_t width);
 
-// Lines of at most `width` columns, broken at blanks and after hyphens. `text` is printable.
+// Printable text in lines of `width` columns, broken at blanks and after hyphens. As in Perl, a hyphen may stick out.
 std::vector<std::string_view> wrapped(std::string_view text, std::size_t width);
 
 }  // namespace ranksight::gasnet_trace

@@ -19,7 +19,7 @@ struct SiteOrder {
 std::vector<SiteOrder> order_sites(const std::vector<Part>& parts, const SiteTable& sites,
                                    std::vector<std::string_view>& files) {
   std::vector<bool> used(sites.size());
-  for (const Part& part : parts) used[raw(part.sums->site)] = true;
+  for (const Part& part : parts) used[part.site_order] = true;
   using Lines = std::vector<std::pair<std::uint64_t, SiteId>>;
   std::map<std::string_view, Lines> by_file;
   TextMap<Lines*> known;
@@ -118,10 +118,10 @@ std::string Row::type_text() const {
 Table::Table(const Summary& summary, const Options& options, Operation operation) {
   for (const SiteRow& sums : summary.sites.rows) {
     if (sums.operation != operation || std::ranges::count(options.filtered, sums.type) > 0) continue;
-    parts.push_back({0, type_order(sums.type), &sums});
+    parts.push_back({raw(sums.site), type_order(sums.type), &sums});
   }
   const std::vector<SiteOrder> order = order_sites(parts, summary.trace.sites, files);
-  for (Part& part : parts) part.site_order = order[raw(part.sums->site)].site;
+  for (Part& part : parts) part.site_order = order[part.site_order].site;
   const auto before = [&](const Part& one, const Part& other) {
     const std::uint64_t left = pack(one.site_order, one.type_order);
     const std::uint64_t right = pack(other.site_order, other.type_order);
@@ -131,6 +131,10 @@ Table::Table(const Summary& summary, const Options& options, Operation operation
 
   rows.reserve(parts.size());
   for (auto first = parts.begin(), end = first; first != parts.end(); first = end) {
+    if (parts.end() - first > 16) {  // the sums lie in no order
+      __builtin_prefetch(first[16].sums);
+      __builtin_prefetch(&first[16].sums->tally.max);
+    }
     const SiteRow& sums = *first->sums;
     Tally tally;
     for (; end != parts.end() && !before(*first, *end); ++end) tally.merge(weighted(*end->sums, summary));

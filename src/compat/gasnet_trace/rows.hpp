@@ -23,7 +23,7 @@ struct Summary {
 
 // One of the sums behind a row, with what orders it.
 struct Part {
-  std::uint32_t site_order;
+  std::uint32_t site_order;  // the SiteId until the sites are ordered
   std::uint32_t type_order;
   const SiteRow* sums;
 };

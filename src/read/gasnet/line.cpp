@@ -103,7 +103,10 @@ bool read_name(Scanner& message, Line& line) {
   line.kind = LineKind::transfer;
   if (const bool gets = name.take("get"); gets || name.take("put")) {
     line.operation = gets ? Operation::get : Operation::put;
-    line.type = name.skip_past("_local") && name.at_end() ? TransferType::local : TransferType::global;
+    const std::string_view form =
+        trimmed({name.rest().data(), message.take_while([](char c) { return c != ':'; }).end()});
+    line.type = form.size() >= 6 && is(Scanner(form.substr(form.size() - 6)), "_local") ? TransferType::local
+                                                                                        : TransferType::global;
     return true;
   }
   if (is(name, "ti_array_copy")) {
@@ -188,7 +191,11 @@ Line parse_event(const Stamp& stamp) {
   Line line;
   if (Scanner message(body->message); body->may_be_counted() && read_name(message, line)) {
     const bool whole = line.kind == LineKind::copy ? read_copy(message, line) : read_transfer(message, line);
-    if (!whole || !read_location(*body, line)) return damaged_line;
+    // A client's own words may start with "Get" or "put".
+    const bool is_prose = body->category == 'h' && body->message[1] == to_lower(body->message[1]);
+    if (!whole && !is_prose) return damaged_line;
+    if (!whole) line = {.kind = LineKind::uncounted};
+    if (whole && !read_location(*body, line)) return damaged_line;
   } else {
     line = parse_uncounted(body->message);
   }

@@ -22,7 +22,8 @@ bool is_whole(const Line& line, std::string_view text) {
   text = trimmed(text);
   if (line.kind == LineKind::enter_region || line.kind == LineKind::leave_region) return true;
   if (line.kind == LineKind::magic) return text.ends_with('>');
-  if (line.kind != LineKind::transfer) return text.ends_with("us") || text.ends_with(')');
+  if (line.kind == LineKind::copy) return text.ends_with(')');
+  if (line.kind != LineKind::transfer) return text.ends_with("us");
   return line.operation == Operation::barrier || line.peer != no_rank || line.peer_in_other_team;
 }
 

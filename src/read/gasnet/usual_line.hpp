@@ -119,11 +119,13 @@ class UsualLines {
     if ((word_at(at) & 0xFFFFFFU) != (gets ? 0x544547U : 0x545550U)) [[unlikely]]
       return false;  // "GET" or "PUT"
     at = colon_after(at);
-    if (at >= stop) [[unlikely]]
+    if (at >= stop || at[-1] <= ' ') [[unlikely]]
       return false;
     line.kind = LineKind::transfer;
     line.operation = gets ? Operation::get : Operation::put;
-    line.type = word_at(at - 7) >> 8U == word_at("._LOCAL:") >> 8U ? TransferType::local : TransferType::global;
+    constexpr std::uint64_t letter_case = 0x0020202020200000;
+    const bool is_local = (word_at(at - 7) | letter_case) >> 8U == word_at("._local:") >> 8U;
+    line.type = is_local ? TransferType::local : TransferType::global;
     if (!take(at, ": sz =") || !read_digits<true>(at, 18, line.amount)) [[unlikely]]
       return false;
     if (at == stop) return true;
