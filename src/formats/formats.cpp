@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "read/gasnet/gasnet.hpp"
+#include "read/hpctoolkit/hpctoolkit.hpp"
 #include "read/otf2/otf2.hpp"
 #include "read/paraver/paraver.hpp"
 
@@ -12,6 +13,7 @@ std::span<const Format> all_formats() {
   static const std::vector<Format> formats = {
       otf2::format,
       paraver::format,
+      hpctoolkit::format,
       gasnet::format,
   };
   return formats;

@@ -1,0 +1,146 @@
+#include "read/hpctoolkit/legacy.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/bytes.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "model/limits.hpp"
+#include "read/flaws.hpp"
+#include "read/hpctoolkit/experiment.hpp"
+#include "read/hpctoolkit/lines.hpp"
+
+namespace ranksight::hpctoolkit {
+namespace {
+
+constexpr std::string_view end_marker = "\xFF\xFF\xFF\xFF\xDE\xAD\xF0\x0D";
+constexpr std::int64_t first_stream = 500;
+
+// Fewer bytes if the file ends first.
+std::string bytes_at(const File& file, std::uint64_t offset, std::size_t size) {
+  std::string bytes(size, '\0');
+  bytes.resize(file.read_at(offset, bytes));
+  return bytes;
+}
+
+// Of the line that lies, header and all, in this part of the file. Empty if the header is not sound.
+std::optional<Records> records_between(const File& file, std::uint64_t begin, std::uint64_t end) {
+  if (begin >= end) return std::nullopt;
+  const std::string header = bytes_at(file, begin, std::min<std::uint64_t>(32, end - begin));
+  if (header.size() < 24 || !header.starts_with(line_magic)) return std::nullopt;
+  const std::string_view version = std::string_view(header).substr(line_magic.size(), 6);
+  if (version == "01.00b") return Records{begin + 24, end, 12, true};
+  if (version != "01.01b" || header.size() < 32) return std::nullopt;
+  const bool has_metric_ids = (load_big<std::uint64_t>(&header[24]) & 1U) != 0;
+  return Records{begin + 32, end, has_metric_ids ? 16U : 12U, true};
+}
+
+// NAME-rank-thread-host-pid-generation.hpctrace, where NAME may hold dashes.
+Lane lane_of_name(std::string_view path) {
+  const std::vector<std::string_view> fields = split(file_name(path), '-');
+  if (fields.size() < 6 || !contains(lower_case(fields.back()), ".hpctrace")) return {no_rank};
+  const std::span<const std::string_view> last = std::span(fields).last(5);
+  const std::optional<Rank> rank = parse_integer<Rank>(last[0]);
+  const std::optional<std::int64_t> thread = parse_integer<std::int64_t>(last[1]);
+  if (!rank || !thread) return {no_rank};
+  return {.rank = *rank, .thread = *thread, .host = std::string(last[2])};
+}
+
+// Streams are told from threads only by their high numbers, which the threads of a large process reach as well.
+void mark_streams(std::vector<Line>& lines) {
+  std::set<Rank> large;
+  for (const Line& line : lines) {
+    if (line.lane.thread == first_stream - 1) large.insert(line.lane.rank);
+  }
+  for (Line& line : lines) {
+    Lane& lane = line.lane;
+    if (lane.thread >= first_stream && !large.contains(lane.rank)) lane.kind = LaneKind::gpu;
+    lane.name = fmt::format("{} {}", lane.kind == LaneKind::gpu ? "stream" : "thread", lane.thread);
+  }
+}
+
+std::vector<Line> merged_lines(const File& file, const std::string& name, Diagnostics& diagnostics) {
+  constexpr std::size_t entry_size = 16;
+  const std::size_t count = ByteReader(bytes_at(file, 4, 4)).big<std::uint32_t>();
+  lane_limit.check(count);
+  std::uint64_t size = file.size();
+  const std::string index = bytes_at(file, 8, std::min<std::uint64_t>(count * entry_size, size));
+  const bool is_whole = size >= end_marker.size() && bytes_at(file, size - end_marker.size(), 8) == end_marker;
+  if (is_whole) {
+    size -= end_marker.size();
+  } else {
+    diagnostics.note(flaws::cut_file, {.text = name});
+  }
+
+  std::vector<Line> lines;
+  for (ByteReader entries(index); entries.rest().size() >= entry_size;) {
+    Line& line = lines.emplace_back(Line{{entries.big<Rank>(), entries.big<std::int32_t>()}});
+    const auto begin = entries.big<std::uint64_t>();
+    const std::string_view next = entries.rest();
+    const std::uint64_t end = next.size() < entry_size ? size : std::min(load_big<std::uint64_t>(&next[8]), size);
+    const std::optional<Records> records = records_between(file, begin, end > begin ? end : size);
+    line.records = records.value_or(Records{});
+    if (!records) diagnostics.note(damaged_line, {.text = name});
+  }
+  mark_streams(lines);
+  return lines;
+}
+
+void write_single_lines(std::span<const Input> inputs, LineWriter& writer, Reading& reading) {
+  std::vector<Line> lines;
+  std::uint64_t size = 0;
+  for (const Input& input : inputs) {
+    lines.push_back({lane_of_name(input.path())});
+    size += input.stored_size();
+  }
+  mark_streams(lines);
+  const std::vector<LaneId> lanes = add_lanes(lines, reading.trace);
+  reading.progress.start(size);
+
+  Diagnostics& diagnostics = reading.trace.diagnostics;
+  parallel_for(inputs.size(), [&](std::size_t index) {
+    const File file = inputs[index].seekable(reading.workspace, diagnostics);
+    const std::optional<Records> found = records_between(file, 0, file.size());
+    if (!found) diagnostics.note(damaged_line, {.text = inputs[index].name()});
+    Records records = found.value_or(Records{});
+    if (const std::uint64_t rest = (records.end - records.begin) % records.stride; rest != 0) {
+      diagnostics.note(flaws::cut_file, {.text = inputs[index].name()});
+      records.end -= rest;
+    }
+    writer.write(lanes[index], file, records);
+  });
+}
+
+}  // namespace
+
+void read_legacy(const Database& database, Reading& reading) {
+  const Input* const experiment = database.find(Part::experiment);
+  if (!experiment) {
+    throw Error(fmt::format(
+        "{}: there is no experiment.xml beside it to name the functions. If this is a folder of raw HPCToolkit "
+        "measurements, run `hpcstruct FOLDER` and `hpcprof FOLDER`, and name the database that they write.",
+        database.name()));
+  }
+  Diagnostics& diagnostics = reading.trace.diagnostics;
+  CallPaths paths(reading.trace);
+  const std::optional<Timer> timer = read_experiment(*experiment, paths, diagnostics);
+  const Input* const merged = database.find(Part::merged_lines);
+  if (!merged && !database.find(Part::single_line)) {
+    refuse_untraced(experiment->name(), "sound experiment.mt or *.hpctrace");
+  }
+  if (!timer) refuse_untraced(experiment->name(), "TraceDB element, so the traces beside it are another run's");
+  paths.seal();
+
+  LineWriter writer(paths, *timer, reading);
+  if (merged) {  // any single lines are what it was merged from
+    const File file = merged->seekable(reading.workspace, diagnostics);
+    writer.write_all(merged_lines(file, merged->name(), diagnostics), file);
+  } else {
+    write_single_lines(database.all(Part::single_line), writer, reading);
+  }
+}
+
+}  // namespace ranksight::hpctoolkit

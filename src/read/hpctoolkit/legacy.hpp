@@ -1,0 +1,11 @@
+#pragma once
+
+#include "read/hpctoolkit/database.hpp"
+#include "read/reading.hpp"
+
+namespace ranksight::hpctoolkit {
+
+// experiment.xml, with experiment.mt or *.hpctrace.
+void read_legacy(const Database& database, Reading& reading);
+
+}  // namespace ranksight::hpctoolkit
