@@ -52,6 +52,7 @@ class SpillSorter {
   static constexpr std::size_t least_rows = 8;
   static constexpr std::size_t most_rows = std::size_t{96} * 1024 / sizeof(Row);  // below malloc's mmap threshold
   static constexpr std::size_t slice_rows = most_rows / 16;
+  static constexpr std::ptrdiff_t near_rows = 32;
 
   void add_page(std::vector<Page>& pages) {
     const std::size_t before = pages.empty() ? 0 : pages.back().rows.size();
@@ -80,21 +81,26 @@ class SpillSorter {
     parallel_for(found.size(), [&](std::size_t index) { visit(*found[index]); });
   }
 
-  // By insertion while that stays cheap, since most traces are nearly in order.
+  // Most traces are nearly in order, so a row is inserted if its place is near. The others are sorted apart and merged
+  // in. A row that ties with one of those, and came after it, is as far from its place.
   static void sort(Page& page) {
     std::vector<Row>& rows = page.rows;
-    std::size_t moves = 0;
-    for (std::size_t next = 1; next < rows.size(); ++next) {
-      if (!Less{}(rows[next], rows[next - 1])) continue;
-      if (moves > 8 * next + 256) {
-        std::stable_sort(rows.begin(), rows.end(), Less{});
-        break;
+    std::vector<Row> far;
+    auto kept_end = std::is_sorted_until(rows.begin(), rows.end(), Less{});
+    for (auto next = kept_end; next != rows.end(); ++next) {
+      const Row row = *next;
+      if (kept_end - rows.begin() > near_rows && Less{}(row, kept_end[-near_rows - 1])) {
+        far.push_back(row);
+        continue;
       }
-      const Row row = rows[next];
-      std::size_t at = next;
-      for (; at > 0 && Less{}(row, rows[at - 1]); --at) rows[at] = rows[at - 1];
-      rows[at] = row;
-      moves += next - at;
+      auto at = kept_end++;
+      for (; at != rows.begin() && Less{}(row, at[-1]); --at) *at = at[-1];
+      *at = row;
+    }
+    std::stable_sort(far.begin(), far.end(), Less{});
+    for (auto into = rows.end(); !far.empty(); far.pop_back()) {
+      while (kept_end != rows.begin() && Less{}(far.back(), kept_end[-1])) *--into = *--kept_end;
+      *--into = far.back();
     }
     page.first = rows.front();
   }

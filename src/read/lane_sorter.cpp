@@ -45,8 +45,16 @@ class LaneSorter::Nester {
     const bool takes_starts = state.end < next_begin || state.begin == state.end;
     for (; const Transfer* transfer = transfers_.current(); transfers_.advance()) {
       if (transfer->time > state.end || !(takes_starts || transfer->completes())) break;
+      if (is_of_another_call(*transfer, state, next_begin)) break;
       writer_.transfer(*transfer);
     }
+  }
+
+  // Of calls that end together, a collective's record belongs to the one that began with it: a caller, or a call of no
+  // length that comes next.
+  static bool is_of_another_call(const Transfer& transfer, const Window& state, Time next_begin) {
+    if (transfer.collective == Collective::none || transfer.began == state.begin) return false;
+    return transfer.began < state.begin || transfer.began == next_begin;
   }
 
   void write_transfers_before(Time time) {
