@@ -11,6 +11,7 @@ ranksight_layer(formats PUBLIC ranksight_read)
 # One line for each format:
 ranksight_format(gasnet)
 ranksight_format(hpctoolkit EXPAT::EXPAT)
+ranksight_format(mpe)
 ranksight_format(otf2 ranksight_libotf2)
 ranksight_format(paraver)
 
