@@ -29,7 +29,8 @@ void ProfileSums::begin_lane(LaneId lane) {
   latest_ = {};
 }
 
-void ProfileSums::add(const Batch& batch) {
+// Flattened, because gcc would otherwise make a call for each step's look-up.
+[[gnu::flatten]] void ProfileSums::add(const Batch& batch) {
   if (!selected_) return;
   lane_paths_.allow(trace_.contexts.size());
   lane_rows_.allow(question_.tree ? trace_.contexts.size() : trace_.functions.size());
