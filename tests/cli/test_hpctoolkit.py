@@ -112,6 +112,14 @@ def test_names_of_files_do_not_matter(write, pack, tmp_path):
     assert warnings(profile) == ({"unknown_rank": 4} if write is write_singles else {})
 
 
+def test_a_renamed_stream_is_not_a_rank(tmp_path):
+    stream = [(0, ()), (5, ("main", "<gpu kernel>", "add")), (9, ())]
+    write_singles(tmp_path, [*STEADY[:2], Line(0, 0, stream, gpu=True)])
+    for number, path in enumerate(sorted(tmp_path.iterdir())):
+        path.rename(tmp_path / f"f{number}")
+    assert lanes(tmp_path, "rank", "kind") == [(0, "thread"), (0, "gpu"), (1, "thread")]
+
+
 def test_several_named_lines_are_read_alone(tmp_path):
     assert ask("info", *write_singles(tmp_path).glob("*-000-*"))["samples"] == 8
 

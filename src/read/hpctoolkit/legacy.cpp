@@ -49,6 +49,21 @@ Lane lane_of_name(std::string_view path) {
   return {.rank = *rank, .thread = *thread, .host = std::string(last[2])};
 }
 
+// Whether its first records lie in HPCToolkit's stand-ins for GPU work, such as <gpu kernel>.
+bool runs_on_gpu(const Input& input, CallPaths& paths, const Trace& trace) {
+  if (!input.is_plain()) return false;
+  const File file = File::open(input.path());
+  const Records records = records_between(file, 0, file.size()).value_or(Records{});
+  const std::string first = bytes_at(file, records.begin, std::min<std::uint64_t>(records.end - records.begin, 96));
+  for (std::size_t at = 0; at + records.stride <= first.size(); at += records.stride) {
+    const ContextId context = paths.resolve(load_big<std::uint32_t>(&first[at + 8])).value_or(ContextId::idle);
+    for (const FunctionId function : trace.contexts.stack(context)) {
+      if (trace.functions[function].name.starts_with("<gpu ")) return true;
+    }
+  }
+  return false;
+}
+
 // Streams are told from threads only by their high numbers, which the threads of a large process reach as well.
 void mark_streams(std::vector<Line>& lines) {
   std::set<Rank> large;
@@ -89,11 +104,13 @@ std::vector<Line> merged_lines(const File& file, const std::string& name, Diagno
   return lines;
 }
 
-void write_single_lines(std::span<const Input> inputs, LineWriter& writer, Reading& reading) {
+void write_single_lines(std::span<const Input> inputs, CallPaths& paths, LineWriter& writer, Reading& reading) {
   std::vector<Line> lines;
   std::uint64_t size = 0;
+  std::int64_t next_stream = first_stream;
   for (const Input& input : inputs) {
-    lines.push_back({lane_of_name(input.path())});
+    Lane& lane = lines.emplace_back(Line{lane_of_name(input.path())}).lane;
+    if (lane.rank == no_rank && runs_on_gpu(input, paths, reading.trace)) lane.thread = next_stream++;
     size += input.stored_size();
   }
   mark_streams(lines);
@@ -139,7 +156,7 @@ void read_legacy(const Database& database, Reading& reading) {
     const File file = merged->seekable(reading.workspace, diagnostics);
     writer.write_all(merged_lines(file, merged->name(), diagnostics), file);
   } else {
-    write_single_lines(database.all(Part::single_line), writer, reading);
+    write_single_lines(database.all(Part::single_line), paths, writer, reading);
   }
 }
 

@@ -12,7 +12,7 @@ namespace ranksight::hpctoolkit {
 namespace {
 
 constexpr Flaw unknown_context{"unknown_context", "record", "whose call path is unknown shown as <unknown context>"};
-constexpr Flaw unknown_rank{"unknown_rank", "trace line", "whose rank is unknown taken as a rank each, in order"};
+constexpr Flaw unknown_rank{"unknown_rank", "trace line", "whose rank is unknown given one by its place in order"};
 
 constexpr std::size_t piece_records = 16'384;
 
@@ -145,8 +145,8 @@ std::vector<LaneId> add_lanes(std::vector<Line>& lines, Trace& trace) {
   std::vector<LaneId> lanes;
   for (Line& line : lines) {
     if (line.lane.rank < 0) {
-      if (greatest < std::numeric_limits<Rank>::max()) ++greatest;
-      line.lane.rank = greatest;
+      if (line.lane.kind != LaneKind::gpu && greatest < std::numeric_limits<Rank>::max()) ++greatest;
+      line.lane.rank = std::max(greatest, 0);
       trace.diagnostics.note(unknown_rank);
     }
     line.lane.tiebreak = lanes.size();
