@@ -64,7 +64,8 @@ class TreeWalk {
         draw(task.node);
       } else if (claim(task.node) && check(task.node)) {
         tasks.push_back({task.node, true});
-        for (auto child = children_.rbegin(); child != children_.rend(); ++child) tasks.push_back({*child, false});
+        std::ranges::reverse(children_);
+        for (const Pointer child : children_) tasks.push_back({child, false});
       } else {
         outcome_.damaged_nodes.push_back(task.node.offset);
       }
