@@ -35,8 +35,10 @@ std::string with_unit(double value, int decimals, std::string_view unit) {
 }
 
 std::size_t shared_end(const std::string& one, const std::string& other) {
-  return static_cast<std::size_t>(std::mismatch(one.rbegin(), one.rend(), other.rbegin(), other.rend()).first -
-                                  one.rbegin());
+  const std::size_t most = std::min(one.size(), other.size());
+  std::size_t size = 0;
+  while (size < most && one[one.size() - 1 - size] == other[other.size() - 1 - size]) ++size;
+  return size;
 }
 
 }  // namespace

@@ -55,7 +55,7 @@ Facts number_threads(const std::vector<Magic>& all_magic, LaneTable& lanes) {
   std::int64_t next = 0;
   for (const Magic& magic : all_magic) {
     numbers[magic.id] = facts.threads[*node_of(magic.id)][magic.id] = magic.thread;
-    next = std::max<std::int64_t>({next, magic.thread + std::int64_t{1}, magic.threads});
+    next = std::max({next, magic.thread + std::int64_t{1}, std::int64_t{magic.threads}});
     facts.titanium = facts.titanium || Scanner(magic.job).take("ti:");
   }
   std::vector<Lane*> order;

@@ -116,7 +116,7 @@ class TraceParser final : public ShardParser {
   // False if `id` is not valid.
   [[gnu::noinline]] bool turn_to(std::string_view id) {
     Thread* const* known = threads_.find(id);
-    if (!known && !node_of(id)) return false;
+    if (known == nullptr && !node_of(id)) return false;
     end_turn();
     turn_.thread = known ? *known : threads_.get(id, [&] { return &file_.thread(id); });
     turn_id_ = id.size() <= ShortText::longest ? ShortText(id) : ShortText();
