@@ -9,6 +9,7 @@ ranksight_layer(read PUBLIC ranksight_model)
 
 ranksight_layer(formats PUBLIC ranksight_read)
 # One line for each format:
+ranksight_format(chrome simdjson::simdjson)
 ranksight_format(gasnet)
 ranksight_format(hpctoolkit EXPAT::EXPAT)
 ranksight_format(mpe)

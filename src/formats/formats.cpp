@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "read/chrome/chrome.hpp"
 #include "read/gasnet/gasnet.hpp"
 #include "read/hpctoolkit/hpctoolkit.hpp"
 #include "read/mpe/mpe.hpp"
@@ -12,7 +13,8 @@ namespace ranksight {
 
 std::span<const Format> all_formats() {
   static const std::vector<Format> formats = {
-      otf2::format, paraver::format, hpctoolkit::format, mpe::slog2_format, mpe::clog2_format, gasnet::format,
+      otf2::format,      paraver::format, hpctoolkit::format, mpe::slog2_format,
+      mpe::clog2_format, chrome::format,  gasnet::format,
   };
   return formats;
 }

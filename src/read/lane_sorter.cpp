@@ -88,6 +88,22 @@ void LaneSorter::annotate(std::span<const LaneAnnotation> annotations) {
   for (const LaneAnnotation& one : annotations) annotations_.append(one.lane, one.annotation);
 }
 
+void LaneSorter::move(std::span<const LaneMove> moves) {
+  if (moves.empty()) return;
+  annotations_.seal();
+  states_.seal();
+  for (const LaneMove& one : moves) {
+    for (auto cursor = states_.drain(raw(one.from)); const State* state = cursor.current(); cursor.advance()) {
+      states_.append(raw(one.to), {state->begin + one.shift, state->end + one.shift, state->function, state->level});
+    }
+    annotations_.drain(one.from, [&](Annotation annotation) {
+      annotation.begin += one.shift;
+      annotation.end += one.shift;
+      annotations_.append(one.to, annotation);
+    });
+  }
+}
+
 void LaneSorter::write_lanes() {
   annotations_.seal();
   states_.seal();

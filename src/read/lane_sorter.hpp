@@ -27,6 +27,12 @@ struct LaneAnnotation {
   Annotation annotation;
 };
 
+struct LaneMove {
+  LaneId from;
+  LaneId to;  // may be the same
+  Time shift;
+};
+
 // For inputs whose lanes are mixed or out of order: takes states and transfers as they come, then sorts and nests each
 // lane and writes it. What does not fit in memory waits in the cache folder.
 class LaneSorter {
@@ -38,6 +44,9 @@ class LaneSorter {
 
   // The same; the texts are copied. Worth making only if the reading needs annotations.
   void annotate(std::span<const LaneAnnotation> annotations);
+
+  // Once all is added: for what an input tells only after its events. Moves states and annotations, not transfers.
+  void move(std::span<const LaneMove> moves);
 
   // Seals the lane table and writes every lane.
   void write_lanes();

@@ -1,0 +1,78 @@
+#include "read/chrome/chrome.hpp"
+
+#include "base/text.hpp"
+#include "read/chrome/boundaries.hpp"
+#include "read/chrome/document.hpp"
+#include "read/chrome/ranks.hpp"
+
+namespace ranksight::chrome {
+namespace {
+
+// Other data has a key "ph" too, but not with a letter for its value and a time or a process beside it.
+bool has_event(std::string_view text) {
+  constexpr std::string_view key = "\"ph\"";
+  const std::size_t at = text.find(key);
+  if (at == std::string_view::npos || next_visible(text, at + key.size()) != ':') return false;
+  const std::string_view value = trimmed(text.substr(text.find(':', at) + 1));
+  return value.size() > 2 && value[0] == '"' && value[2] == '"' &&
+         (contains(text, "\"ts\"") || contains(text, "\"pid\""));
+}
+
+void pair_marks(std::span<const FileSummary> files, Pairs& pairs) {
+  Time last = -time_limit;
+  std::vector<std::pair<const FileSummary*, LaneId>> lanes;
+  for (const FileSummary& file : files) {
+    if (const Extent extent = file.extent(); !extent.empty()) last = std::max(last, extent.last + file.late_shift);
+    for (const auto& [ids, thread] : file.threads) {
+      if (thread.lane) lanes.emplace_back(&file, *thread.lane);
+    }
+  }
+  pairs.seal();
+  parallel_for(lanes.size(), [&](std::size_t index) {
+    const auto [file, lane] = lanes[index];
+    pairs.pair_calls(lane, last - file->late_shift, file->place);
+  });
+  parallel_for(files.size(), [&](std::size_t index) { pairs.pair_spans(index, last - files[index].late_shift); });
+}
+
+std::vector<FileSummary> read_files(std::span<const Input> inputs, Reading& reading, LaneSorter& sorter) {
+  Pairs pairs(reading, sorter);
+  PerWorker<EventParser> parsers([&] { return std::make_unique<EventParser>(reading.needs.annotations); });
+  std::vector<FileSummary> files(inputs.size());
+  parallel_for(inputs.size(), [&](std::size_t index) {
+    files[index].place = {index, 0, inputs[index].name()};
+    TraceFile file(reading, sorter, pairs, files[index]);
+    read_document(inputs[index], reading, parsers, file);
+  });
+  pair_marks(files, pairs);
+  return files;
+}
+
+}  // namespace
+
+bool recognises(const Input& input) {
+  const std::string_view head = trimmed(without_byte_order_mark(input.head()));
+  if (!head.starts_with('{') && !head.starts_with('[')) return false;
+  Envelope envelope;
+  std::string_view rest = head;
+  Envelope::Stop stop = envelope.skip(rest);
+  if (stop == Envelope::Stop::trace_events) return true;
+  if (stop == Envelope::Stop::none) return envelope.is_open() && envelope.header().has_trace_keys;
+  if (stop == Envelope::Stop::bare_array) {
+    if (next_visible(rest, 0) != '{') return false;
+    stop = envelope.skip(rest);
+  }
+  return stop == Envelope::Stop::lone_event && has_event(head);
+}
+
+void read(std::span<const Input> inputs, Reading& reading) {
+  LaneSorter sorter(reading);
+  const std::vector<FileSummary> files = read_files(inputs, reading, sorter);
+  for (const FileSummary& file : files) {
+    for (const FunctionId kernel : file.kernels) reading.trace.functions.edit(kernel).is_kernel = true;
+  }
+  sorter.move(describe_lanes(files, reading.trace.lanes));
+  sorter.write_lanes();
+}
+
+}  // namespace ranksight::chrome

@@ -1,0 +1,13 @@
+// Chrome's trace-event JSON, as PyTorch's profiler and many other tools write it.
+#pragma once
+
+#include "read/format.hpp"
+
+namespace ranksight::chrome {
+
+bool recognises(const Input& input);
+void read(std::span<const Input> inputs, Reading& reading);
+
+constexpr Format format{"chrome", recognises, read};
+
+}  // namespace ranksight::chrome

@@ -1,0 +1,32 @@
+// The only door to simdjson.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "read/chrome/events.hpp"
+
+namespace ranksight::chrome {
+
+// A worker's buffers for parsing.
+class EventParser {
+ public:
+  explicit EventParser(bool keeps_extras);
+  ~EventParser();
+
+  // Adds events that are separated by commas or stand one to a line. False, with none added, if `text` is anything
+  // else.
+  bool parse(std::string_view text, EventBatch& batch);
+
+  // What a JSON string stands for, until the next call. Empty if `token` is no valid string.
+  std::optional<std::string_view> string_of(std::string_view token);
+
+ private:
+  class Parsers;
+
+  std::unique_ptr<Parsers> parsers_;
+};
+
+}  // namespace ranksight::chrome

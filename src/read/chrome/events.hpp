@@ -1,0 +1,82 @@
+// Trace events after parsing, before the model knows of them.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/hash_map.hpp"
+#include "model/ids.hpp"
+
+namespace ranksight::chrome {
+
+struct Thread;
+
+// What an event's category or, for metadata, its name tells.
+enum class Role : std::uint8_t { none, kernel, on_gpu, thread_name, process_label };
+
+// In place of the phase of an event that lacks a phase or a usable time.
+constexpr char unusable = '\0';
+
+struct Event {
+  Time begin = 0;  // without the file's base time
+  Time end = 0;
+  std::uint32_t thread = 0;  // in its batch's lists
+  std::uint32_t name = 0;    // of metadata, the name that it gives
+  char phase = unusable;
+  Role role = Role::none;
+};
+
+// What only annotations need of an event.
+struct Extras {
+  std::uint64_t id = 0;  // a hash of all that joins the parts of a flow or an async span
+  std::size_t values_at = 0;
+  std::size_t values_size = 0;
+};
+
+// Parsing may start from a wrong guess, so it leaves the model alone: names and threads are numbered here, and get
+// their ids once an event that has them is accepted. They are kept from one use of the batch to the next.
+struct EventBatch {
+  struct Name {
+    std::string text;
+    FunctionId function = FunctionId::idle;  // until it is interned
+    bool is_kernel = false;
+  };
+
+  struct ThreadIds {
+    std::string pid;
+    std::string tid;
+    Thread* thread = nullptr;
+  };
+
+  // The spellings of a pid and a tid of up to eight bytes each.
+  struct RecentThread {
+    std::uint64_t pid = ~std::uint64_t{0};
+    std::uint64_t tid = 0;
+    std::uint32_t index = 0;
+  };
+
+  struct Known {
+    std::vector<Name> names;
+    std::vector<ThreadIds> threads;
+    TextMap<std::uint32_t> name_by_spelling;
+    TextMap<std::uint32_t> thread_by_spelling;
+    std::vector<RecentThread> recent_threads = std::vector<RecentThread>(1024);
+  };
+
+  static constexpr std::size_t most_known = 16'384;
+
+  void clear() {
+    events.clear();
+    extras.clear();
+    values.clear();
+    if (known->names.size() + known->threads.size() > most_known) known = std::make_unique<Known>();
+  }
+
+  std::vector<Event> events;
+  std::vector<Extras> extras;  // one per event, if annotations are needed
+  std::string values;
+  std::unique_ptr<Known> known = std::make_unique<Known>();
+};
+
+}  // namespace ranksight::chrome

@@ -1,0 +1,58 @@
+// The fields of one event, as they are spelled.
+#pragma once
+
+#include <cstring>
+#include <string_view>
+
+#include "read/chrome/events.hpp"
+
+namespace ranksight::chrome {
+
+// Each is a JSON token, or empty. Of an object it is the opening brace. Eight bytes after each can be read.
+struct Fields {
+  std::string_view ph{""};  // NOLINT(readability-redundant-string-init): never null
+  std::string_view name = ph;
+  std::string_view cat = ph;
+  std::string_view pid = ph;
+  std::string_view tid = ph;
+  std::string_view ts = ph;
+  std::string_view dur = ph;
+  std::string_view id = ph;  // or id2
+  std::string_view args = ph;
+
+  // `key` points after a key's opening quote. Null for a key that is not read.
+  std::string_view* find(const char* key) {
+    switch (key[0]) {
+      case 'p':
+        return is(key, "ph\"") ? &ph : if_is(key, "pid\"", pid);
+      case 't':
+        return is(key, "ts\"") ? &ts : if_is(key, "tid\"", tid);
+      case 'n':
+        return if_is(key, "name\"", name);
+      case 'c':
+        return if_is(key, "cat\"", cat);
+      case 'd':
+        return if_is(key, "dur\"", dur);
+      case 'a':
+        return if_is(key, "args\"", args);
+      case 'i':
+        return is(key, "id\"") ? &id : if_is(key, "id2\"", id);
+      default:
+        return nullptr;
+    }
+  }
+
+ private:
+  static bool is(const char* key, std::string_view text) { return std::memcmp(key, text.data(), text.size()) == 0; }
+  static std::string_view* if_is(const char* key, std::string_view text, std::string_view& field) {
+    return is(key, text) ? &field : nullptr;
+  }
+};
+
+// Sets the event's phase, role and times. It is left `unusable` if they make no sense.
+void read_phase_and_times(const Fields& fields, Event& event);
+
+// The number of the event's thread in `known`.
+std::uint32_t thread_of(const Fields& fields, EventBatch::Known& known);
+
+}  // namespace ranksight::chrome
