@@ -130,7 +130,7 @@ class GuessingShard final : public ShardParser {
     events_ = guess_events(text);
     head_ = {text.data(), events_.data()};
     tail_ = text.substr(head_.size() + events_.size());
-    is_parsed_ = !events_.empty() && parsers_.local().parse(events_, batch_);
+    is_parsed_ = !events_.empty() && parsers_.local().parse_padded(events_, batch_);
   }
 
   void stitch() override {

@@ -3,53 +3,18 @@
 #include <simdjson.h>
 
 #include <limits>
+#include <new>
 
 #include "base/json_text.hpp"
 #include "base/text.hpp"
-#include "read/chrome/boundaries.hpp"
-#include "read/chrome/fields.hpp"
 #include "read/chrome/times.hpp"
+#include "read/chrome/tokens.hpp"
+#include "read/shards.hpp"
 
 namespace ranksight::chrome {
 namespace {
 
-namespace ondemand = simdjson::ondemand;
-
 constexpr std::uint32_t bad_name = std::numeric_limits<std::uint32_t>::max();
-
-bool is_sound_container(ondemand::value value, bool is_object, int depth);
-
-// simdjson skips a value by counting brackets, so after a stray quote it could pass over whole events. This looks at
-// the structure, though not at scalars: Python writes NaN.
-[[gnu::always_inline]] inline bool is_sound(ondemand::value& value, char first, int depth) {
-  if (first == '{' || first == '[') return is_sound_container(value, first == '{', depth + 1);
-  return first != ',' && first != ':' && first != '}' && first != ']' && first != ' ';
-}
-
-[[gnu::flatten]] bool is_sound_container(ondemand::value value, bool is_object, int depth) {
-  if (depth > deepest_json) return false;
-  if (is_object) {
-    for (auto result : value.get_object()) {
-      if (result.error() != simdjson::SUCCESS) return false;
-      ondemand::value& inner = result.value_unsafe().value();
-      if (!is_sound(inner, *inner.raw_json_token().data(), depth)) return false;
-    }
-    return true;
-  }
-  for (auto result : value.get_array()) {
-    if (result.error() != simdjson::SUCCESS) return false;
-    ondemand::value& inner = result.value_unsafe();
-    if (!is_sound(inner, *inner.raw_json_token().data(), depth)) return false;
-  }
-  return true;
-}
-
-// For events that stand one to a line, without commas.
-void join_lines(std::string& text) {
-  for (std::size_t at = text.find("\n{"); at != std::string::npos; at = text.find("\n{", at + 1)) {
-    if (trimmed(std::string_view(text).substr(0, at)).ends_with('}')) text[at] = ',';
-  }
-}
 
 }  // namespace
 
@@ -57,42 +22,39 @@ class EventParser::Parsers {
  public:
   explicit Parsers(bool keeps_extras) : keeps_extras_(keeps_extras) {}
 
-  bool parse(std::string_view text, EventBatch& batch) {
-    array_.assign("[").append(text).append("]");
-    if (next_visible(text, scan_object(text).size) == '{') join_lines(array_);
-    const std::size_t size = array_.size();
-    array_.append(simdjson::SIMDJSON_PADDING, ' ');
-    ondemand::document document;
-    ondemand::array events;
-    if (events_.iterate(array_.data(), size, array_.size()).get(document) != simdjson::SUCCESS) return false;
-    if (document.get_array().get(events) != simdjson::SUCCESS) return false;
-    for (auto element : events) {
-      ondemand::object object;
-      if (element.get_object().get(object) != simdjson::SUCCESS || !read_event(object, batch)) return false;
+  [[gnu::flatten]] bool parse(std::string_view text, EventBatch& batch) {
+    if (!text.starts_with('{') || !text.ends_with('}') || !find_tokens(text)) return false;
+    std::uint32_t* const places = finder_.implementation->structural_indexes.get();
+    std::uint32_t* const end = places + finder_.implementation->n_structural_indexes;
+    end[0] = end[1] = 0;
+    for (Tokens tokens(text.data(), places); tokens.position() < end;) {
+      if (tokens.take(',')) continue;
+      if (!tokens.take('{')) return false;
+      if (tokens.take('}')) continue;
+      Fields fields;
+      if (!tokens.take_fields(fields) || !add_event(fields, batch)) return false;
     }
-    return document.current_location().error() == simdjson::OUT_OF_BOUNDS;
+    return true;
   }
 
-  std::optional<std::string_view> string_of(std::string_view token) {
+  std::string_view padded(std::string_view text) {
+    return {copy_.assign(text).append(shard_padding, ' ').data(), text.size()};
+  }
+
+  [[gnu::noinline]] std::optional<std::string_view> string_of(std::string_view token) {
     std::string_view text;
     if (values_.parse(token.data(), token.size()).get(text) != simdjson::SUCCESS) return std::nullopt;
     return text;
   }
 
  private:
-  [[gnu::always_inline]] bool read_event(ondemand::object& object, EventBatch& batch) {
-    Fields fields;
-    bool is_empty = true;
-    for (auto result : object) {
-      if (result.error() != simdjson::SUCCESS) return false;
-      ondemand::field& field = result.value_unsafe();
-      std::string_view token = field.value().raw_json_token();
-      if (!is_sound(field.value(), *token.data(), 1)) return false;
-      while (static_cast<unsigned char>(token.back()) <= ' ' && token.size() > 1) token.remove_suffix(1);
-      if (std::string_view* const wanted = fields.find(field.key().raw())) *wanted = token;
-      is_empty = false;
-    }
-    return is_empty || add_event(fields, batch);
+  // simdjson's first stage alone, which also checks UTF-8 and that strings hold no control bytes. Walking its result
+  // takes far less time than going through its On-Demand interface.
+  [[gnu::noinline]] bool find_tokens(std::string_view text) {
+    if (finder_.capacity() < text.size() && finder_.allocate(2 * text.size()) != simdjson::SUCCESS)
+      throw std::bad_alloc();
+    const auto* const bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+    return finder_.implementation->stage1(bytes, text.size(), simdjson::stage1_mode::regular) == simdjson::SUCCESS;
   }
 
   bool add_event(const Fields& fields, EventBatch& batch) {
@@ -105,6 +67,11 @@ class EventParser::Parsers {
   }
 
   std::uint32_t name_of(std::string_view token, EventBatch::Known& known) {
+    const std::uint32_t* const found = known.name_by_spelling.find(token);
+    return found ? *found : new_name(token, known);
+  }
+
+  [[gnu::noinline]] std::uint32_t new_name(std::string_view token, EventBatch::Known& known) {
     return known.name_by_spelling.get(token, [&] {
       const std::optional<std::string_view> text = token.starts_with('"') ? string_of(token) : token;
       if (!text) return bad_name;
@@ -113,31 +80,24 @@ class EventParser::Parsers {
     });
   }
 
-  std::uint32_t name_in_metadata(const Fields& fields, EventBatch& batch) {
-    const std::string_view args = whole(fields.args);
+  [[gnu::noinline]] std::uint32_t name_in_metadata(const Fields& fields, EventBatch& batch) {
+    const std::string_view args = fields.args;
     const char* const key = unquoted(fields.name) == "process_labels" ? "labels" : "name";
     std::string_view name;
-    if (values_.parse(args.data(), args.size())[key].get(name) != simdjson::SUCCESS) name = {};
+    if (args.empty() || values_.parse(args.data(), args.size())[key].get(name) != simdjson::SUCCESS) name = {};
     return name_of(json_string(name), *batch.known);
   }
 
-  // All of the value that starts with this token.
-  std::string_view whole(std::string_view token) const {
-    if (token != "{") return token;
-    const std::string_view rest(token.data(), array_.data() + array_.size());
-    return rest.substr(0, scan_object(rest).size);
-  }
-
-  void add_extras(const Fields& fields, char phase, EventBatch& batch) {
+  [[gnu::noinline]] void add_extras(const Fields& fields, char phase, EventBatch& batch) {
     Extras& extras = batch.extras.emplace_back();
     if (!fields.id.empty()) {
-      const std::string_view id = whole(fields.id);
+      const std::string_view id = fields.id;
       const bool is_flow = phase == 's' || phase == 't' || phase == 'f';
       const bool is_global = contains(id, "\"global\"") || (is_flow && !contains(id, "\"local\""));
       extras.id = hash_bytes(unquoted(id), hash_bytes(fields.cat, is_global ? 0 : hash_bytes(fields.pid)));
     }
     extras.values_at = batch.values.size();
-    if (fields.args == "{") append_minified(whole(fields.args), batch.values);
+    if (fields.args.starts_with('{')) append_minified(fields.args, batch.values);
     extras.values_size = batch.values.size() - extras.values_at;
   }
 
@@ -146,7 +106,7 @@ class EventParser::Parsers {
     if (next_visible(args, 1) == '}') return;
     minified_.resize(args.size() + simdjson::SIMDJSON_PADDING);
     std::size_t size = 0;
-    if (values_.parse(args.data(), args.size(), false).error() == simdjson::SUCCESS &&
+    if (values_.parse(args.data(), args.size()).error() == simdjson::SUCCESS &&
         simdjson::minify(args.data(), args.size(), minified_.data(), size) == simdjson::SUCCESS) {
       values.append(minified_.data(), size);
     } else {
@@ -155,9 +115,9 @@ class EventParser::Parsers {
   }
 
   bool keeps_extras_;
-  std::string array_;
+  std::string copy_;
   std::string minified_;
-  ondemand::parser events_;
+  simdjson::dom::parser finder_;
   simdjson::dom::parser values_;
 };
 
@@ -165,6 +125,10 @@ EventParser::EventParser(bool keeps_extras) : parsers_(std::make_unique<Parsers>
 EventParser::~EventParser() = default;
 
 bool EventParser::parse(std::string_view text, EventBatch& batch) {
+  return parse_padded(parsers_->padded(text), batch);
+}
+
+bool EventParser::parse_padded(std::string_view text, EventBatch& batch) {
   const std::size_t before = batch.events.size();
   if (parsers_->parse(text, batch)) return true;
   batch.events.resize(before);

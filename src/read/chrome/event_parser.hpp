@@ -20,6 +20,9 @@ class EventParser {
   // else.
   bool parse(std::string_view text, EventBatch& batch);
 
+  // The same without a copy, for text after which `shard_padding` bytes can be read.
+  bool parse_padded(std::string_view text, EventBatch& batch);
+
   // What a JSON string stands for, until the next call. Empty if `token` is no valid string.
   std::optional<std::string_view> string_of(std::string_view token);
 

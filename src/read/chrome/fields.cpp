@@ -10,7 +10,8 @@ namespace {
 
 // By the categories of PyTorch's profiler, old and new.
 Role role_of_category(std::string_view category) {
-  if (category.size() < 6) return Role::none;
+  if (category.size() < 6 || (to_lower(category[0]) != 'k' && category[0] != 'g' && category[0] != 'M'))
+    return Role::none;
   const auto is = [&](std::string_view lower) { return std::ranges::equal(category, lower, {}, to_lower); };
   if (is("kernel")) return Role::kernel;
   const bool on_gpu =
@@ -27,7 +28,7 @@ std::uint64_t word_of(std::string_view token) {
   return token.empty() ? 0 : load_little<std::uint64_t>(token.data()) << (64 - 8 * token.size());
 }
 
-std::uint32_t look_up_thread(const Fields& fields, EventBatch::Known& known) {
+[[gnu::noinline]] std::uint32_t look_up_thread(const Fields& fields, EventBatch::Known& known) {
   return known.thread_by_spelling.get(std::string(fields.pid).append("\n").append(fields.tid), [&] {
     known.threads.push_back({std::string(unquoted(fields.pid)), std::string(unquoted(fields.tid))});
     return static_cast<std::uint32_t>(known.threads.size() - 1);
@@ -36,7 +37,7 @@ std::uint32_t look_up_thread(const Fields& fields, EventBatch::Known& known) {
 
 }  // namespace
 
-void read_phase_and_times(const Fields& fields, Event& event) {
+[[gnu::flatten]] void read_phase_and_times(const Fields& fields, Event& event) {
   if (fields.ph.size() != 3 || fields.ph.front() != '"') return;
   const char phase = fields.ph[1];
   if (phase == 'M') {

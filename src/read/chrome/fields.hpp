@@ -8,17 +8,17 @@
 
 namespace ranksight::chrome {
 
-// Each is a JSON token, or empty. Of an object it is the opening brace. Eight bytes after each can be read.
+// Each is a JSON value, or empty. Eight bytes after each can be read.
 struct Fields {
-  std::string_view ph{""};  // NOLINT(readability-redundant-string-init): never null
-  std::string_view name = ph;
-  std::string_view cat = ph;
-  std::string_view pid = ph;
-  std::string_view tid = ph;
-  std::string_view ts = ph;
-  std::string_view dur = ph;
-  std::string_view id = ph;  // or id2
-  std::string_view args = ph;
+  std::string_view ph;
+  std::string_view name;
+  std::string_view cat;
+  std::string_view pid;
+  std::string_view tid;
+  std::string_view ts;
+  std::string_view dur;
+  std::string_view id;  // or id2
+  std::string_view args;
 
   // `key` points after a key's opening quote. Null for a key that is not read.
   std::string_view* find(const char* key) {

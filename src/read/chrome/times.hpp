@@ -30,6 +30,7 @@ constexpr std::string_view unquoted(std::string_view token) {
 inline std::optional<FineTime> parse_microseconds(std::string_view token) {
   static constexpr std::array<std::uint64_t, 4> scales = {1000, 100, 10, 1};
   constexpr std::ptrdiff_t most_digits = 16;
+  if (token.empty()) return std::nullopt;
   const char* at = token.data();
   std::uint64_t value = 0;
   for (; is_digit(*at); ++at) value = 10 * value + static_cast<std::uint64_t>(*at - '0');

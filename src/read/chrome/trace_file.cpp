@@ -54,7 +54,7 @@ Extent FileSummary::extent() const {
   return all;
 }
 
-void TraceFile::add(EventBatch& batch, const Header& header) {
+[[gnu::flatten]] void TraceFile::add(EventBatch& batch, const Header& header) {
   if (!base_time_) base_time_ = header.base_time.value_or(0);
   for (std::size_t index = 0; index < batch.events.size(); ++index) {
     Event& event = batch.events[index];
@@ -81,7 +81,7 @@ void TraceFile::add(EventBatch& batch, const Header& header) {
   span_marks_.clear();
 }
 
-inline Thread& TraceFile::thread_of(EventBatch::ThreadIds& ids) {
+Thread& TraceFile::thread_of(EventBatch::ThreadIds& ids) {
   if (!ids.thread) [[unlikely]] {
     ids.thread = &summary_.threads[{ids.pid, ids.tid}];
     lane_limit.check(summary_.threads.size());
@@ -89,7 +89,7 @@ inline Thread& TraceFile::thread_of(EventBatch::ThreadIds& ids) {
   return *ids.thread;
 }
 
-inline FunctionId TraceFile::function_of(const Event& event, EventBatch::Name& name, Thread& thread) {
+FunctionId TraceFile::function_of(const Event& event, EventBatch::Name& name, Thread& thread) {
   if (name.function == FunctionId::idle) [[unlikely]] {
     name.function = reading_.trace.functions.intern(name.text.empty() ? "(unnamed)" : name.text);
   }
@@ -102,14 +102,14 @@ inline FunctionId TraceFile::function_of(const Event& event, EventBatch::Name& n
   return name.function;
 }
 
-void TraceFile::add_metadata(const Event& event, EventBatch::Known& known) {
+[[gnu::noinline]] void TraceFile::add_metadata(const Event& event, EventBatch::Known& known) {
   const std::string& text = known.names[event.name].text;
   if (event.role == Role::thread_name) thread_of(known.threads[event.thread]).name = trimmed(text);
   const bool names_gpu = (text.starts_with("GPU ") && parse_rank(text.substr(4))) || contains(text, "/device:GPU:");
   if (event.role == Role::process_label && names_gpu) summary_.gpu_pids.insert(known.threads[event.thread].pid);
 }
 
-inline void TraceFile::add_record(const Event& event, EventBatch& batch, std::size_t index) {
+void TraceFile::add_record(const Event& event, EventBatch& batch, std::size_t index) {
   Thread& thread = thread_of(batch.known->threads[event.thread]);
   if (!thread.lane) [[unlikely]] {
     thread.lane = reading_.trace.lanes.add({.kind = LaneKind::side});
@@ -126,7 +126,8 @@ inline void TraceFile::add_record(const Event& event, EventBatch& batch, std::si
   if (reading_.needs.annotations) annotate(event, *thread.lane, batch, index);
 }
 
-void TraceFile::annotate(const Event& event, LaneId lane, const EventBatch& batch, std::size_t index) {
+[[gnu::noinline]] void TraceFile::annotate(const Event& event, LaneId lane, const EventBatch& batch,
+                                           std::size_t index) {
   const Extras& extras = batch.extras[index];
   const std::string_view values = std::string_view(batch.values).substr(extras.values_at, extras.values_size);
   const std::string_view name = batch.known->names[event.name].text;
