@@ -1,12 +1,25 @@
 // The fields of one event, as they are spelled.
 #pragma once
 
-#include <cstring>
 #include <string_view>
 
+#include "base/bytes.hpp"
 #include "read/chrome/events.hpp"
 
 namespace ranksight::chrome {
+
+// A name and its closing quote as one word.
+struct Key {
+  consteval Key(const char* name) {
+    for (unsigned shift = 0; *name != '\0'; ++name, shift += 8) {
+      bytes |= static_cast<std::uint64_t>(*name) << shift;
+      mask |= std::uint64_t{0xFF} << shift;
+    }
+  }
+
+  std::uint64_t bytes = 0;
+  std::uint64_t mask = 0;
+};
 
 // Each is a JSON value, or empty. Eight bytes after each can be read.
 struct Fields {
@@ -43,9 +56,11 @@ struct Fields {
   }
 
  private:
-  static bool is(const char* key, std::string_view text) { return std::memcmp(key, text.data(), text.size()) == 0; }
-  static std::string_view* if_is(const char* key, std::string_view text, std::string_view& field) {
-    return is(key, text) ? &field : nullptr;
+  static bool is(const char* key, Key wanted) {
+    return (load_little<std::uint64_t>(key) & wanted.mask) == wanted.bytes;
+  }
+  static std::string_view* if_is(const char* key, Key wanted, std::string_view& field) {
+    return is(key, wanted) ? &field : nullptr;
   }
 };
 
