@@ -116,8 +116,8 @@ void Pairs::pair_spans(std::size_t file, Time last) {
       open.push_back(*mark);
       continue;
     }
-    const auto begin = std::find_if(open.rbegin(), open.rend(),
-                                    [&](const Mark& one) { return mark->name == 0 || one.name == mark->name; });
+    const auto begin = std::ranges::find_if(open.rbegin(), open.rend(),
+                                            [&](const Mark& one) { return mark->name == 0 || one.name == mark->name; });
     if (begin == open.rend()) continue;
     annotate(AnnotationKind::async_span, *begin, *mark);
     open.erase(std::next(begin).base());
