@@ -23,9 +23,9 @@ endif()
 
 ranksight_layer(store PUBLIC ranksight_model PRIVATE PkgConfig::zstd)
 
-ranksight_layer(analysis PUBLIC ranksight_store)
+ranksight_layer(analysis PUBLIC ranksight_store PRIVATE PkgConfig::pcre2)
 
-ranksight_layer(render PUBLIC ranksight_model)
+ranksight_layer(render PUBLIC ranksight_model PRIVATE PkgConfig::png)
 
 ranksight_layer(views PUBLIC ranksight_analysis ranksight_render)
 

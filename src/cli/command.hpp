@@ -28,5 +28,11 @@ Command profile_command();
 Command sites_command();
 Command matrix_command();
 Command stack_command();
+Command find_command();
+Command frame_command();
+Command index_command();
+Command cache_command();
+Command windows_command();
+Command replay_command();
 
 }  // namespace ranksight

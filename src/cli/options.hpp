@@ -28,4 +28,7 @@ struct Options {
   std::vector<Flag> flags();
 };
 
+// For a command that is about the whole run. Throws UsageError.
+void refuse_filters(const Options& options, std::string_view command);
+
 }  // namespace ranksight

@@ -24,8 +24,9 @@ ProgressBar::ProgressBar(bool quiet)
       progress_(quiet || !can_draw() ? Progress::Listener()
                                      : [this](std::uint64_t done, std::uint64_t total) { draw(done, total); }) {}
 
-ProgressBar::~ProgressBar() {
+void ProgressBar::erase() {
   if (drawn_) std::fwrite(erase_line.data(), 1, erase_line.size(), stderr);
+  drawn_ = false;
 }
 
 void ProgressBar::draw(std::uint64_t done, std::uint64_t total) {

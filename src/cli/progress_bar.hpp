@@ -13,7 +13,9 @@ class ProgressBar {
   explicit ProgressBar(bool quiet);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar();
+  ~ProgressBar() { erase(); }
+
+  void erase();
 
   Progress& progress() { return progress_; }
 

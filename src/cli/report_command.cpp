@@ -10,14 +10,11 @@ ExitStatus run_report(const Options& options) {
   const ProfileQuestion of_functions{session.selection()};
   const SitesQuestion of_sites{session.selection()};
   const TrafficQuestion of_traffic{session.selection()};
-  Accumulated<EventCounter> counter(trace, session.selection());
   Accumulated<ProfileSums> profile(trace, of_functions);
   Accumulated<SiteSums> sites(trace, of_sites);
   Accumulated<TrafficSums> traffic(trace, of_traffic);
-  session.feed({&counter, &profile, &sites, &traffic});
-
-  Report report{take_census(trace, session.clocks(), session.selection(), counter.merged().result()),
-                profile.merged().result(), sites.merged().result(), traffic.merged().result()};
+  Report report{session.take_census({&profile, &sites, &traffic}), profile.merged().result(), sites.merged().result(),
+                traffic.merged().result()};
   sort_heaviest_first(report.sites.rows, trace);
   return session.show(report_answer(report, trace, options.top));
 }

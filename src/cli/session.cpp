@@ -2,86 +2,80 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
-
-#include "base/error.hpp"
-#include "base/unicode.hpp"
 #include "base/units.hpp"
-#include "cli/progress_bar.hpp"
-#include "formats/formats.hpp"
-#include "store/event_writer.hpp"
+#include "cli/show.hpp"
 
 namespace ranksight {
 namespace {
 
-constexpr Flaw nothing_selected{"nothing_selected", "",
-                                "no rank matches --ranks and --hosts; `ranksight info` lists them"};
-
-void refuse_to_overwrite(const Job& job, const std::string& output) {
-  for (const Input& input : job.inputs) {
-    if (std::error_code ignored; std::filesystem::equivalent(input.path(), output, ignored)) {
-      throw UsageError(
-          fmt::format("{} is an input, and is not overwritten. Name another file for the output.", output));
-    }
-  }
+const Options& checked(const Options& options) {
+  if (options.window.begin >= options.window.end) throw UsageError("--from must be earlier than --until.");
+  return options;
 }
 
 }  // namespace
 
-Session::Session(const Options& options, Access access) : options_(options), selection_(options.ranks, options.hosts) {
-  if (options.window.begin >= options.window.end) throw UsageError("--from must be earlier than --until.");
-  job_ = find_job(options.inputs, all_formats());
-  if (!options.output.empty()) refuse_to_overwrite(job_, options.output);
-  if (access == Access::one_pass && options.window.is_everything()) return;
-
-  // Time 0 is known only at the end of the input, so a window is cut from a stored copy.
-  ProgressBar bar(options_.quiet);
-  const File file = options.workspace.scratch_file();
-  ContainerWriter writer(file);
-  const auto read = [&](Trace& trace, Consumer& consumer) {
-    Reading reading{trace, consumer, options.workspace, bar.progress()};
-    job_.read(reading);
-  };
-  write_events(read, options.workspace, bar.progress(), writer);
-  writer.seal();
-  index_.emplace(file);
-  clocks_.emplace(index_->outline().lanes);
+Session::Session(const Options& options, Access access)
+    : options_(checked(options)), selection_(options.ranks, options.hosts), source_(options), bar_(options.quiet) {
+  source_.refuse_to_overwrite(options.output);
+  index_file_ = source_.find_index();
+  // Time 0 is known only at the end of the input, so a window too is cut from an index.
+  if (!index_file_ && (access == Access::by_time || !options.window.is_everything()))
+    index_file_ = source_.make_index(progress());
+  if (!index_file_) return;
+  index_ = std::make_unique<Index>(*index_file_, source_.is_cached());
+  clocks_.emplace(outline().lanes);
   warn_if_outside_run(options.window);
 }
 
 void Session::warn_if_outside_run(const Window& window) {
   if (window.end > 0 && window.begin <= clocks().span()) return;
-  diagnostics_.add(
-      {"outside_run", 1,
+  warn("outside_run",
        fmt::format("the time asked for lies outside the run, which spans 0 to {}; a bare number is seconds",
-                   duration_text(clocks().span()))});
+                   duration_text(clocks().span())));
+}
+
+Window Session::window() const {
+  const Window& asked = options_.window;
+  const Time begin = asked.begin == Window{}.begin ? std::min<Time>(0, asked.end - 1) : asked.begin;
+  return {begin, asked.end == Window{}.end ? std::max(clocks().span(), begin + 1) : asked.end};
 }
 
 void Session::feed(const std::vector<Consumer*>& consumers) {
   Consumers all(consumers);
-  ProgressBar bar(options_.quiet);
   if (index_) {
-    index_->replay(all, selection_, clocks(), options_.window, bar.progress());
-    return;
+    index_->replay(all, selection_, clocks(), options_.window, progress());
+  } else {
+    source_.read(trace_, all, progress());
+    clocks_.emplace(trace_.lanes);
   }
-  Reading reading{trace_, all, options_.workspace, bar.progress()};
-  job_.read(reading);
-  clocks_.emplace(trace_.lanes);
+}
+
+Census Session::take_census(std::vector<Consumer*> others) {
+  EventCounts counts;
+  if (index_ && options_.window.is_everything()) {
+    for (const LaneId lane : outline().lanes.all()) {
+      if (selection_.includes(outline().lanes[lane])) counts.merge(index_->counts(lane));
+    }
+    if (!others.empty()) feed(others);
+  } else {
+    Accumulated<EventCounter> counter(trace(), selection_);
+    others.push_back(&counter);
+    feed(others);
+    counts = counter.merged().result();
+  }
+  return ranksight::take_census(outline(), clocks(), selection_, counts);
 }
 
 ExitStatus Session::show(const Answer& answer) {
-  const LaneTable& lanes = trace().lanes;
-  if (!lanes.shown().empty() && selection_.lanes(lanes).empty()) diagnostics_.note(nothing_selected);
-  std::vector<Warning> warnings = trace().diagnostics.warnings();
-  std::ranges::move(diagnostics_.warnings(), std::back_inserter(warnings));
-  Output output(options_.output);
-  write_answer(answer, warnings, options_.format, output);
-  const bool failed = options_.strict && !warnings.empty();
-  if (!options_.quiet || failed) {
-    for (const Warning& warning : warnings)
-      std::fputs(fmt::format("warning: {}\n", printable(warning.text)).c_str(), stderr);
+  bar_.erase();
+  const LaneTable& lanes = outline().lanes;
+  if (!lanes.shown().empty() && selection_.lanes(lanes).empty()) {
+    warn("nothing_selected", "no rank matches --ranks and --hosts; `ranksight info` lists them");
   }
-  return failed ? ExitStatus::gate_failed : ExitStatus::done;
+  std::vector<Warning> warnings = outline().diagnostics.warnings();
+  std::ranges::move(diagnostics_.warnings(), std::back_inserter(warnings));
+  return show_answer(answer, warnings, options_);
 }
 
 }  // namespace ranksight

@@ -1,13 +1,13 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
+#include "analysis/census.hpp"
 #include "cli/command.hpp"
-#include "model/clock.hpp"
-#include "model/selection.hpp"
-#include "read/job.hpp"
-#include "store/index.hpp"
+#include "cli/progress_bar.hpp"
+#include "cli/source.hpp"
 
 namespace ranksight {
 
@@ -21,20 +21,34 @@ class Session {
  public:
   explicit Session(const Options& options, Access access = Access::one_pass);
 
-  // Whole only after `feed`.
+  // Whole only with an index, or after `feed`.
   const Trace& trace() const { return index_ ? index_->trace() : trace_; }
-  const Selection& selection() const { return selection_; }
 
-  // Sends the events between --from and --until to the consumers.
+  // The same, but perhaps without its functions and contexts.
+  const Trace& outline() const { return index_ ? index_->outline() : trace_; }
+
+  const Selection& selection() const { return selection_; }
+  const Source& source() const { return source_; }
+  const Index& index() const { return *index_; }
+  const File& index_file() const { return *index_file_; }
+  Progress& progress() { return bar_.progress(); }
+
+  // Sends the events between --from and --until to the consumers. Without an index it can be called only once.
   void feed(const std::vector<Consumer*>& consumers);
 
-  const Index& index() const { return *index_; }
-
-  // Of a window of the run's time.
-  void warn_if_outside_run(const Window& window);
+  // Feeds `others` too.
+  Census take_census(std::vector<Consumer*> others = {});
 
   // With an index, or after `feed`.
   const Clocks& clocks() const { return *clocks_; }
+
+  // --from and --until, or else the ends of the run. Not empty.
+  Window window() const;
+
+  void warn(std::string code, std::string text) { diagnostics_.add({std::move(code), 1, std::move(text)}); }
+
+  // Of a window of the run's time.
+  void warn_if_outside_run(const Window& window);
 
   // Prints the answer and the warnings.
   ExitStatus show(const Answer& answer);
@@ -42,11 +56,13 @@ class Session {
  private:
   const Options& options_;
   Selection selection_;
-  Job job_;
+  Source source_;
+  ProgressBar bar_;
   Trace trace_;  // of an input that is read straight into the analyses
-  std::optional<Index> index_;
-  Diagnostics diagnostics_;
+  std::optional<File> index_file_;
+  std::unique_ptr<Index> index_;
   std::optional<Clocks> clocks_;
+  Diagnostics diagnostics_;
 };
 
 }  // namespace ranksight

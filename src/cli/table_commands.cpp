@@ -27,11 +27,8 @@ Command info_command() {
   return {
       "info", "What the input holds: format, ranks, lanes, span", "run/traces.otf2", {}, [](const Options& options) {
         Session session(options);
-        Accumulated<EventCounter> counter(session.trace(), session.selection());
-        session.feed({&counter});
-        const Census census =
-            take_census(session.trace(), session.clocks(), session.selection(), counter.merged().result());
-        return session.show(info_answer(census, session.trace(), options.top));
+        const Census census = session.take_census();
+        return session.show(info_answer(census, session.outline(), options.top));
       }};
 }
 

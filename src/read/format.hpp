@@ -21,6 +21,9 @@ struct Format {
 
   // The further files that `read` opens for a recognised one. A change in any of them makes a cached index stale.
   std::vector<std::string> (*companions)(const Input& input) = nullptr;
+
+  // Made from a trace, so passed over in a folder that holds a trace too.
+  bool is_derived = false;
 };
 
 }  // namespace ranksight

@@ -65,8 +65,11 @@ class JobFinder {
       add_folder(argument);
     } else if (contains(argument, "%") && !fs::exists(argument, ignored)) {
       for (const std::string& path : files_of_pattern(argument)) add_argument(path);
-    } else if (Input input(argument); !add_if_recognised(input)) {
-      refuse(input);
+    } else {
+      Input input(argument);
+      const Format* const format = format_of(input);
+      if (!format) refuse(input);
+      add(input, *format);
     }
   }
 
@@ -74,30 +77,41 @@ class JobFinder {
 
  private:
   void add_folder(const std::string& folder) {
+    std::vector<Input> derived;
     bool any = false;
     for (const std::string& path : files_of_folder(folder)) {
       Input input(path);
-      any = add_if_recognised(input) || any;
+      const Format* const format = format_of(input);
+      if (format && format->is_derived) {
+        derived.push_back(std::move(input));
+      } else if (format) {
+        add(input, *format);
+        any = true;
+      }
     }
     if (any) return;
+    for (Input& input : derived) add(input, *format_of(input));
+    if (!derived.empty()) return;
     throw Error(fmt::format("{}: this folder holds no trace ({}). Name the folder that holds the files themselves.",
                             folder, known_formats()));
   }
 
-  bool add_if_recognised(Input& input) {
+  const Format* format_of(const Input& input) const {
     const auto format = std::ranges::find_if(formats_, [&](const Format& one) { return one.recognises(input); });
-    if (format == formats_.end()) return false;
-    if (job_.format && job_.format != &*format) {
+    return format == formats_.end() ? nullptr : &*format;
+  }
+
+  void add(Input& input, const Format& format) {
+    if (job_.format && job_.format != &format) {
       throw Error(fmt::format("{} is {} but {} is {}, so they are not one job. Name the files of one run.",
-                              job_.inputs.front().name(), job_.format->name, input.name(), format->name));
+                              job_.inputs.front().name(), job_.format->name, input.name(), format.name));
     }
-    job_.format = &*format;
+    job_.format = &format;
     std::error_code ignored;
     if (input.is_pipe() || seen_.insert(fs::canonical(input.path(), ignored)).second) {
       input.forget_head();
       job_.inputs.push_back(std::move(input));
     }
-    return true;
   }
 
   [[noreturn]] void refuse(const Input& input) const {

@@ -53,10 +53,15 @@ void ContainerWriter::flush_whole_pages() {
   buffer_.erase(0, pages.size());
 }
 
+// Pads with at least eight bytes, which a reader may touch.
+void ContainerWriter::flush_all() {
+  buffer_.append(8 + Container::page_size - 1 - (size() + 7) % Container::page_size, '\0');
+  flush_whole_pages();
+}
+
 void ContainerWriter::seal() {
   const Stretch directory = append(directory_);
-  buffer_.append(Container::page_size - 1 - (size() - 1) % Container::page_size, '\0');
-  flush_whole_pages();
+  flush_all();
   const std::uint64_t data_size = flushed_;
   std::string trailer;
   ByteWriter out(trailer);
@@ -65,19 +70,32 @@ void ContainerWriter::seal() {
   out.little(data_size);
   out.little(hash_bytes(page_sums_));
   out.little(hash_bytes(trailer));
-  // Both stay in the buffer, so that whatever is appended later goes after them.
-  buffer_ = page_sums_ + trailer;
-  file_.write_at(flushed_, buffer_);
+  file_.write_at(data_size, page_sums_ + trailer);
 }
 
-Container::Container(const File& file) : label_(file.label()), map_(file) {
+const File& Container::flushed(ContainerWriter& writer) {
+  writer.flush_all();
+  return writer.file_;
+}
+
+Container::Container(ContainerWriter& writer)
+    : label_(writer.file_.label()),
+      map_(flushed(writer)),
+      data_(map_.bytes()),
+      checked_(data_.size() / page_size / 64 + 1) {
+  std::ranges::fill(checked_, ~std::uint64_t{0});
+  read_directory(writer.directory_);
+}
+
+Container::Container(const File& file, bool is_cache_entry)
+    : label_(file.label()), cache_entry_(is_cache_entry ? label_ : ""), map_(file) {
   const std::string_view all = map_.bytes();
   if (!starts_like_container(all) || all.size() < header_size + trailer_size) refuse("it is cut short");
   if (const auto version = load_little<std::uint32_t>(&all[container_magic.size()]); version > container_version) {
-    throw BadIndex(
-        fmt::format("{}: this index has format version {}, and this ranksight reads up to {}. Use a newer "
-                    "ranksight, or index the trace again.",
-                    label_, version, container_version));
+    throw BadIndex(fmt::format("{}: this index has format version {}, and this ranksight reads up to {}. Use a newer "
+                               "ranksight, or index the trace again.",
+                               label_, version, container_version),
+                   cache_entry_);
   }
   const std::string_view trailer = all.substr(all.size() - trailer_size);
   ByteReader in(trailer);
@@ -94,10 +112,14 @@ Container::Container(const File& file) : label_(file.label()), map_(file) {
   page_sums_ = all.substr(data_size, 4 * pages);
   checked_ = std::vector<std::atomic<std::uint64_t>>(pages / 64 + 1);
   bytes({0, header_size});
+  read_directory(bytes(directory));
+}
+
+void Container::read_directory(std::string_view entries) {
   decoding([&] {
-    for (ByteReader entries(bytes(directory)); !entries.at_end();) {
-      const std::string tag(entries.bytes(4));
-      sections_[tag] = Stretch::read(entries);
+    for (ByteReader in(entries); !in.at_end();) {
+      const std::string tag(in.bytes(4));
+      sections_[tag] = Stretch::read(in);
     }
   });
 }
@@ -122,7 +144,8 @@ std::string_view Container::required_section(std::string_view tag) const {
 
 void Container::refuse(std::string_view cause) const {
   throw BadIndex(fmt::format("{}: this index is damaged: {}. Copy it again, or make it anew with `ranksight index`.",
-                             label_, cause));
+                             label_, cause),
+                 cache_entry_);
 }
 
 }  // namespace ranksight

@@ -17,7 +17,14 @@ namespace ranksight {
 // An index is cut short, corrupt, or from a later release.
 class BadIndex : public Error {
  public:
-  using Error::Error;
+  BadIndex(const std::string& message, std::string cache_entry)
+      : Error(message), cache_entry_(std::move(cache_entry)) {}
+
+  // Its path, if the index is one of the cache's: that can be removed and made again.
+  const std::string& cache_entry() const { return cache_entry_; }
+
+ private:
+  std::string cache_entry_;
 };
 
 // Some bytes of a container.
@@ -47,11 +54,14 @@ class ContainerWriter {
   // A tag has four letters.
   void add_section(std::string_view tag, std::string_view bytes);
 
-  // Makes the file a whole container. Appending may go on afterwards, and leaves a Container opened meanwhile usable.
+  // Makes the file a whole container, which it is not at any time before.
   void seal();
 
  private:
+  friend class Container;
+
   void flush_whole_pages();
+  void flush_all();
 
   const File& file_;
   std::uint64_t flushed_ = 0;
@@ -64,7 +74,10 @@ class ContainerWriter {
 class Container {
  public:
   // Throws BadIndex, as every function here may.
-  explicit Container(const File& file);
+  explicit Container(const File& file, bool is_cache_entry = false);
+
+  // What has been written so far, for the writer to build on.
+  explicit Container(ContainerWriter& writer);
 
   // Eight more bytes can be read after them.
   std::string_view bytes(const Stretch& stretch) const {
@@ -81,6 +94,12 @@ class Container {
   Number item(const Stretch& array, std::uint64_t index) const {
     if (index >= array.size / sizeof(Number)) refuse("a table is too short");
     return load_little<Number>(bytes({array.offset + index * sizeof(Number), sizeof(Number)}).data());
+  }
+
+  // The file, after checking all of it.
+  std::string_view checked_whole() const {
+    bytes({0, data_.size()});
+    return map_.bytes();
   }
 
   std::optional<std::string_view> section(std::string_view tag) const;
@@ -107,9 +126,12 @@ class Container {
   static constexpr std::uint64_t page_size = 4096;
 
  private:
+  static const File& flushed(ContainerWriter& writer);
+  void read_directory(std::string_view entries);
   void check(std::uint64_t page) const;
 
   std::string label_;
+  std::string cache_entry_;
   MappedFile map_;
   std::string_view data_;
   std::string_view page_sums_;

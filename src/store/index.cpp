@@ -5,8 +5,9 @@
 
 namespace ranksight {
 
-Index::Index(const File& file) : container_(file) {
+void Index::read_lanes() {
   read_outline(container_, trace_);
+  if (!container_.section("HEAP").value_or("").empty()) trace();  // their ranks belong to the outline
   layouts_.reserve(trace_.lanes.size());
   container_.decoding([&] {
     ByteReader in(container_.required_section("EVTS"));

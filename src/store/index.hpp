@@ -14,9 +14,13 @@ namespace ranksight {
 // A run that can be read at any time and lane. Any thread may use it; every function may throw BadIndex.
 class Index {
  public:
-  explicit Index(const File& file);
+  // Of the arguments of a Container.
+  template <class Source, class... Options>
+  explicit Index(Source& source, Options... options) : container_(source, options...) {
+    read_lanes();
+  }
 
-  // Without functions, contexts, sites and allocations, whose loading takes time in a large program.
+  // Perhaps without functions, contexts and sites, whose loading takes time in a large program.
   const Trace& outline() const { return trace_; }
   const Trace& trace() const;
 
@@ -29,6 +33,8 @@ class Index {
               Progress& progress) const;
 
  private:
+  void read_lanes();
+
   Container container_;
   std::vector<LaneLayout> layouts_;
   mutable Trace trace_;

@@ -21,12 +21,10 @@ class LaneReplay {
     send_transfers_up_to(std::numeric_limits<std::uint64_t>::max());
     if (needs_.annotations) send_annotations();
     sink_.end_lane();
-    if (sent_ > release_blocks * block_steps / 64) lane_.release();
+    if (sent_ > block_steps || next_transfer_block_ > 0) lane_.release();
   }
 
  private:
-  static constexpr std::uint64_t release_blocks = 4096;
-
   void send_steps() {
     const BlockRange range = lane_.blocks_of(window_);
     if (needs_.totals_will_do) {

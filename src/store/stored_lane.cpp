@@ -23,6 +23,17 @@ std::uint64_t StoredLane::blocks_before(Time time) const {
   return low;
 }
 
+double StoredLane::position_of(Time time) const {
+  const std::uint64_t blocks = blocks_before(time);
+  if (blocks == 0) return 0;
+  const std::uint64_t before = (blocks - 1) * block_steps;
+  const Time begin = block_time(blocks - 1);
+  const Time end = blocks < block_count() ? block_time(blocks) : trace_->lanes[id_].extent.last;
+  const double part = time < end ? share(Int128{time} - begin, Int128{end} - begin) : 1;
+  return static_cast<double>(before) +
+         part * static_cast<double>(std::min<std::uint64_t>(block_steps, step_count() - before));
+}
+
 BlockRange StoredLane::blocks_of(const Window& window) const {
   return {std::max<std::uint64_t>(blocks_before(window.begin), 1) - 1, blocks_before(window.end)};
 }

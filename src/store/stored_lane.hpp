@@ -13,6 +13,9 @@ namespace ranksight {
 
 using StepBuffer = std::array<Step, block_steps>;
 
+// A pass over a long lane releases what it has read after about this many blocks.
+constexpr std::uint64_t release_blocks = 4096;
+
 // The blocks of steps from `first` up to `last`.
 struct BlockRange {
   std::uint64_t first = 0;
@@ -34,6 +37,9 @@ class StoredLane {
 
   // How many blocks begin before `time`.
   std::uint64_t blocks_before(Time time) const;
+
+  // About how many steps come before `time`.
+  double position_of(Time time) const;
 
   // The blocks that decide what the lane does in a window: from the last that begins before it.
   BlockRange blocks_of(const Window& window) const;

@@ -7,7 +7,7 @@
 
 #include "read/lane_sorter.hpp"
 #include "read/lane_writer.hpp"
-#include "store/event_writer.hpp"
+#include "store/index_writer.hpp"
 
 namespace ranksight::testing {
 namespace {
@@ -111,7 +111,7 @@ StoredRun::StoredRun(const RunShape& shape, const Setup& setup)
       Reading reading{trace, consumer, workspace, progress};
       write_random_run(shape, reading);
     };
-    write_events(read, workspace, progress, writer);
+    write_index(read, workspace, progress, writer);
     writer.seal();
   });
   index = std::make_unique<Index>(output);

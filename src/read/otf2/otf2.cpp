@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/error.hpp"
@@ -58,6 +59,15 @@ std::string anchor_path(const Input& input) {
       input.name()));
 }
 
+std::vector<std::string> archive_files(const Input& input) {
+  const fs::path stem = fs::path(anchor_path(input)).replace_extension();
+  std::vector<std::string> paths = {stem.string() + ".def"};
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(stem, ignored)) paths.push_back(entry.path());
+  std::ranges::sort(paths);
+  return paths;
+}
+
 void read_anchor(std::span<const Input> inputs, Reading& reading) {
   if (inputs.size() > 1) {
     throw Error(fmt::format("{} and {} are two OTF2 archives, and each holds a whole run. Name one of them.",
@@ -76,6 +86,6 @@ void read_anchor(std::span<const Input> inputs, Reading& reading) {
 
 }  // namespace
 
-constexpr Format format{"otf2", is_anchor, read_anchor};
+constexpr Format format{"otf2", is_anchor, read_anchor, archive_files};
 
 }  // namespace ranksight::otf2

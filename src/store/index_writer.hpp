@@ -13,7 +13,7 @@ namespace ranksight {
 // Reads a run into an empty trace and a consumer.
 using ReadRun = std::function<void(Trace&, Consumer&)>;
 
-// Writes all that an Index needs to open. The bytes do not depend on the number of workers.
-void write_events(const ReadRun& read, const Workspace& workspace, Progress& progress, ContainerWriter& writer);
+// Fills a container with an index, but does not seal it. The bytes do not depend on the number of workers.
+void write_index(const ReadRun& read, const Workspace& workspace, Progress& progress, ContainerWriter& writer);
 
 }  // namespace ranksight

@@ -1,8 +1,10 @@
-#include "store/event_writer.hpp"
+#include "store/index_writer.hpp"
 
 #include "store/lane_encoder.hpp"
+#include "store/zoom_levels.hpp"
 
 namespace ranksight {
+namespace {
 
 void write_events(const ReadRun& read, const Workspace& workspace, Progress& progress, ContainerWriter& writer) {
   Trace trace;
@@ -30,6 +32,16 @@ void write_events(const ReadRun& read, const Workspace& workspace, Progress& pro
   for (const LaneLayout& layout : layouts) layout.write(out);
   writer.add_section("EVTS", table);
   write_definitions(trace, ids, writer);
+}
+
+}  // namespace
+
+void write_index(const ReadRun& read, const Workspace& workspace, Progress& progress, ContainerWriter& writer) {
+  write_events(read, workspace, progress, writer);
+  const Index index(writer);
+  const Trace& trace = index.trace();
+  write_zoom_levels({index, Clocks(trace.lanes), Colouring::by_function(trace, 0), Rows::of_every_lane(trace.lanes)},
+                    workspace, progress, writer);
 }
 
 }  // namespace ranksight

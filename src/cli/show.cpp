@@ -1,0 +1,26 @@
+#include "cli/show.hpp"
+
+#include <fmt/core.h>
+
+#include "base/unicode.hpp"
+
+namespace ranksight {
+
+ExitStatus show_answer(const Answer& answer, std::span<const Warning> warnings, const Options& options) {
+  Output output(options.output);
+  write_answer(answer, warnings, options.format, output);
+  const bool failed = options.strict && !warnings.empty();
+  if (!options.quiet || failed) {
+    for (const Warning& warning : warnings)
+      std::fputs(fmt::format("warning: {}\n", printable(warning.text)).c_str(), stderr);
+  }
+  return failed ? ExitStatus::gate_failed : ExitStatus::done;
+}
+
+void write_file(const std::string& path, std::string_view bytes) {
+  Output output(path);
+  output.write(bytes);
+  output.flush();
+}
+
+}  // namespace ranksight

@@ -1,0 +1,104 @@
+#include "cli/source.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "base/pending_file.hpp"
+#include "base/text.hpp"
+#include "formats/formats.hpp"
+#include "store/index_writer.hpp"
+
+namespace ranksight {
+namespace {
+
+constexpr std::string_view index_format = "ranksight index";
+
+std::span<const Format> formats_and_index() {
+  static const std::vector<Format> formats = [] {
+    std::vector<Format> all = {
+        {index_format, [](const Input& input) { return starts_like_container(input.head()); }, nullptr, nullptr, true}};
+    all.insert(all.end(), all_formats().begin(), all_formats().end());
+    return all;
+  }();
+  return formats;
+}
+
+}  // namespace
+
+Source::Source(const Options& options)
+    : workspace_(options.workspace), job_(find_job(options.inputs, formats_and_index())) {
+  if (is_index() && job_.inputs.size() > 1) {
+    throw Error(fmt::format("{} and {} are both indexes, and each is a whole run. Name one.", job_.inputs[0].name(),
+                            job_.inputs[1].name()));
+  }
+  if (is_index() || std::ranges::any_of(job_.inputs, &Input::is_pipe)) return;
+  std::vector<std::string> named;
+  for (const std::string& input : options.inputs) named.push_back(std::filesystem::absolute(input).lexically_normal());
+  key_ = CacheKey::of_files(paths(), joined(std::span(named).first(std::min<std::size_t>(named.size(), 3)), " "));
+}
+
+bool Source::is_index() const { return job_.format->name == index_format; }
+
+std::vector<std::string> Source::paths() const {
+  std::vector<std::string> all;
+  for (const Input& input : job_.inputs) all.push_back(input.path());
+  // Every file of one job has the same companions, or none.
+  if (job_.format->companions) std::ranges::move(job_.format->companions(job_.inputs.front()), std::back_inserter(all));
+  return all;
+}
+
+void Source::refuse_to_overwrite(const std::string& path) const {
+  std::error_code ignored;
+  if (!std::filesystem::exists(path, ignored)) return;
+  for (const std::string& input : paths()) {
+    if (std::filesystem::equivalent(input, path, ignored)) {
+      throw UsageError(fmt::format("{} is an input, and is not overwritten. Name another file for the output.", path));
+    }
+  }
+}
+
+void Source::read(Trace& trace, Consumer& consumer, Progress& progress) const {
+  Reading reading{trace, consumer, workspace_, progress};
+  job_.read(reading);
+}
+
+std::optional<File> Source::find_index() {
+  if (key_) return Cache(workspace_).find(*key_);
+  Diagnostics ignored;  // an index that is cut short is refused anyway
+  return is_index() ? std::optional(job_.inputs.front().seekable(workspace_, ignored)) : std::nullopt;
+}
+
+void Source::write_index(ContainerWriter& writer, Progress& progress) const {
+  ranksight::write_index([&](Trace& trace, Consumer& consumer) { read(trace, consumer, progress); }, workspace_,
+                         progress, writer);
+}
+
+File Source::make_index(Progress& progress) const {
+  if (key_) return Cache(workspace_).add(*key_, [&](ContainerWriter& writer) { write_index(writer, progress); });
+  File file = workspace_.scratch_file();
+  ContainerWriter writer(file);
+  write_index(writer, progress);
+  writer.seal();
+  return file;
+}
+
+void Source::make_index(const std::string& path, Progress& progress) {
+  std::error_code ignored;
+  if (std::filesystem::exists(path, ignored) && !std::filesystem::is_regular_file(path, ignored)) {
+    throw UsageError(fmt::format("{} is not a file. Name a file for the index, as in -o run.rsight.", path));
+  }
+  PendingFile pending(path, path);
+  if (is_index()) {
+    const File original = *find_index();
+    const Container container(original);
+    pending.file().write_at(0, container.checked_whole());
+  } else {
+    ContainerWriter writer(pending.file());
+    write_index(writer, progress);
+    writer.seal();
+  }
+  pending.commit();
+}
+
+}  // namespace ranksight

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "cli/options.hpp"
+#include "read/job.hpp"
+#include "store/cache.hpp"
+#include "store/index.hpp"
+
+namespace ranksight {
+
+// The files that a command was given, and the index that stands for them.
+class Source {
+ public:
+  explicit Source(const Options& options);
+
+  // Throws UsageError if `path` is one of the files.
+  void refuse_to_overwrite(const std::string& path) const;
+
+  // Not for an input that is itself an index.
+  void read(Trace& trace, Consumer& consumer, Progress& progress) const;
+
+  // The input if it is an index, else its fresh entry in the cache, if there is one.
+  std::optional<File> find_index();
+
+  // Where it is kept: in the cache, unless the input is a pipe.
+  File make_index(Progress& progress) const;
+  void make_index(const std::string& path, Progress& progress);
+
+  // Whether an index from here may be removed if it turns out to be damaged.
+  bool is_cached() const { return key_.has_value(); }
+
+ private:
+  bool is_index() const;
+  std::vector<std::string> paths() const;
+  void write_index(ContainerWriter& writer, Progress& progress) const;
+
+  const Workspace& workspace_;
+  Job job_;
+  std::optional<CacheKey> key_;  // taken before reading, so that a change meanwhile makes the entry stale
+};
+
+}  // namespace ranksight

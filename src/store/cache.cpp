@@ -1,0 +1,146 @@
+#include "store/cache.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <ctime>
+#include <filesystem>
+
+#include "base/hash_map.hpp"
+#include "base/pending_file.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+
+namespace ranksight {
+namespace {
+
+constexpr std::string_view entry_suffix = ".rsight-cache";
+constexpr std::int64_t seconds_until_abandoned = std::int64_t{24} * 3600;
+
+// A file that is not there has a state too.
+std::uint64_t with_state_of(const std::string& path, std::uint64_t hash) {
+  struct stat status{};
+  ::stat(path.c_str(), &status);
+  return hash_bytes(fmt::format("{} {} {} {} {} {}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                                status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec),
+                    hash);
+}
+
+// Empty if the file is no whole entry.
+std::optional<CacheKey> key_in(const File& file) {
+  try {
+    const Container container(file);
+    return container.decoding([&] {
+      ByteReader in(container.required_section("KEY "));
+      return CacheKey{in.little<std::uint64_t>(), in.little<std::uint64_t>(), std::string(in.text())};
+    });
+  } catch (const BadIndex&) {
+    return std::nullopt;
+  }
+}
+
+// Another process may remove an entry at any time.
+std::optional<File> open_if_there(const std::string& path) {
+  try {
+    return File::open(path);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+CacheKey CacheKey::of_files(std::span<const std::string> paths, std::string about) {
+  CacheKey key{0, with_state_of("/proc/self/exe", 0), std::move(about)};
+  for (const std::string& path : paths) {
+    std::error_code ignored;
+    key.name = hash_bytes(std::filesystem::absolute(path, ignored).lexically_normal().string(), key.name);
+    key.state = with_state_of(path, hash_bytes(path, key.state));  // warnings cite a file as it was named
+  }
+  return key;
+}
+
+std::uint64_t Cache::limit() {
+  const std::string_view text = environment("RANKSIGHT_CACHE_LIMIT");
+  const std::optional<std::uint64_t> bytes = parse_size(text.empty() ? "20G" : text);
+  if (!bytes) throw UsageError(fmt::format("RANKSIGHT_CACHE_LIMIT: '{}' is not a size such as 20G.", text));
+  return *bytes;
+}
+
+std::string Cache::path_of(const CacheKey& key) const {
+  return fmt::format("{}/{:016x}{}", workspace_.cache_path(), key.name, entry_suffix);
+}
+
+std::optional<File> Cache::find(const CacheKey& key) const {
+  std::optional<File> file = open_if_there(path_of(key));
+  if (!file) return std::nullopt;
+  workspace_.cache_folder();  // refuses one that somebody else could have filled
+  const std::optional<CacheKey> found = key_in(*file);
+  if (!found || found->name != key.name || found->state != key.state) return std::nullopt;
+  ::futimens(file->descriptor(), nullptr);
+  return file;
+}
+
+File Cache::add(const CacheKey& key, const std::function<void(ContainerWriter&)>& write) const {
+  const std::uint64_t most = limit();
+  const std::string path = path_of(key);
+  PendingFile pending(path,
+                      fmt::format("in the cache folder {} (name another with --cache DIR)", workspace_.cache_folder()));
+  ContainerWriter writer(pending.file());
+  write(writer);
+  std::string bytes;
+  ByteWriter out(bytes);
+  out.little(key.name);
+  out.little(key.state);
+  out.text(key.about);
+  writer.add_section("KEY ", bytes);
+  writer.seal();
+  pending.commit();
+  shrink_to(most, path);
+  return {::dup(pending.file().descriptor()), path};
+}
+
+std::vector<CacheEntry> Cache::files() const {
+  std::vector<CacheEntry> found;
+  std::error_code ignored;
+  for (const auto& item : std::filesystem::directory_iterator(workspace_.cache_path(), ignored)) {
+    const std::string path = fmt::format("{}/{}", workspace_.cache_path(), item.path().filename().string());
+    struct stat status{};
+    if (::lstat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
+    const bool abandoned = file_name(path).starts_with(PendingFile::prefix) &&
+                           status.st_mtime < std::time(nullptr) - seconds_until_abandoned;
+    if (abandoned || path.ends_with(entry_suffix)) {
+      found.push_back({path, "", static_cast<std::uint64_t>(status.st_size),
+                       status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec});
+    }
+  }
+  std::ranges::sort(found, {},
+                    [](const CacheEntry& entry) { return std::pair(-entry.last_used, std::string_view(entry.path)); });
+  return found;
+}
+
+std::vector<CacheEntry> Cache::entries() const {
+  std::vector<CacheEntry> found = files();
+  for (CacheEntry& entry : found) {
+    const std::optional<File> file = open_if_there(entry.path);
+    const std::optional<CacheKey> key = file ? key_in(*file) : std::nullopt;
+    entry.about = key ? key->about : "(damaged)";
+  }
+  return found;
+}
+
+void Cache::shrink_to(std::uint64_t bytes, const std::string& spared) const {
+  std::uint64_t kept = 0;
+  for (const CacheEntry& entry : files()) {
+    kept += entry.bytes;
+    if ((bytes > 0 && kept <= bytes) || entry.path == spared) continue;
+    if (::unlink(entry.path.c_str()) != 0 && errno != ENOENT) {
+      throw Error(
+          fmt::format("cannot remove {}: {}. Name another folder with --cache DIR.", entry.path, last_system_error()));
+    }
+  }
+}
+
+}  // namespace ranksight

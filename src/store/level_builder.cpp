@@ -1,0 +1,144 @@
+#include "store/level_builder.hpp"
+
+namespace ranksight {
+namespace {
+
+// A tile with fewer steps than these is summed about as fast as it is drawn, or as its lanes are found.
+constexpr double busy_steps_per_cell = 3;
+constexpr double busy_steps_per_lane = 8;
+
+// Each sweep decodes a block per lane in vain, so it should cover several.
+constexpr double swept_steps_per_lane = 8 * block_steps;
+constexpr std::size_t least_swept_cells = 4096;
+constexpr std::size_t most_swept_cells = 1U << 17U;
+
+void merge_shares(std::span<const Share> one, std::span<const Share> other, std::vector<Share>& sum) {
+  sum.resize(one.size() + other.size());
+  auto out = sum.begin();
+  auto left = one.begin();
+  auto right = other.begin();
+  while (left != one.end() && right != other.end()) {
+    const bool take_left = left->value <= right->value;
+    const bool take_right = right->value <= left->value;
+    *out++ = {std::min(left->value, right->value), (take_left ? left->time : 0) + (take_right ? right->time : 0)};
+    left += take_left ? 1 : 0;
+    right += take_right ? 1 : 0;
+  }
+  sum.erase(std::copy(right, other.end(), std::copy(left, one.end(), out)), sum.end());
+}
+
+}  // namespace
+
+double LevelBuilder::steps_before(Time time) const {
+  double steps = 0;
+  for (const LaneId lane : lanes_) steps += picture_.index.lane(lane).position_of(picture_.clocks.of(lane).local(time));
+  return steps;
+}
+
+// Of a tile that is kept.
+void LevelBuilder::descend(unsigned level, Time begin, double steps_at_begin, double steps_at_end) {
+  const Time middle = begin + (Time{tile_cells / 2} << level);
+  const double steps_at_middle = steps_before(middle);
+  for (const auto& [time, before, after] :
+       {std::tuple(begin, steps_at_begin, steps_at_middle), {middle, steps_at_middle, steps_at_end}}) {
+    if (level > 0 && after - before > busy_steps_) {
+      descend(level - 1, time, before, after);
+    } else {
+      plan_half_tile(level, time, after - before);
+    }
+  }
+}
+
+void LevelBuilder::plan_half_tile(unsigned level, Time begin, double steps) {
+  if (edges_.empty()) edges_.push_back(begin);
+  for (Time cell = 1; cell <= Time{tile_cells / 2}; ++cell) edges_.push_back(begin + (cell << level));
+  half_tile_levels_.push_back(level);
+  planned_steps_ += steps;
+  const bool worth_it = planned_steps_ > swept_steps_per_lane * static_cast<double>(lanes_.size());
+  if (edges_.size() > (worth_it ? least_swept_cells : most_swept_cells)) sweep_planned();
+}
+
+void LevelBuilder::sweep_planned() {
+  if (edges_.empty()) return;
+  const auto add = [this](std::size_t cell, std::span<const Share> shares) {
+    const unsigned level = half_tile_levels_[cell / (tile_cells / 2)];
+    add_cell(level, static_cast<std::uint64_t>(edges_[cell]) >> level, shares);
+  };
+  const auto even = [&](std::size_t first, std::size_t last, std::uint32_t value) {
+    for (std::size_t cell = first; cell < last; ++cell) {
+      const Share whole{value, Int128{edges_[cell + 1] - edges_[cell]} * std::ssize(lanes_)};
+      add(cell, {&whole, 1});
+    }
+  };
+  sweep_.run(lanes_, edges_, even, [&](std::size_t cell, std::span<Share> shares) {
+    std::ranges::sort(shares, {}, &Share::value);
+    add(cell, shares);
+  });
+  if (lanes_.size() == 1 && planned_steps_ > 0) {
+    const StoredLane lane = picture_.index.lane(lanes_.front());
+    const BlockRange done = lane.blocks_of(picture_.clocks.of(lane.id()).local({edges_.front(), edges_.back()}));
+    if (done.first / release_blocks != done.last / release_blocks) lane.release({0, done.last});
+  }
+  edges_.clear();
+  half_tile_levels_.clear();
+  planned_steps_ = 0;
+}
+
+void LevelBuilder::add_cell(unsigned level, std::uint64_t cell, std::span<const Share> shares) {
+  for (; level <= top_level; ++level, cell /= 2) {
+    Level& here = levels_[level];
+    here.winners[cell % tile_cells] = picture_.colouring.winner(shares);
+    here.cell = cell + 1;
+    if (here.cell % tile_cells == 0) close_tile(level);
+    if (cell % 2 == 0) {
+      here.first_half.assign(shares.begin(), shares.end());
+      return;
+    }
+    merge_shares(here.first_half, shares, here.both_halves);
+    shares = here.both_halves;
+  }
+}
+
+void LevelBuilder::close_tile(unsigned level) {
+  Level& here = levels_[level];
+  const std::uint64_t offset = here.tiles.size();
+  encode_tile(here.winners, here.tiles);
+  here.entries.emplace_back(tile_key(level, (here.cell - 1) / tile_cells),
+                            offset * tile_place_unit + here.tiles.size() - offset);
+  if (here.tiles.size() >= std::size_t{16} * 1024) write_tiles(here);
+}
+
+void LevelBuilder::write_tiles(Level& level) {
+  const std::uint64_t offset = out_->append(level.tiles).offset;
+  for (const auto& [key, place] : level.entries) directory_.emplace_back(key, offset * tile_place_unit + place);
+  level.tiles.clear();
+  level.entries.clear();
+}
+
+std::uint64_t LevelBuilder::build(std::span<const LaneId> lanes, SpillBuffer& out) {
+  lanes_ = lanes;
+  out_ = &out;
+  busy_steps_ = std::max(busy_steps_per_cell * tile_cells, busy_steps_per_lane * static_cast<double>(lanes.size()));
+  const auto span_bits = static_cast<unsigned>(std::bit_width(static_cast<std::uint64_t>(picture_.clocks.span())));
+  const unsigned root = std::max(span_bits, tile_bits) - tile_bits;
+  const double steps = steps_before(time_limit);
+  if (steps <= busy_steps_ || root > top_level) return 0;
+
+  descend(root, 0, 0, steps);
+  sweep_planned();
+  // Above the root the run fills only the start of a tile.
+  for (unsigned level = root + 1; level <= std::min(root + tile_bits, top_level); ++level) {
+    std::ranges::fill(std::span(levels_[level].winners).subspan(levels_[level].cell), 0);
+    close_tile(level);
+  }
+  for (Level& level : levels_) write_tiles(level);
+  for (const LaneId lane : lanes) picture_.index.lane(lane).release();
+
+  std::ranges::sort(directory_);
+  std::string bytes;
+  for (const auto& [key, place] : directory_) ByteWriter(bytes).little(std::array{key, place});
+  directory_.clear();
+  return out.append(bytes).size;
+}
+
+}  // namespace ranksight

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "analysis/find.hpp"
+#include "render/answer.hpp"
+
+namespace ranksight {
+
+Answer find_answer(const Found& found, const Trace& trace);
+
+}  // namespace ranksight

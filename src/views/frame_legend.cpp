@@ -1,0 +1,124 @@
+#include "views/frame_legend.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+
+#include "base/units.hpp"
+
+namespace ranksight {
+namespace {
+
+// All are among a terminal's 256 colours. Neighbours differ in lightness too, for those who see few hues.
+constexpr auto work_colours = std::to_array<Rgb>({0x005FAF, 0x5FAFFF, 0x00875F, 0x87D7AF, 0x5F5FD7, 0x00AFAF, 0xAFAFFF,
+                                                  0x5FAF00, 0x00005F, 0xAFD7FF, 0x005F5F, 0xAFD75F});
+constexpr auto cooperation_colours =
+    std::to_array<Rgb>({0xFFAF00, 0xD75F00, 0xFFD787, 0xAF0000, 0xFF875F, 0x875F00, 0xD7D700, 0x5F0000});
+constexpr auto other_colours = std::to_array<Rgb>({0xAF5FAF, 0xFFAFD7, 0x5F005F});
+constexpr Rgb rest_colour = 0x878787;
+constexpr Rgb idle_colour = 0xEEEEEE;
+
+// The colours of each kind of function that are not yet given out.
+class Palettes {
+ public:
+  std::optional<Rgb> take(Category category) {
+    std::span<const Rgb>* left = &other_;
+    if (category == Category::compute) left = &work_;
+    if (is_cooperation(category)) left = &cooperation_;
+    if (left->empty()) return std::nullopt;
+    const Rgb colour = left->front();
+    *left = left->subspan(1);
+    return colour;
+  }
+
+ private:
+  std::span<const Rgb> work_ = work_colours;
+  std::span<const Rgb> cooperation_ = cooperation_colours;
+  std::span<const Rgb> other_ = other_colours;
+};
+
+// With as many decimals as tell ticks `step` apart, in the unit that suits `greatest`.
+std::string tick_label(Time time, Time step, Time greatest) {
+  constexpr auto units = std::to_array<std::string_view>({"ns", "us", "ms", "s"});
+  std::size_t unit = 0;
+  Time scale = 1;
+  for (; unit + 1 < units.size() && greatest >= 1000 * scale; ++unit) scale *= 1000;
+  std::string fraction;
+  for (Time digit = scale / 10; digit > 0 && step % (10 * digit) != 0; digit /= 10) {
+    fraction += static_cast<char>('0' + std::abs(time) / digit % 10);
+  }
+  return fmt::format("{}{}{}{} {}", time < 0 ? "-" : "", std::abs(time) / scale, fraction.empty() ? "" : ".", fraction,
+                     units.at(unit));
+}
+
+Time end_of(const Frame& frame) { return frame.from + static_cast<Time>(frame.columns) * frame.cell; }
+Time farthest_of(const Frame& frame) { return std::max(std::abs(frame.from), std::abs(end_of(frame))); }
+
+}  // namespace
+
+Legend::Legend(const Frame& frame, const Trace& trace, std::size_t most) : entry_of_(trace.functions.size(), 1) {
+  std::vector<std::size_t> cells(trace.functions.size());
+  for (const std::uint32_t function : frame.cells) ++cells[function];
+  std::vector<std::uint32_t> shown;
+  for (std::uint32_t function = 1; function < cells.size(); ++function) {
+    if (cells[function] > 0) shown.push_back(function);
+  }
+  std::ranges::stable_sort(shown, std::greater(), [&](std::uint32_t function) { return cells[function]; });
+
+  entries_ = {{"(idle)", idle_colour, '.', cells[0]}, {"", rest_colour, '+'}};
+  entry_of_[0] = 0;
+  Palettes palettes;
+  for (const std::uint32_t id : shown) {
+    const Function& function = trace.functions[FunctionId{id}];
+    const std::size_t named = entries_.size() - 2;
+    if (const std::optional<Rgb> colour = named < most ? palettes.take(function.kind.category) : std::nullopt) {
+      entry_of_[id] = static_cast<std::uint8_t>(entries_.size());
+      entries_.push_back({function.name, *colour, static_cast<char>('a' + named), cells[id]});
+    } else {
+      entries_[1].cells += cells[id];
+    }
+  }
+  entries_[1].name = fmt::format("({})", counted(shown.size() + 2 - entries_.size(), "other function"));
+}
+
+std::vector<LegendEntry> Legend::listed() const {
+  std::vector<LegendEntry> entries(entries_.begin() + 2, entries_.end());
+  entries.insert(entries.end(), {entries_[1], entries_[0]});
+  std::erase_if(entries, [](const LegendEntry& entry) { return entry.cells == 0; });
+  return entries;
+}
+
+std::string row_label(std::span<const LaneId> lanes, const Trace& trace) {
+  const Lane& first = trace.lanes[lanes.front()];
+  const Lane& last = trace.lanes[lanes.back()];
+  if (first.rank != last.rank) return fmt::format("{}-{}", first.rank, last.rank);
+  const std::uint32_t place =
+      first.number - trace.lanes[trace.lanes.lanes_at(trace.lanes.position_of(first.rank)).front()].number;
+  return place == 0 ? std::to_string(first.rank) : fmt::format("{}.{}", first.rank, place);
+}
+
+std::vector<Tick> time_ticks(const Frame& frame, double characters_per_column) {
+  const Time greatest = farthest_of(frame);
+  const auto has_room = [&](Time step) {
+    const auto characters = static_cast<double>(tick_label(-greatest, step, greatest).size() + 3);
+    return step > time_limit / 8 || share(step, frame.cell) * characters_per_column >= characters;
+  };
+  Time step = 1;
+  for (int turn = 0; !has_room(step); ++turn) step = turn % 3 == 1 ? step / 2 * 5 : step * 2;
+  std::vector<Tick> ticks;
+  for (Int128 time = frame.from + (step - frame.from % step) % step; time < end_of(frame); time += step) {
+    ticks.push_back({share(time - frame.from, frame.cell), tick_label(static_cast<Time>(time), step, greatest)});
+  }
+  return ticks;
+}
+
+std::string frame_caption(const Frame& frame) {
+  Time precision = 1;
+  while (precision <= (end_of(frame) - frame.from) / 1000) precision *= 10;
+  return fmt::format("{} to {}, {} a cell", tick_label(frame.from, precision, farthest_of(frame)),
+                     tick_label(end_of(frame), precision, farthest_of(frame)), duration_text(frame.cell));
+}
+
+}  // namespace ranksight
