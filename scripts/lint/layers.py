@@ -8,11 +8,11 @@ FORMAT = "read/<format>"
 
 # Lowest first.
 LAYERS = [
-    "base", "model", "read", FORMAT, "formats", "align", "store", "analysis", "render", "views", "compat", "cli",
+    "base", "model", "read", FORMAT, "formats", "align", "store", "analysis", "verdict", "render", "views", "compat", "cli",
 ]
 
 # These see the model alone, so that they work for every format.
-BLIND_TO_READERS = {"analysis", "render", "views"}
+BLIND_TO_READERS = {"analysis", "verdict", "render", "views"}
 READERS = {"read", FORMAT, "formats"}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')

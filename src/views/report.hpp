@@ -5,6 +5,7 @@
 #include "analysis/sites.hpp"
 #include "analysis/traffic.hpp"
 #include "render/answer.hpp"
+#include "verdict/verdict.hpp"
 
 namespace ranksight {
 
@@ -13,6 +14,7 @@ struct Report {
   Profile profile;
   Sites sites;  // sorted by sort_heaviest_first
   Traffic traffic;
+  Verdict verdict{};
 };
 
 // Its CSV is the profile.
