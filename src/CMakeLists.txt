@@ -21,13 +21,17 @@ if(RANKSIGHT_HAS_OTF2)
   target_link_libraries(ranksight_read_otf2 PRIVATE ranksight_read_otf2_archive)
 endif()
 
-ranksight_layer(store PUBLIC ranksight_model PRIVATE PkgConfig::zstd)
+ranksight_layer(align PUBLIC ranksight_model)
+
+ranksight_layer(store PUBLIC ranksight_align PRIVATE PkgConfig::zstd)
 
 ranksight_layer(analysis PUBLIC ranksight_store PRIVATE PkgConfig::pcre2)
 
+ranksight_layer(verdict PUBLIC ranksight_analysis)
+
 ranksight_layer(render PUBLIC ranksight_model PRIVATE PkgConfig::png)
 
-ranksight_layer(views PUBLIC ranksight_analysis ranksight_render)
+ranksight_layer(views PUBLIC ranksight_verdict ranksight_render)
 
 ranksight_layer(cli PUBLIC ranksight_formats ranksight_views PRIVATE CLI11::CLI11)
 target_compile_definitions(ranksight_cli PRIVATE RANKSIGHT_VERSION="${PROJECT_VERSION}")

@@ -1,11 +1,19 @@
+#include <memory>
+
 #include "cli/session.hpp"
+#include "verdict/judge.hpp"
 #include "views/report.hpp"
 
 namespace ranksight {
 namespace {
 
-ExitStatus run_report(const Options& options) {
-  Session session(options);
+struct ReportOptions {
+  std::string step;
+  bool fail_on_finding = false;
+};
+
+ExitStatus run_report(const ReportOptions& own, const Options& options) {
+  Session session(options, Access::by_time);
   const Trace& trace = session.trace();
   const ProfileQuestion of_functions{session.selection()};
   const SitesQuestion of_sites{session.selection()};
@@ -16,13 +24,27 @@ ExitStatus run_report(const Options& options) {
   Report report{session.take_census({&profile, &sites, &traffic}), profile.merged().result(), sites.merged().result(),
                 traffic.merged().result()};
   sort_heaviest_first(report.sites.rows, trace);
-  return session.show(report_answer(report, trace, options.top));
+  const SyncGraph graph = session.sync_graph();
+  report.verdict = judge({session.index(), session.clocks(), graph, session.selection(), options.window}, report.sites,
+                         report.traffic, own.step);
+  report.inputs = options.inputs;
+
+  const ExitStatus status = session.show(report_answer(report, trace, options.top));
+  if (!own.fail_on_finding || report.verdict.findings.empty()) return status;
+  std::fputs("ranksight: there is a finding, and --fail-on-finding was given.\n", stderr);
+  return ExitStatus::gate_failed;
 }
 
 }  // namespace
 
 Command report_command() {
-  return {"report", "The main job: where a run's time goes", "run/traces.otf2", {}, run_report};
+  const auto own = std::make_shared<ReportOptions>();
+  return {"report",
+          "The main job: why a run is slow",
+          "run/traces.otf2",
+          {text_flag("--step", "NAME", "The function called once in each iteration", own->step),
+           switch_flag("--fail-on-finding", "Exit with status 3 if anything stands out", own->fail_on_finding)},
+          [own](const Options& options) { return run_report(*own, options); }};
 }
 
 }  // namespace ranksight

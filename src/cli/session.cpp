@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "align/sync_collector.hpp"
 #include "base/units.hpp"
 #include "cli/show.hpp"
+#include "store/stored_clocks.hpp"
 
 namespace ranksight {
 namespace {
@@ -16,16 +18,31 @@ const Options& checked(const Options& options) {
 }  // namespace
 
 Session::Session(const Options& options, Access access)
-    : options_(checked(options)), selection_(options.ranks, options.hosts), source_(options), bar_(options.quiet) {
+    : options_(checked(options)),
+      repairs_clocks_(options.repair_clocks && (access != Access::one_pass || !options.window.is_everything())),
+      selection_(options.ranks, options.hosts),
+      source_(options),
+      bar_(options.quiet) {
   source_.refuse_to_overwrite(options.output);
   index_file_ = source_.find_index();
   // Time 0 is known only at the end of the input, so a window too is cut from an index.
-  if (!index_file_ && (access == Access::by_time || !options.window.is_everything()))
-    index_file_ = source_.make_index(progress());
+  if (!index_file_ && (access >= Access::by_time || !options.window.is_everything())) {
+    index_file_ = source_.make_index(progress(), access == Access::drawn);
+  }
   if (!index_file_) return;
   index_ = std::make_unique<Index>(*index_file_, source_.is_cached());
-  clocks_.emplace(outline().lanes);
+  set_clocks(repairs_clocks_ ? read_clock_repair(*index_) : ClockRepair{});
   warn_if_outside_run(options.window);
+}
+
+void Session::set_clocks(const ClockRepair& repair) {
+  clocks_.emplace(outline().lanes, repair.corrections);
+  if (const std::optional<Warning> warning = repair.warning(outline().lanes)) diagnostics_.add(*warning);
+}
+
+SyncGraph Session::sync_graph() {
+  std::optional<SyncGraph> graph = source_.take_graph();
+  return graph ? std::move(*graph) : sync_graph_of(*index_, options_.workspace, progress());
 }
 
 void Session::warn_if_outside_run(const Window& window) {
@@ -45,9 +62,15 @@ void Session::feed(const std::vector<Consumer*>& consumers) {
   Consumers all(consumers);
   if (index_) {
     index_->replay(all, selection_, clocks(), options_.window, progress());
+  } else if (repairs_clocks_) {
+    const std::shared_ptr<SpillArena> arena = arena_for_sync(options_.workspace);
+    Accumulated<SyncCollector> collector(trace_, arena);
+    Consumers with_collector({&all, &collector});
+    source_.read(trace_, with_collector, progress());
+    set_clocks(repair_clocks(collector.merged().result()));
   } else {
     source_.read(trace_, all, progress());
-    clocks_.emplace(trace_.lanes);
+    set_clocks({});
   }
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "align/clock_repair.hpp"
 #include "analysis/census.hpp"
 #include "cli/command.hpp"
 #include "cli/progress_bar.hpp"
@@ -12,8 +13,10 @@
 namespace ranksight {
 
 enum class Access {
-  one_pass,  // `feed` will do
+  one_pass,  // `feed` will do, and durations are all that count
+  placed,    // `feed` will do, but the origin or the span counts, and so do the clocks
   by_time,   // the command needs `index`
+  drawn,     // and draws frames from it
 };
 
 // One run as a command sees it: opens the input, feeds it to the command's analyses, and shows the answer.
@@ -42,6 +45,9 @@ class Session {
   // With an index, or after `feed`.
   const Clocks& clocks() const { return *clocks_; }
 
+  // With an index.
+  SyncGraph sync_graph();
+
   // --from and --until, or else the ends of the run. Not empty.
   Window window() const;
 
@@ -54,7 +60,10 @@ class Session {
   ExitStatus show(const Answer& answer);
 
  private:
+  void set_clocks(const ClockRepair& repair);
+
   const Options& options_;
+  bool repairs_clocks_;
   Selection selection_;
   Source source_;
   ProgressBar bar_;

@@ -69,16 +69,17 @@ std::optional<File> Source::find_index() {
   return is_index() ? std::optional(job_.inputs.front().seekable(workspace_, ignored)) : std::nullopt;
 }
 
-void Source::write_index(ContainerWriter& writer, Progress& progress) const {
-  ranksight::write_index([&](Trace& trace, Consumer& consumer) { read(trace, consumer, progress); }, workspace_,
-                         progress, writer);
+void Source::write_index(ContainerWriter& writer, Progress& progress, bool with_levels) {
+  graph_ = ranksight::write_index([&](Trace& trace, Consumer& consumer) { read(trace, consumer, progress); },
+                                  workspace_, progress, writer, with_levels);
 }
 
-File Source::make_index(Progress& progress) const {
-  if (key_) return Cache(workspace_).add(*key_, [&](ContainerWriter& writer) { write_index(writer, progress); });
+File Source::make_index(Progress& progress, bool with_levels) {
+  if (key_)
+    return Cache(workspace_).add(*key_, [&](ContainerWriter& writer) { write_index(writer, progress, with_levels); });
   File file = workspace_.scratch_file();
   ContainerWriter writer(file);
-  write_index(writer, progress);
+  write_index(writer, progress, with_levels);
   writer.seal();
   return file;
 }
@@ -95,7 +96,7 @@ void Source::make_index(const std::string& path, Progress& progress) {
     pending.file().write_at(0, container.checked_whole());
   } else {
     ContainerWriter writer(pending.file());
-    write_index(writer, progress);
+    write_index(writer, progress, true);
     writer.seal();
   }
   pending.commit();

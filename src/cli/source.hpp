@@ -2,7 +2,9 @@
 
 #include <memory>
 #include <optional>
+#include <utility>
 
+#include "align/sync_graph.hpp"
 #include "cli/options.hpp"
 #include "read/job.hpp"
 #include "store/cache.hpp"
@@ -25,8 +27,11 @@ class Source {
   std::optional<File> find_index();
 
   // Where it is kept: in the cache, unless the input is a pipe.
-  File make_index(Progress& progress) const;
+  File make_index(Progress& progress, bool with_levels);
   void make_index(const std::string& path, Progress& progress);
+
+  // The graph of an index that was just made.
+  std::optional<SyncGraph> take_graph() { return std::exchange(graph_, std::nullopt); }
 
   // Whether an index from here may be removed if it turns out to be damaged.
   bool is_cached() const { return key_.has_value(); }
@@ -34,10 +39,11 @@ class Source {
  private:
   bool is_index() const;
   std::vector<std::string> paths() const;
-  void write_index(ContainerWriter& writer, Progress& progress) const;
+  void write_index(ContainerWriter& writer, Progress& progress, bool with_levels);
 
   const Workspace& workspace_;
   Job job_;
+  std::optional<SyncGraph> graph_;
   std::optional<CacheKey> key_;  // taken before reading, so that a change meanwhile makes the entry stale
 };
 

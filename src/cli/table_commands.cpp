@@ -26,7 +26,7 @@ auto answer_to(Question& question, Session& session) {
 Command info_command() {
   return {
       "info", "What the input holds: format, ranks, lanes, span", "run/traces.otf2", {}, [](const Options& options) {
-        Session session(options);
+        Session session(options, Access::placed);
         const Census census = session.take_census();
         return session.show(info_answer(census, session.outline(), options.top));
       }};

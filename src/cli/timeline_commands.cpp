@@ -67,7 +67,7 @@ FrameQuestion frame_question(const FrameOptions& own, const Options& options, Se
 }
 
 ExitStatus run_frame(const FrameOptions& own, const Options& options) {
-  Session session(options, Access::by_time);
+  Session session(options, Access::drawn);
   session.source().refuse_to_overwrite(own.png);
   FrameEngine engine(session.index(), session.clocks(), session.selection(), options.workspace, session.progress());
   Frame frame;

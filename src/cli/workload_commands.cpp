@@ -27,7 +27,7 @@ std::string stem_of(const std::string& input) {
 
 ExitStatus run_windows(const std::string& folder, const Options& options) {
   refuse_filters(options, "windows");
-  Session session(options);
+  Session session(options, Access::placed);
   const Census census = session.take_census();
   const std::optional<TimeTree> tree = time_tree_of(session.outline(), census);
   const std::vector<Workload> workloads = tree ? workloads_of(*tree) : std::vector<Workload>();
@@ -52,7 +52,7 @@ ExitStatus run_replay(const ReplayOptions& own, const Options& options) {
     throw UsageError("replay takes its windows from --windows, not from --from and --until.");
   std::vector<Workload> workloads;
   std::ranges::transform(own.files, std::back_inserter(workloads), read_window_file);
-  Session session(options, Access::by_time);
+  Session session(options, Access::drawn);
   if (const auto tree = time_tree_of(session.trace(), session.take_census()); tree && own.files.empty())
     workloads = workloads_of(*tree);
 

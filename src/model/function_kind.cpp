@@ -33,10 +33,11 @@ constexpr auto libraries =
     std::to_array<std::string_view>({"mpi_", "pmpi_", "nccl:", "rccl:", "gloo:", "ncclkernel_", "nccldevkernel_",
                                      "rcclkernel_", "rccldevkernel_", "shmem_"});
 
-constexpr auto waiting_prefixes =
-    std::to_array<std::string_view>({"!$omp barrier", "!$omp implicit barrier", "!$omp taskwait", "gomp_barrier",
-                                     "gomp_team_barrier", "__kmpc_barrier", "__kmp_barrier", "__kmp_fork_barrier",
-                                     "<omp barrier", "pthread_barrier_wait", "pthread_cond_wait", "pthread_join"});
+constexpr auto waiting_prefixes = std::to_array<std::string_view>(
+    {"!$omp barrier", "!$omp implicit barrier", "!$omp taskwait", "gomp_barrier", "gomp_team_barrier", "__kmpc_barrier",
+     "__kmp_barrier", "__kmp_fork_barrier", "<omp barrier", "pthread_barrier_wait", "pthread_cond_wait", "pthread_join",
+     "cudadevicesynchronize", "cudastreamsynchronize", "cudaeventsynchronize", "hipdevicesynchronize",
+     "hipstreamsynchronize", "hipeventsynchronize"});
 
 constexpr auto io_names = std::to_array<std::string_view>(
     {"read",  "write",     "pread",  "pwrite", "pread64", "pwrite64", "readv", "writev", "fread",   "fwrite",

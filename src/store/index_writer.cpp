@@ -1,6 +1,7 @@
 #include "store/index_writer.hpp"
 
 #include "store/lane_encoder.hpp"
+#include "store/stored_clocks.hpp"
 #include "store/zoom_levels.hpp"
 
 namespace ranksight {
@@ -36,12 +37,20 @@ void write_events(const ReadRun& read, const Workspace& workspace, Progress& pro
 
 }  // namespace
 
-void write_index(const ReadRun& read, const Workspace& workspace, Progress& progress, ContainerWriter& writer) {
+SyncGraph write_index(const ReadRun& read, const Workspace& workspace, Progress& progress, ContainerWriter& writer,
+                      bool with_levels) {
   write_events(read, workspace, progress, writer);
   const Index index(writer);
   const Trace& trace = index.trace();
-  write_zoom_levels({index, Clocks(trace.lanes), Colouring::by_function(trace, 0), Rows::of_every_lane(trace.lanes)},
-                    workspace, progress, writer);
+  SyncGraph graph = sync_graph_of(index, workspace, progress);
+  const ClockRepair repair = repair_clocks(graph);
+  write_clock_repair(repair, writer);
+  if (with_levels) {
+    write_zoom_levels({index, Clocks(trace.lanes, repair.corrections), Colouring::by_function(trace, 0),
+                       Rows::of_every_lane(trace.lanes)},
+                      workspace, progress, writer);
+  }
+  return graph;
 }
 
 }  // namespace ranksight

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "align/sync_graph.hpp"
 #include "base/progress.hpp"
 #include "base/workspace.hpp"
 #include "model/sink.hpp"
@@ -14,6 +15,8 @@ namespace ranksight {
 using ReadRun = std::function<void(Trace&, Consumer&)>;
 
 // Fills a container with an index, but does not seal it. The bytes do not depend on the number of workers.
-void write_index(const ReadRun& read, const Workspace& workspace, Progress& progress, ContainerWriter& writer);
+// Returns the graph that its clocks were repaired with. Without zoom levels, the first frames make them in the cache.
+SyncGraph write_index(const ReadRun& read, const Workspace& workspace, Progress& progress, ContainerWriter& writer,
+                      bool with_levels = true);
 
 }  // namespace ranksight

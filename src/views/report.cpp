@@ -5,12 +5,15 @@
 #include "views/profile.hpp"
 #include "views/sites.hpp"
 #include "views/traffic.hpp"
+#include "views/verdict.hpp"
 
 namespace ranksight {
 namespace {
 
 void print_report(const Report& report, const Trace& trace, const Top& top, Page& page) {
+  if (trace.timeline != Timeline::none) print_verdict(report.verdict, report.inputs, page);
   page.heading("Run", run_summary(report.census, trace));
+  print_verdict_tables(report.verdict, top, page);
   if (!report.profile.rows.empty()) print_top_functions(report.profile, trace, top.in_text(10), page);
   print_imbalance(report.profile, trace, top.in_text(8), page);
   print_sites(report.sites, trace, top.in_text(5), page);
@@ -18,6 +21,7 @@ void print_report(const Report& report, const Trace& trace, const Top& top, Page
 }
 
 void write_report(const Report& report, const Trace& trace, std::size_t most, JsonWriter& json) {
+  write_verdict(report.verdict, report.inputs, most, json);
   json.begin_group("run");
   describe_run(json, report.census, trace);
   json.end_group();

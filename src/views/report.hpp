@@ -15,6 +15,7 @@ struct Report {
   Sites sites;  // sorted by sort_heaviest_first
   Traffic traffic;
   Verdict verdict{};
+  std::vector<std::string> inputs{};  // as the user named them
 };
 
 // Its CSV is the profile.

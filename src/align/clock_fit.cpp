@@ -1,0 +1,199 @@
+#include "align/clock_fit.hpp"
+
+#include <map>
+#include <queue>
+
+#include "base/hash_map.hpp"
+#include "base/statistics.hpp"
+
+namespace ranksight {
+namespace {
+
+constexpr std::size_t most_exit_samples = 512;
+constexpr int most_sweeps = 24;
+
+Time corrected(const Corrections& corrections, std::uint32_t rank, Time time) {
+  return std::clamp(RankClock(corrections[rank], 0).place(time), -time_limit, time_limit);
+}
+
+// When the last rank enters each meeting.
+std::vector<Time> last_entries(const SyncGraph& graph, const Corrections& corrections) {
+  std::vector<Time> entries(graph.meetings, -time_limit);
+  graph.for_each_call([&](const CallRef& ref, const SyncCall& call) {
+    if (call.synchronises())
+      entries[call.meeting] = std::max(entries[call.meeting], corrected(corrections, ref.rank, call.ready));
+  });
+  return entries;
+}
+
+// Calls visit(rank, shortfall) for each impossible call. It may change the corrections.
+template <class Visit>
+void for_each_impossible(const SyncGraph& graph, const Corrections& corrections, Visit visit) {
+  const std::vector<Time> entries = last_entries(graph, corrections);
+  graph.for_each_call([&](const CallRef& ref, const SyncCall& call) {
+    Time earliest_end = call.synchronises() ? entries[call.meeting] : -time_limit;
+    for (const Link& link : graph.ranks[ref.rank].links_of(ref.call)) {
+      if (!link.is_message || link.cause.rank == ref.rank) continue;
+      earliest_end = std::max(earliest_end, corrected(corrections, link.cause.rank, graph[link.cause].ready));
+    }
+    if (const Time end = corrected(corrections, ref.rank, call.end); end < earliest_end)
+      visit(ref.rank, earliest_end - end);
+  });
+}
+
+// What two ranks tell of each other's clock.
+struct Tie {
+  int kind;  // the lower, the better
+  double scatter;
+  std::uint32_t to;
+  std::uint32_t from;
+  Time offset;  // to add to `to`, if `from` stays
+
+  auto operator<=>(const Tie&) const = default;
+};
+
+class OffsetFitter {
+ public:
+  OffsetFitter(const SyncGraph& graph, const Corrections& corrections, const Epoch& epoch)
+      : graph_(graph), corrections_(corrections), epoch_(epoch), ties_(graph.ranks.size()) {}
+
+  OffsetFit run() {
+    tie_by_exits();
+    tie_by_messages();
+    fit_.offsets.resize(ties_.size());
+    fit_.scatter.resize(ties_.size());
+    std::vector<bool> placed(ties_.size());
+    std::priority_queue<Tie, std::vector<Tie>, std::greater<>> offers;
+    for (std::uint32_t root = 0; root < ties_.size(); ++root) {
+      for (offers.push({0, 0, root, root, 0}); !offers.empty();) {
+        const Tie tie = offers.top();
+        offers.pop();
+        if (placed[tie.to]) continue;
+        placed[tie.to] = true;
+        fit_.offsets[tie.to] =
+            static_cast<Time>(std::clamp<Int128>(Int128{fit_.offsets[tie.from]} + tie.offset, -time_limit, time_limit));
+        fit_.scatter[tie.to] = std::hypot(fit_.scatter[tie.from], tie.scatter);
+        for (const Tie& next : ties_[tie.to]) offers.push(next);
+      }
+    }
+    return std::move(fit_);
+  }
+
+ private:
+  bool in_epoch(const CallRef& ref) const {
+    const double place = (ref.call + 0.5) / static_cast<double>(graph_.ranks[ref.rank].calls.size());
+    return place >= epoch_.from && place <= epoch_.until;
+  }
+
+  void add_tie(const Tie& tie) {
+    ties_[tie.from].push_back(tie);
+    ties_[tie.to].push_back({tie.kind, tie.scatter, tie.from, tie.to, -tie.offset});
+  }
+
+  // Each rank with the lowest rank of the meeting.
+  void tie_by_exits() {
+    struct Meeting {
+      std::uint32_t rank = no_number;
+      Time exit = 0;
+      Time shortest = time_limit;
+    };
+    std::vector<Meeting> meetings(graph_.meetings);
+    graph_.for_each_call([&](const CallRef& ref, const SyncCall& call) {
+      if (!call.synchronises()) return;
+      Meeting& meeting = meetings[call.meeting];
+      if (meeting.rank == no_number) meeting = {ref.rank, corrected(corrections_, ref.rank, call.end)};
+      meeting.shortest = std::min(meeting.shortest, call.end - call.ready);
+    });
+    for (std::uint32_t rank = 0; rank < ties_.size(); ++rank) {
+      const std::span<const SyncCall> calls = graph_.ranks[rank].calls;
+      const auto count = static_cast<std::size_t>(std::ranges::count_if(calls, &SyncCall::synchronises));
+      std::map<std::uint32_t, std::vector<Time>> gaps;
+      std::vector<Time> lengths;
+      for (std::uint32_t at = 0, nth = 0; at < calls.size(); ++at) {
+        if (!calls[at].synchronises() || nth++ % (count / most_exit_samples + 1) != 0 || !in_epoch({rank, at}))
+          continue;
+        const Meeting& meeting = meetings[calls[at].meeting];
+        if (meeting.rank != rank)
+          gaps[meeting.rank].push_back(meeting.exit - corrected(corrections_, rank, calls[at].end));
+        lengths.push_back(meeting.shortest);
+      }
+      for (const auto& [other, values] : gaps) tie_exits(rank, other, values, static_cast<double>(median_of(lengths)));
+      graph_.arena->note_use(calls.size_bytes());
+    }
+  }
+
+  void tie_exits(std::uint32_t rank, std::uint32_t other, const std::vector<Time>& gaps, double usual_length) {
+    constexpr std::size_t enough = 3;
+    const Time gap = median_of(gaps);
+    const double deviation = robust_deviation(gaps);
+    const double scatter =
+        (gaps.size() < enough ? std::max(deviation, usual_length) : deviation) / std::sqrt(gaps.size());
+    add_tie({gaps.size() < enough ? 2 : 1, scatter, rank, other, gap});
+    if (gaps.size() > enough && std::abs(static_cast<double>(gap)) > 6 * deviation + 2 * usual_length + 2000)
+      fit_.exits_disagree = true;
+  }
+
+  void tie_by_messages() {
+    struct Quickest {
+      Time trip = 2 * time_limit;
+      Time send = 2 * time_limit;  // the shortest call, which stands in for the latency
+    };
+    IntegerMap<Quickest> pairs;
+    graph_.for_each_call([&](const CallRef& ref, const SyncCall& call) {
+      for (const Link& link : graph_.ranks[ref.rank].links_of(ref.call)) {
+        if (!link.is_message || link.cause.rank == ref.rank || !in_epoch(ref)) continue;
+        Quickest& quickest = pairs[pack(link.cause.rank, ref.rank)];
+        quickest.trip = std::min(quickest.trip, corrected(corrections_, ref.rank, call.end) -
+                                                    corrected(corrections_, link.cause.rank, graph_[link.cause].ready));
+        quickest.send = std::min(quickest.send, graph_[link.cause].end - graph_[link.cause].begin);
+      }
+    });
+    for (const auto& [key, there] : pairs) {
+      const auto sender = static_cast<std::uint32_t>(key >> 32U);
+      const auto receiver = static_cast<std::uint32_t>(key);
+      if (const auto back = pairs.find(pack(receiver, sender)); back == pairs.end()) {
+        add_tie({3, 0, receiver, sender,
+                 static_cast<Time>(std::clamp<Int128>(Int128{there.send} - there.trip, -time_limit, time_limit))});
+      } else if (sender < receiver) {
+        // The truth lies within half the round trip of the middle.
+        const double doubt = std::abs(static_cast<double>(back->second.trip) + static_cast<double>(there.trip)) / 2;
+        add_tie({1, doubt, receiver, sender, back->second.trip / 2 - there.trip / 2});
+      }
+    }
+  }
+
+  const SyncGraph& graph_;
+  const Corrections& corrections_;
+  Epoch epoch_;
+  std::vector<std::vector<Tie>> ties_;  // by `from`
+  OffsetFit fit_;
+};
+
+}  // namespace
+
+OffsetFit fit_offsets(const SyncGraph& graph, const Corrections& corrections, const Epoch& epoch) {
+  return OffsetFitter(graph, corrections, epoch).run();
+}
+
+std::uint64_t count_impossible(const SyncGraph& graph, const Corrections& corrections) {
+  std::uint64_t count = 0;
+  for_each_impossible(graph, corrections, [&](std::uint32_t /*rank*/, Time /*shortfall*/) { ++count; });
+  return count;
+}
+
+bool settle(const SyncGraph& graph, Corrections& corrections) {
+  Corrections tried = corrections;
+  for (int sweep = 0; sweep < most_sweeps; ++sweep) {
+    bool moved = false;
+    for_each_impossible(graph, tried, [&](std::uint32_t rank, Time shortfall) {
+      tried[rank].offset = static_cast<Time>(std::min<Int128>(Int128{tried[rank].offset} + shortfall, time_limit));
+      moved = true;
+    });
+    if (moved) continue;
+    corrections = std::move(tried);
+    return true;
+  }
+  return false;
+}
+
+}  // namespace ranksight

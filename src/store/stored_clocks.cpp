@@ -1,0 +1,49 @@
+#include "store/stored_clocks.hpp"
+
+#include <cmath>
+
+#include "align/sync_collector.hpp"
+
+namespace ranksight {
+
+SyncGraph sync_graph_of(const Index& index, const Workspace& workspace, Progress& progress) {
+  const Trace& trace = index.trace();
+  const std::shared_ptr<SpillArena> arena = arena_for_sync(workspace);
+  Accumulated<SyncCollector> collector(trace, arena);
+  if (trace.timeline == Timeline::instrumented) index.replay(collector, {}, Clocks(trace.lanes), {}, progress);
+  return collector.merged().result();
+}
+
+void write_clock_repair(const ClockRepair& repair, ContainerWriter& writer) {
+  std::string bytes;
+  ByteWriter out(bytes);
+  out.varint(repair.impossible_before);
+  out.varint(repair.impossible_after);
+  for (const ClockCorrection& correction : repair.corrections) {
+    out.little(correction.offset);
+    out.little(correction.drift);
+    out.little(correction.anchor);
+  }
+  writer.add_section("CLCK", bytes);
+}
+
+ClockRepair read_clock_repair(const Index& index) {
+  const std::optional<std::string_view> section = index.container().section("CLCK");
+  if (!section) return {};
+  return index.container().decoding([&] {
+    ByteReader in(*section);
+    ClockRepair repair{{}, in.varint(), in.varint()};
+    while (!in.at_end()) {
+      const ClockCorrection correction{in.little<Time>(), in.little<double>(), in.little<Time>()};
+      const bool sound =
+          is_valid_time(correction.offset) && is_valid_time(correction.anchor) && std::abs(correction.drift) < 0.5;
+      if (!sound) throw Malformed("a clock is out of range");
+      repair.corrections.push_back(correction);
+    }
+    if (!repair.corrections.empty() && repair.corrections.size() != index.outline().lanes.ranks().size())
+      throw Malformed("a clock is missing");
+    return repair;
+  });
+}
+
+}  // namespace ranksight

@@ -1,0 +1,37 @@
+#include "verdict/scope.hpp"
+
+namespace ranksight {
+
+Scope::Scope(const Index& run, const Clocks& run_clocks, const SyncGraph& run_graph, const Selection& selection,
+             const Window& asked)
+    : index(run),
+      trace(run.trace()),
+      clocks(run_clocks),
+      graph(run_graph),
+      window(asked),
+      length(asked.clamp(run_clocks.span()) - asked.clamp(0)),
+      cooperates(trace.contexts.size()) {
+  for (std::uint32_t rank = 0; rank < trace.lanes.ranks().size(); ++rank) {
+    rank_clocks.push_back(clocks.of(lanes_of(rank).front()));
+    is_chosen.push_back(selection.includes(trace.lanes[lanes_of(rank).front()]));
+    if (is_chosen.back()) chosen.push_back(rank);
+  }
+  for (std::uint32_t id = 1; id < cooperates.size(); ++id) {
+    cooperates[id] = cooperates[raw(trace.contexts[ContextId{id}].parent)] ||
+                     is_cooperation(trace.innermost(ContextId{id}).kind.category);
+  }
+}
+
+Time Scope::end_of(std::uint32_t rank) const {
+  Time end = 0;
+  for (const LaneId lane : lanes_of(rank)) {
+    if (const Extent& extent = trace.lanes[lane].extent; !extent.empty()) end = std::max(end, place(rank, extent.last));
+  }
+  return end;
+}
+
+std::string Scope::name_of(FunctionId function) const {
+  return function == FunctionId::idle ? "(outside recorded calls)" : trace.functions[function].name;
+}
+
+}  // namespace ranksight

@@ -1,0 +1,94 @@
+#include "verdict/steps.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "base/error.hpp"
+
+namespace ranksight {
+namespace {
+
+constexpr std::uint64_t least_steps = 3;
+
+struct Series {
+  std::uint64_t calls = 0;
+  Time inclusive = 0;
+  std::vector<FunctionId> functions;
+};
+
+std::string_view without_closing_number(std::string_view name) {
+  const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+  return stem.size() == name.size() ? name : stem.substr(0, stem.find_last_not_of("#_- ") + 1);
+}
+
+std::map<std::string_view, Series> series_of(const LaneUse& use, const Trace& trace) {
+  std::map<std::string_view, Series> all;
+  for (const FunctionUse& one : use.functions) {
+    if (one.calls == 0) continue;
+    const std::string_view name = trace.functions[one.function].name;
+    Series& series = all[one.calls == 1 ? without_closing_number(name) : name];
+    series.calls += one.calls;
+    series.inclusive += one.inclusive;
+    series.functions.push_back(one.function);
+  }
+  return all;
+}
+
+// What speaks for one number of steps.
+struct Support {
+  std::size_t ranks = 0;
+  Int128 time = 0;
+  std::map<std::string_view, Int128> time_by_name;
+};
+
+// Of the rank's series with that many calls: the one called `name`, else the longest.
+const Series* marker_among(const std::map<std::string_view, Series>& all, const Steps& steps) {
+  const Series* best = nullptr;
+  for (const auto& [name, series] : all) {
+    if (series.calls != steps.count) continue;
+    if (name == steps.name) return &series;
+    if (!best || series.inclusive > best->inclusive) best = &series;
+  }
+  return best;
+}
+
+}  // namespace
+
+std::optional<Steps> find_steps(const Scope& scope, const std::vector<LaneUse>& main_threads, const std::string& name) {
+  std::map<std::uint64_t, Support> by_count;
+  for (const LaneUse& use : main_threads) {
+    std::map<std::uint64_t, Time> longest;
+    for (const auto& [series_name, series] : series_of(use, scope.trace)) {
+      if (name.empty() ? series.calls < least_steps : series_name != name) continue;
+      longest[series.calls] = std::max(longest[series.calls], series.inclusive);
+      by_count[series.calls].time_by_name[series_name] += series.inclusive;
+    }
+    for (const auto& [count, time] : longest) {
+      ++by_count[count].ranks;
+      by_count[count].time += time;
+    }
+  }
+  if (!name.empty() && by_count.empty()) {
+    throw UsageError(fmt::format("--step: no main thread calls '{}'. `ranksight profile` lists the functions.", name));
+  }
+  if (name.empty())
+    std::erase_if(by_count, [&](const auto& one) { return 2 * one.second.ranks <= scope.chosen.size(); });
+  if (by_count.empty()) return std::nullopt;
+
+  const auto& [count, support] =
+      *std::ranges::max_element(by_count, {}, [](const auto& one) { return one.second.time; });
+  Steps steps{
+      std::string(
+          std::ranges::max_element(support.time_by_name, {}, [](const auto& one) { return one.second; })->first),
+      count,
+      {}};
+  for (const LaneUse& use : main_threads) {
+    const auto all = series_of(use, scope.trace);
+    const Series* const marker = marker_among(all, steps);
+    steps.markers.push_back(marker ? marker->functions : std::vector<FunctionId>());
+  }
+  return steps;
+}
+
+}  // namespace ranksight

@@ -1,0 +1,25 @@
+// The repeating step of a run.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "verdict/lane_use.hpp"
+
+namespace ranksight {
+
+struct Steps {
+  std::string name;
+  std::size_t count = 0;
+
+  // By rank, each rising: the functions whose calls count off its steps; none on a rank that has no such calls.
+  std::vector<std::vector<FunctionId>> markers;
+};
+
+// The calls that most ranks make equally often, at least three times, and that take the most time. Functions that are
+// called once each and differ only in a closing number, as in ProfilerStep#3, count as one. If `name` is not empty it
+// names the function; UsageError is thrown if no main thread calls that.
+std::optional<Steps> find_steps(const Scope& scope, const std::vector<LaneUse>& main_threads, const std::string& name);
+
+}  // namespace ranksight

@@ -1,0 +1,53 @@
+// How long each call waits, and for whom.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "verdict/lane_use.hpp"
+
+namespace ranksight {
+
+// The call that arrives last of those that others wait for.
+struct Meeting {
+  Time last_ready = std::numeric_limits<Time>::min();  // in the run's time
+  CallRef last;
+  std::uint32_t contributors = 0;
+};
+
+struct CallWait {
+  WaitSplit split;
+  CallRef cause;  // what it waited for last, if it waited
+};
+
+class WaitStates {
+ public:
+  explicit WaitStates(const Scope& scope);
+
+  const Meeting& meeting(std::uint32_t number) const { return meetings_[number]; }
+
+  // From the call's begin until its cause is ready, and never longer than the call.
+  CallWait of(const CallRef& ref) const;
+
+  // Of the calls that the chosen ranks begin in the window.
+  Waits summary() const;
+
+  Time ready_time(const CallRef& ref) const { return scope_.place(ref.rank, scope_.graph[ref].ready); }
+
+  // Whether a link can have held up a call with these times. A send that ended before its receive was posted needed
+  // none, and a cause that comes after the end is a fault of the clocks.
+  bool binds(const Link& link, const Window& call) const {
+    const Time ready = ready_time(link.cause);
+    return ready <= call.end && (link.is_message || (ready > call.begin && ready < call.end));
+  }
+
+  Window times_of(const CallRef& ref) const {
+    return {scope_.place(ref.rank, scope_.graph[ref].begin), scope_.place(ref.rank, scope_.graph[ref].end)};
+  }
+
+ private:
+  const Scope& scope_;
+  std::span<Meeting> meetings_;
+};
+
+}  // namespace ranksight

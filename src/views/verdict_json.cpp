@@ -1,0 +1,91 @@
+#include "base/text.hpp"
+#include "views/verdict.hpp"
+
+namespace ranksight {
+namespace {
+
+void describe_split(Fields& fields, const WaitSplit& split, bool known = true) {
+  fields.field("late_sender_ns", known_if(known, split.late_sender));
+  fields.field("late_receiver_ns", known_if(known, split.late_receiver));
+  fields.field("collective_ns", known_if(known, split.collective));
+  fields.field("other_collective_ns", known_if(known, split.other_collective));
+  fields.field("moving_ns", known_if(known, split.moving));
+}
+
+void write_waits(const std::optional<Waits>& known, std::size_t most, JsonWriter& json) {
+  const Waits none;
+  const Waits& waits = known ? *known : none;
+  const auto describe = [](Fields& fields, const WaitRow& row) {
+    if (row.rank != no_rank) fields.field("rank", row.rank);
+    if (!row.function.empty()) fields.field("name", row.function);
+    describe_split(fields, row.split);
+  };
+  json.begin_group("waits");
+  describe_split(json, waits.total, known.has_value());
+  json.table("by_function", table_of(waits.by_function, most, describe));
+  json.table("by_rank", table_of(waits.by_rank, most, describe));
+  json.table("rows", table_of(waits.by_rank_and_function, most, describe));
+  json.end_group();
+}
+
+// Null if there is no value.
+template <class Value, class Describe>
+void write_optional(std::string_view name, const std::optional<Value>& value, JsonWriter& json, Describe describe) {
+  if (!value) {
+    json.field(name, {});
+    return;
+  }
+  json.begin_group(name);
+  describe(*value);
+  json.end_group();
+}
+
+}  // namespace
+
+void write_verdict(const Verdict& verdict, std::span<const std::string> inputs, std::size_t most, JsonWriter& json) {
+  json.table("findings", table_of(verdict.findings, Top::all, [&](Fields& fields, const Finding& finding) {
+               fields.field("kind", finding.kind);
+               fields.field("ranks", finding.ranks);
+               fields.field("hosts", finding.hosts);
+               fields.field("function", finding.function);
+               fields.field("lost_ns", finding.lost);
+               fields.field("text", joined(finding.sentences, " "));
+               fields.field("saving_ns", finding.saving);
+               fields.field("pattern", unless_empty(finding.pattern));
+               fields.field("weak", finding.weak);
+               fields.field("evidence", finding.evidence);
+               fields.field("command", command_line(finding, inputs));
+             }));
+  json.field("notes", verdict.notes);
+  const Efficiency efficiency = verdict.efficiency.value_or(Efficiency{});
+  json.begin_group("efficiency");
+  json.field("load_balance", known_if(verdict.efficiency.has_value(), efficiency.load_balance));
+  json.field("communication", known_if(verdict.efficiency.has_value(), efficiency.communication));
+  json.field("parallel", known_if(verdict.efficiency.has_value(), efficiency.parallel));
+  json.end_group();
+  write_waits(verdict.waits, most, json);
+  json.field("clock_offsets_ns", verdict.clock_offsets);
+  json.field("clock_drifts", verdict.clock_drifts);
+  write_optional("critical_path", verdict.critical_path, json, [&](const CriticalPath& path) {
+    json.field("length_ns", path.length);
+    json.table("rows", table_of(path.shares, most, [](Fields& fields, const PathShare& part) {
+                 fields.field("rank", part.rank);
+                 fields.field("name", part.function);
+                 fields.field("time_ns", part.time);
+               }));
+  });
+  write_optional("iterations", verdict.iterations, json, [&](const Iterations& iterations) {
+    json.field("step", iterations.step);
+    json.field("count", iterations.count);
+    json.field("mean_ns", iterations.mean_length);
+  });
+  json.table("gpus", table_of(verdict.gpus, most, [](Fields& fields, const GpuUse& gpu) {
+               fields.field("rank", gpu.rank);
+               fields.field("busy_ns", gpu.busy);
+               fields.field("idle_ns", gpu.idle);
+               fields.field("communication_ns", gpu.communication);
+               fields.field("exposed_communication_ns", gpu.exposed_communication);
+             }));
+}
+
+}  // namespace ranksight

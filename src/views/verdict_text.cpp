@@ -1,0 +1,138 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "render/text_table.hpp"
+#include "views/verdict.hpp"
+
+namespace ranksight {
+namespace {
+
+std::string shell_word(const std::string& word) {
+  const auto is_plain = [](char c) { return is_letter(c) || is_digit(c) || contains("_-./%,:+=@", {&c, 1}); };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+std::string time_unless_zero(Int128 time) { return time == 0 ? "" : duration_text(time); }
+
+void print_efficiency(const Efficiency& efficiency, const std::optional<Iterations>& iterations, Page& page) {
+  page.heading("Efficiency", iterations ? fmt::format("{} of {}, marked by {}", counted(iterations->count, "step"),
+                                                      duration_text(iterations->mean_length), iterations->step)
+                                        : "");
+  const auto line = [&](std::string_view name, double value, std::string_view meaning) {
+    const std::string text = fmt::format("{:<13} {:>6}  {}  ", name, percent_text(value),
+                                         page.inked(page.bar(value, 10), value < 0.8 ? Ink::yellow : Ink::green));
+    page.raw_line(text + page.inked(page.elided(meaning, page.terminal().width - 34), Ink::faint));
+  };
+  line("Parallel", efficiency.parallel, "of all time is useful work");
+  line("Load balance", efficiency.load_balance, "the mean rank's work, of the busiest's");
+  line("Communication", efficiency.communication, "the busiest rank's work, of the run");
+}
+
+void print_wait_rows(std::span<const WaitRow> rows, Page& page) {
+  TextTable table({{"Rank"},
+                   {"Call", ColumnKind::name},
+                   {"Waiting"},
+                   {"", ColumnKind::bar, 1},
+                   {"Late sender"},
+                   {"Late receiver"},
+                   {"Collective"},
+                   {"Moving data"}});
+  Int128 most = 0;
+  for (const WaitRow& row : rows) most = std::max(most, row.split.waiting());
+  for (const auto& [rank, function, split] : rows) {
+    table.add({rank == no_rank ? "" : std::to_string(rank),
+               function,
+               duration_text(split.waiting()),
+               {share(split.waiting(), most), Ink::red},
+               time_unless_zero(split.late_sender),
+               time_unless_zero(split.late_receiver),
+               time_unless_zero(split.collective + split.other_collective),
+               duration_text(split.moving)});
+  }
+  table.print(page);
+}
+
+void print_waits(const Waits& waits, const Top& top, Page& page) {
+  const auto first = [](const std::vector<WaitRow>& rows, std::size_t most) {
+    return std::span(rows).first(std::min(most, rows.size()));
+  };
+  page.heading("Waits", fmt::format("communication is {} of waiting and {} of moving data",
+                                    duration_text(waits.total.waiting()), duration_text(waits.total.moving)));
+  print_wait_rows(first(waits.by_function, top.in_text(5)), page);
+  page.note_rows_left_out(top.in_text(5), waits.by_function.size(), "call");
+
+  std::vector<WaitRow> ranks = waits.by_rank;
+  if (ranks.size() > top.in_text(8))
+    std::ranges::stable_sort(ranks, std::greater(), [](const WaitRow& row) { return row.split.waiting(); });
+  page.raw_line("");
+  print_wait_rows(first(ranks, top.in_text(8)), page);
+  page.note_rows_left_out(top.in_text(8), ranks.size(), "rank");
+}
+
+void print_critical_path(const CriticalPath& path, std::size_t most, Page& page) {
+  page.heading("Critical path", "the chain of work and messages that decides when the run ends");
+  TextTable table({{"Rank"}, {"Function", ColumnKind::name}, {"Time"}, {"Share"}, {"", ColumnKind::bar}});
+  for (const PathShare& part : std::span(path.shares).first(std::min(most, path.shares.size()))) {
+    table.add({std::to_string(part.rank),
+               part.function,
+               duration_text(part.time),
+               percent_text(share(part.time, path.length)),
+               {share(part.time, path.length), Ink::blue}});
+  }
+  table.print(page);
+  page.note_rows_left_out(most, path.shares.size(), "row");
+}
+
+void print_gpus(const std::vector<GpuUse>& gpus, std::size_t most, Page& page) {
+  page.heading("GPUs", "from each rank's first kernel to its last");
+  TextTable table({{"Rank"}, {"Busy"}, {"", ColumnKind::bar}, {"Idle"}, {"Communication"}, {"Not hidden"}});
+  for (const GpuUse& gpu : std::span(gpus).first(std::min(most, gpus.size()))) {
+    table.add({std::to_string(gpu.rank),
+               duration_text(gpu.busy),
+               {share(gpu.busy, gpu.busy + gpu.idle), Ink::blue},
+               duration_text(gpu.idle),
+               time_unless_zero(gpu.communication),
+               gpu.communication == 0 ? "" : duration_text(gpu.exposed_communication)});
+  }
+  table.print(page);
+  page.note_rows_left_out(most, gpus.size(), "rank");
+}
+
+}  // namespace
+
+std::string command_line(const Finding& finding, std::span<const std::string> inputs) {
+  std::string line = "ranksight " + finding.command;
+  for (const std::span<const std::string> words : {inputs, std::span(finding.arguments)}) {
+    for (const std::string& word : words) line += " " + shell_word(word);
+  }
+  return line;
+}
+
+void print_verdict(const Verdict& verdict, std::span<const std::string> inputs, Page& page) {
+  if (verdict.findings.empty()) page.paragraph("Nothing stands out.", Ink::bold);
+  for (const Finding& finding : verdict.findings) {
+    if (&finding != verdict.findings.data()) page.raw_line("");
+    for (const std::string& sentence : finding.sentences)
+      page.paragraph(sentence, &sentence == finding.sentences.data() ? Ink::bold : Ink::plain);
+    for (const std::string& line : finding.evidence) page.paragraph("- " + line, Ink::faint, 2);
+    page.paragraph("See it: " + command_line(finding, inputs), Ink::faint, 2);
+  }
+  if (!verdict.findings.empty() && !verdict.notes.empty()) page.raw_line("");
+  for (const std::string& note : verdict.notes) page.note(note);
+}
+
+void print_verdict_tables(const Verdict& verdict, const Top& top, Page& page) {
+  if (verdict.efficiency) print_efficiency(*verdict.efficiency, verdict.iterations, page);
+  if (verdict.waits && verdict.waits->total.waiting() > 0) print_waits(*verdict.waits, top, page);
+  if (verdict.critical_path && verdict.clock_offsets.size() > 1)
+    print_critical_path(*verdict.critical_path, top.in_text(5), page);
+  if (!verdict.gpus.empty()) print_gpus(verdict.gpus, top.in_text(8), page);
+}
+
+}  // namespace ranksight
