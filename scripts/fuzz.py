@@ -2,8 +2,10 @@
 
 import argparse
 import gzip
+import runpy
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,11 +18,11 @@ LARGEST_INPUT = 24_000
 # Below the samples and the fixtures. A folder is a job of several files.
 SEEDS = {
     "chrome": ["chrome/edge/*"],
-    "clog2": ["*/**/*.clog2"],
+    "clog2": ["*/**/*.clog2", "mpe/*.clog2.gz"],
     "gasnet": ["gasnet/d[01]*", "gasnet/titanium-0"],
     "hpctoolkit": ["hpctoolkit/*/"],
     "paraver": ["paraver/*/"],
-    "slog2": ["*/**/*.slog2"],
+    "slog2": ["*/**/*.slog2", "mpe/*.slog2.gz"],
 }
 
 
@@ -31,7 +33,18 @@ def content(path: Path) -> bytes:
     return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
 
 
+def tiny_databases() -> Iterator[bytes]:
+    """Real legacy databases are too large to be seeds, so the tests' own are added."""
+    writer = runpy.run_path(str(ROOT / "tests" / "cli" / "hpctoolkit_writer.py"))
+    for name, options in (("write_v4", {}), ("write_legacy", {}), ("write_legacy", {"merged": False})):
+        with tempfile.TemporaryDirectory() as folder:
+            writer[name](Path(folder) / "database", **options)
+            yield content(Path(folder) / "database")
+
+
 def seeds(reader: str) -> Iterator[bytes]:
+    if reader == "hpctoolkit":
+        yield from tiny_databases()
     for folder in (SAMPLES, FIXTURES):
         for pattern in SEEDS[reader]:
             yield from map(content, sorted(folder.glob(pattern)))
