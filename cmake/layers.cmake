@@ -21,3 +21,14 @@ function(ranksight_format name)
   ranksight_layer(read/${name} PUBLIC ranksight_read PRIVATE ${ARGN})
   target_link_libraries(ranksight_formats PUBLIC ranksight_read_${name})
 endfunction()
+
+# The text of FILE becomes the string_view ranksight::NAME in TARGET. HEADER declares it.
+function(ranksight_embed target header name file)
+  file(READ ${file} text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.cpp)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT
+       "#include \"@header@\"\nconstexpr std::string_view ranksight::@name@ = R\"embedded(@text@)embedded\";\n")
+  target_sources(${target} PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()

@@ -30,6 +30,8 @@ ranksight_layer(analysis PUBLIC ranksight_store PRIVATE PkgConfig::pcre2)
 ranksight_layer(verdict PUBLIC ranksight_analysis)
 
 ranksight_layer(render PUBLIC ranksight_model PRIVATE PkgConfig::png)
+ranksight_embed(ranksight_render render/html_assets.hpp html_style render/html.css)
+ranksight_embed(ranksight_render render/html_assets.hpp html_script render/html.js)
 
 ranksight_layer(views PUBLIC ranksight_verdict ranksight_render)
 

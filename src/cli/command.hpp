@@ -34,5 +34,6 @@ Command index_command();
 Command cache_command();
 Command windows_command();
 Command replay_command();
+Command diff_command();
 
 }  // namespace ranksight

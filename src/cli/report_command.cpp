@@ -1,6 +1,9 @@
+#include <filesystem>
 #include <memory>
 
+#include "cli/page_frames.hpp"
 #include "cli/session.hpp"
+#include "cli/show.hpp"
 #include "verdict/judge.hpp"
 #include "views/report.hpp"
 
@@ -9,11 +12,20 @@ namespace {
 
 struct ReportOptions {
   std::string step;
+  std::string html;
   bool fail_on_finding = false;
 };
 
+bool is_same_place(const std::string& left, const std::string& right) {
+  const auto place = [](const std::string& path) { return std::filesystem::absolute(path).lexically_normal(); };
+  return !left.empty() && !right.empty() && place(left) == place(right);
+}
+
 ExitStatus run_report(const ReportOptions& own, const Options& options) {
+  if (own.html == "-" || is_same_place(own.html, options.output))
+    throw UsageError("--html needs a file of its own, as in --html report.html.");
   Session session(options, Access::by_time);
+  session.source().refuse_to_overwrite(own.html);
   const Trace& trace = session.trace();
   const ProfileQuestion of_functions{session.selection()};
   const SitesQuestion of_sites{session.selection()};
@@ -29,7 +41,11 @@ ExitStatus run_report(const ReportOptions& own, const Options& options) {
                          report.traffic, own.step);
   report.inputs = options.inputs;
 
+  // All of the index is read before any output. The answer comes first, so that a page that cannot be written loses
+  // nothing.
+  const PageFrames frames = own.html.empty() ? PageFrames{} : draw_page_frames(report.verdict, options, session);
   const ExitStatus status = session.show(report_answer(report, trace, options.top));
+  if (!own.html.empty()) write_file(own.html, report_page(report, frames, trace, session.warnings()));
   if (!own.fail_on_finding || report.verdict.findings.empty()) return status;
   std::fputs("ranksight: there is a finding, and --fail-on-finding was given.\n", stderr);
   return ExitStatus::gate_failed;
@@ -42,7 +58,8 @@ Command report_command() {
   return {"report",
           "The main job: why a run is slow",
           "run/traces.otf2",
-          {text_flag("--step", "NAME", "The function called once in each iteration", own->step),
+          {text_flag("--html", "FILE", "Also write the report as one self-contained page", own->html),
+           text_flag("--step", "NAME", "The function called once in each iteration", own->step),
            switch_flag("--fail-on-finding", "Exit with status 3 if anything stands out", own->fail_on_finding)},
           [own](const Options& options) { return run_report(*own, options); }};
 }

@@ -90,15 +90,18 @@ Census Session::take_census(std::vector<Consumer*> others) {
   return ranksight::take_census(outline(), clocks(), selection_, counts);
 }
 
+std::vector<Warning> Session::warnings() const {
+  std::vector<Warning> all = outline().diagnostics.warnings();
+  std::ranges::move(diagnostics_.warnings(), std::back_inserter(all));
+  const LaneTable& lanes = outline().lanes;
+  if (!lanes.shown().empty() && selection_.lanes(lanes).empty())
+    all.push_back({"nothing_selected", 1, "no rank matches --ranks and --hosts; `ranksight info` lists them"});
+  return all;
+}
+
 ExitStatus Session::show(const Answer& answer) {
   bar_.erase();
-  const LaneTable& lanes = outline().lanes;
-  if (!lanes.shown().empty() && selection_.lanes(lanes).empty()) {
-    warn("nothing_selected", "no rank matches --ranks and --hosts; `ranksight info` lists them");
-  }
-  std::vector<Warning> warnings = outline().diagnostics.warnings();
-  std::ranges::move(diagnostics_.warnings(), std::back_inserter(warnings));
-  return show_answer(answer, warnings, options_);
+  return show_answer(answer, warnings(), options_);
 }
 
 }  // namespace ranksight

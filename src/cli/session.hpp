@@ -56,6 +56,9 @@ class Session {
   // Of a window of the run's time.
   void warn_if_outside_run(const Window& window);
 
+  // Of the input and the command.
+  std::vector<Warning> warnings() const;
+
   // Prints the answer and the warnings.
   ExitStatus show(const Answer& answer);
 

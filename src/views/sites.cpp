@@ -12,15 +12,6 @@
 namespace ranksight {
 namespace {
 
-std::vector<std::span<const SiteRow>> by_operation(std::span<const SiteRow> rows) {
-  std::vector<std::span<const SiteRow>> groups;
-  while (!rows.empty()) {
-    groups.emplace_back(std::ranges::equal_range(rows, rows.front().operation, {}, &SiteRow::operation));
-    rows = rows.subspan(groups.back().size());
-  }
-  return groups;
-}
-
 void describe_site(Fields& fields, const SiteRow& row, const SitesQuestion& question, const Trace& trace) {
   const Site& site = trace.sites[row.site];
   const bool located = row.site != SiteId::none;
@@ -52,19 +43,12 @@ Table site_table(const Sites& sites, const SitesQuestion& question, const Trace&
           }};
 }
 
-std::string place_text(const SiteRow& row, const Trace& trace) {
-  if (row.site != SiteId::none) return fmt::format("{}:{}", trace.sites[row.site].file, trace.sites[row.site].line);
-  return row.context == ContextId::idle ? "(outside any call)" : joined(trace.path(row.context), " > ");
-}
-
 void print_operation(std::span<const SiteRow> rows, const Trace& trace, std::size_t most, Page& page) {
-  constexpr auto titles =
-      std::to_array<std::string_view>({"Gets", "Puts", "Sends", "Barriers", "Array copies", "Live allocations"});
   const Operation operation = rows.front().operation;
   const auto amount_text = operation == Operation::barrier ? duration_text : size_text;
   Tally all;
   for (const SiteRow& row : rows) all.merge(row.tally);
-  page.heading(titles.at(raw(operation)), fmt::format("{} in all, {}", count_text(all.count), amount_text(all.total)));
+  page.heading(title_of(operation), fmt::format("{} in all, {}", count_text(all.count), amount_text(all.total)));
 
   TextTable table({{"Site", ColumnKind::path},
                    {"Type", ColumnKind::word},
@@ -110,6 +94,26 @@ void print_heap(const std::vector<HeapFigure>& figures, Page& page) {
 }
 
 }  // namespace
+
+std::string_view title_of(Operation operation) {
+  constexpr auto titles =
+      std::to_array<std::string_view>({"Gets", "Puts", "Sends", "Barriers", "Array copies", "Live allocations"});
+  return titles.at(raw(operation));
+}
+
+std::vector<std::span<const SiteRow>> by_operation(std::span<const SiteRow> rows) {
+  std::vector<std::span<const SiteRow>> groups;
+  while (!rows.empty()) {
+    groups.emplace_back(std::ranges::equal_range(rows, rows.front().operation, {}, &SiteRow::operation));
+    rows = rows.subspan(groups.back().size());
+  }
+  return groups;
+}
+
+std::string place_text(const SiteRow& row, const Trace& trace) {
+  if (row.site != SiteId::none) return fmt::format("{}:{}", trace.sites[row.site].file, trace.sites[row.site].line);
+  return row.context == ContextId::idle ? "(outside any call)" : joined(trace.path(row.context), " > ");
+}
 
 void print_sites(const Sites& sites, const Trace& trace, std::size_t most, Page& page) {
   for (const std::span<const SiteRow> group : by_operation(sites.rows)) print_operation(group, trace, most, page);

@@ -14,4 +14,13 @@ void write_sites(const Sites& sites, const SitesQuestion& question, const Trace&
 
 void print_sites(const Sites& sites, const Trace& trace, std::size_t most, Page& page);
 
+// The rows of each operation, from rows sorted by sort_heaviest_first.
+std::vector<std::span<const SiteRow>> by_operation(std::span<const SiteRow> rows);
+
+// "Gets".
+std::string_view title_of(Operation operation);
+
+// "heat.c:17", or else the call path.
+std::string place_text(const SiteRow& row, const Trace& trace);
+
 }  // namespace ranksight

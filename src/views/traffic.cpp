@@ -7,7 +7,6 @@
 #include <set>
 
 #include "base/units.hpp"
-#include "render/heat_map.hpp"
 #include "render/text_table.hpp"
 
 namespace ranksight {
@@ -20,7 +19,8 @@ void describe_flow(Fields& fields, const Flow& flow) {
   fields.field("bytes", flow.bytes);
 }
 
-// Neighbouring ranks share a row where there are more than `room`.
+}  // namespace
+
 HeatMap bytes_map(const Traffic& traffic, std::size_t room) {
   std::set<Rank> taking_part;
   for (const Flow& flow : traffic.flows) taking_part.insert({flow.from, flow.to});
@@ -42,8 +42,6 @@ HeatMap bytes_map(const Traffic& traffic, std::size_t room) {
   }
   return map;
 }
-
-}  // namespace
 
 Table flow_table(const Traffic& traffic, std::size_t most) {
   if (most == Top::all) return table_of(traffic.flows, most, describe_flow);

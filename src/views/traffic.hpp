@@ -2,6 +2,7 @@
 
 #include "analysis/traffic.hpp"
 #include "render/answer.hpp"
+#include "render/heat_map.hpp"
 
 namespace ranksight {
 
@@ -9,6 +10,9 @@ Answer traffic_answer(const Traffic& traffic, const Top& top);
 
 // All flows by sender and receiver, or else the `most` heaviest.
 Table flow_table(const Traffic& traffic, std::size_t most);
+
+// Needs some traffic. Neighbouring ranks share a row where there are more than `room`.
+HeatMap bytes_map(const Traffic& traffic, std::size_t room);
 
 // Nothing if there is no traffic.
 void print_traffic(const Traffic& traffic, std::size_t most, bool with_map, Page& page);

@@ -76,11 +76,11 @@ void read_anchor(std::span<const Input> inputs, Reading& reading) {
   if constexpr (RANKSIGHT_HAS_OTF2 != 0) {
     read_archive(anchor_path(inputs.front()), reading);
   } else {
-    throw Error(fmt::format(
-        "{}: this is an OTF2 archive, but ranksight was built without libotf2. Install it (Debian: "
-        "libopen-trace-format2-dev) or put your site's otf2-config on the PATH, and build again "
-        "with RANKSIGHT_OTF2 on.",
-        inputs.front().name()));
+    throw Error(
+        fmt::format("{}: this is an OTF2 archive, but ranksight was built without libotf2. Install it (Debian: "
+                    "libopen-trace-format2-dev) or put your site's otf2-config on the PATH, and build again "
+                    "with RANKSIGHT_OTF2 on.",
+                    inputs.front().name()));
   }
 }
 

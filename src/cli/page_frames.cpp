@@ -1,0 +1,58 @@
+#include "cli/page_frames.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace ranksight {
+namespace {
+
+constexpr Time close_up_steps = 5;
+constexpr std::size_t most_distinct_steps = 30;
+
+Frame drawn_once(const Window& window, const Selection& selection, const Options& options, Session& session) {
+  // Zoom levels would cost more than the one frame.
+  FrameEngine engine(session.index(), session.clocks(), selection, options.workspace, session.progress(),
+                     std::numeric_limits<double>::infinity());
+  Frame frame;
+  engine.draw(page_frame_question(window), frame);
+  return frame;
+}
+
+// `arguments` are pairs of a shared option and its value.
+Options with_arguments(Options options, std::span<const std::string> arguments) {
+  for (const Flag& flag : options.flags()) {
+    for (std::size_t at = 0; at + 1 < arguments.size(); at += 2) {
+      if (arguments[at] == flag.names) flag.take(arguments[at + 1]);
+    }
+  }
+  return options;
+}
+
+}  // namespace
+
+PageFrames draw_page_frames(const Verdict& verdict, const Options& options, Session& session) {
+  PageFrames frames;
+  if (session.trace().timeline == Timeline::none || session.selection().lanes(session.trace().lanes).empty())
+    return frames;
+  const Window whole = session.window();
+  frames.whole = drawn_once(whole, session.selection(), options, session);
+
+  const auto finding = std::ranges::find_if(
+      verdict.findings, [](const Finding& one) { return one.command == "frame" && !one.arguments.empty(); });
+  if (finding != verdict.findings.end()) {
+    const Options near = with_arguments(options, finding->arguments);
+    const Window window{std::max(whole.begin, near.window.begin), std::min(whole.end, near.window.end)};
+    if (window.begin >= window.end) return frames;
+    frames.close_up = drawn_once(window, {near.ranks, near.hosts}, options, session);
+    frames.close_up_title =
+        finding == verdict.findings.begin() ? "Close-up of the first finding" : "Close-up of a finding";
+  } else if (verdict.iterations && verdict.iterations->count > most_distinct_steps) {
+    const Time middle = whole.begin + (whole.end - whole.begin) / 2;
+    const Time length = std::clamp<Time>(close_up_steps * verdict.iterations->mean_length, 1, whole.end - middle);
+    frames.close_up = drawn_once({middle, middle + length}, session.selection(), options, session);
+    frames.close_up_title = "Close-up of the middle of the run";
+  }
+  return frames;
+}
+
+}  // namespace ranksight

@@ -1,0 +1,210 @@
+#include "views/diff.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/unicode.hpp"
+#include "base/units.hpp"
+#include "render/text_table.hpp"
+
+namespace ranksight {
+namespace {
+
+using AmountText = std::string (*)(Int128);
+
+// Empty for no change.
+std::string signed_text(const Change& change, AmountText text) {
+  if (change.amount() == 0) return "";
+  return fmt::format("{}{}", change.amount() > 0 ? '+' : '-', text(change.size()));
+}
+
+Ink ink_of_change(const Change& change) { return change.amount() > 0 ? Ink::red : Ink::green; }
+Cell change_cell(const Change& change, AmountText text) { return {signed_text(change, text), ink_of_change(change)}; }
+
+std::string relative_text(const FunctionChange& function) {
+  if (function.presence != Presence::both) return function.presence == Presence::after_only ? "new" : "gone";
+  const Change& time = function.exclusive;
+  if (time.before == 0 || time.amount() == 0) return "";
+  return fmt::format("{:+.1f}%", 100 * share(time.amount(), time.before));
+}
+
+std::string from_to_text(const Change& change, AmountText text) {
+  if (change.amount() == 0) return fmt::format("{} in both", text(change.before));
+  return fmt::format("{} to {}", text(change.before), text(change.after));
+}
+
+bool has_changed(const FunctionChange& function) {
+  return function.presence != Presence::both ||
+         function.exclusive.size() + function.inclusive.size() + function.calls.size() > 0;
+}
+
+// Waiting is mostly an effect, so where it changed most, the work that changed most is named too.
+void print_greatest_changes(const Diff& diff, Page& page) {
+  if (diff.functions.empty() || diff.functions.front().exclusive.amount() == 0) return;
+  const auto named = [&](const FunctionChange& function) {
+    return fmt::format("`{}` ({})", page.elided(printable(function.name), 80),
+                       signed_text(function.exclusive, duration_text));
+  };
+  const auto work = std::ranges::find_if_not(diff.functions, is_cooperation, &FunctionChange::category);
+  const bool names_work = work != diff.functions.begin() && work != diff.functions.end() && work->exclusive.size() > 0;
+  page.paragraph(fmt::format("The greatest change is in {}{}.", named(diff.functions.front()),
+                             names_work ? fmt::format("; outside communication, in {}", named(*work)) : ""));
+}
+
+void print_opening(const Diff& diff, Page& page) {
+  page.paragraph(
+      diff.span ? span_sentence(*diff.span) : "The spans cannot be compared: an input has no timeline or no records.",
+      Ink::bold);
+  if (diff.rank_count.amount() != 0) {
+    page.paragraph(fmt::format("BEFORE has {} and AFTER has {}, so sums over ranks are not like for like.",
+                               counted(diff.rank_count.before, "rank"), count_text(diff.rank_count.after)));
+  }
+  print_greatest_changes(diff, page);
+}
+
+void print_function_changes(const Diff& diff, std::size_t most, Page& page) {
+  TextTable table({{"Function", ColumnKind::name},
+                   {"Before", ColumnKind::number, 1},
+                   {"After", ColumnKind::number, 1},
+                   {"Change"},
+                   {"Relative"},
+                   {"", ColumnKind::bar, 4},
+                   {"Inclusive", ColumnKind::number, 3},
+                   {"Calls", ColumnKind::number, 2}});
+  std::size_t changed = 0;
+  for (const FunctionChange& function : diff.functions) {
+    if (!has_changed(function) || ++changed > most) continue;
+    const Change& time = function.exclusive;
+    table.add({function.name,
+               duration_text(time.before),
+               duration_text(time.after),
+               change_cell(time, duration_text),
+               relative_text(function),
+               {share(time.size(), diff.functions.front().exclusive.size()), ink_of_change(time)},
+               signed_text(function.inclusive, duration_text),
+               signed_text(function.calls, count_text)});
+  }
+  if (changed == 0) return;
+  page.heading("Functions", "by change in exclusive time, summed over ranks");
+  table.print(page);
+  page.note_rows_left_out(std::min(most, changed), changed, "function");
+}
+
+void print_rank_changes(const Diff& diff, std::size_t most, Page& page) {
+  TextTable table({{"Rank"}, {"Working"}, {"Change"}, {"Communicating"}, {"Change"}});
+  std::size_t changed = 0;
+  for (const auto& [rank, presence, working, communicating] : diff.ranks) {
+    if (presence != Presence::both || working.size() + communicating.size() == 0 || ++changed > most) continue;
+    table.add({std::to_string(rank), duration_text(working.after), change_cell(working, duration_text),
+               duration_text(communicating.after), change_cell(communicating, duration_text)});
+  }
+  if (changed == 0) return;
+  page.heading("Ranks",
+               fmt::format("{}; times are AFTER's, by change in work", from_to_text(diff.rank_count, count_text)));
+  table.print(page);
+  page.note_rows_left_out(std::min(most, changed), changed, "rank");
+}
+
+void print_flow_changes(const Diff& diff, std::size_t most, Page& page) {
+  if (diff.messages.before + diff.messages.after == 0) return;
+  page.heading("Traffic", fmt::format("messages: {}; size: {}", from_to_text(diff.messages, count_text),
+                                      from_to_text(diff.bytes, size_text)));
+  if (diff.flows.empty()) {
+    page.note("No pair of ranks changed.");
+    return;
+  }
+  TextTable table({{"From"}, {"To"}, {"Before"}, {"After"}, {"Change"}, {"Messages"}});
+  const std::size_t shown = std::min(most, diff.flows.size());
+  for (const auto& [from, to, messages, bytes] : std::span(diff.flows).first(shown)) {
+    table.add({std::to_string(from), std::to_string(to), size_text(bytes.before), size_text(bytes.after),
+               change_cell(bytes, size_text), signed_text(messages, count_text)});
+  }
+  table.print(page);
+  page.note_rows_left_out(shown, diff.flows.size(), "pair");
+}
+
+std::string_view presence_name(Presence presence) {
+  return std::to_array<std::string_view>({"both", "before", "after"}).at(static_cast<std::size_t>(presence));
+}
+
+Table function_change_table(const Diff& diff, std::size_t most) {
+  return table_of(diff.functions, most, [&](Fields& fields, const FunctionChange& function) {
+    fields.field("name", function.name);
+    fields.field("calls_change", known_if(diff.counts_calls, function.calls.amount()));
+    fields.field("exclusive_change_ns", function.exclusive.amount());
+    fields.field("inclusive_change_ns", function.inclusive.amount());
+    fields.field("exclusive_before_ns", function.exclusive.before);
+    fields.field("exclusive_after_ns", function.exclusive.after);
+    fields.field("present", presence_name(function.presence));
+  });
+}
+
+void describe_runs(Fields& fields, const Diff& diff) {
+  const Change span = diff.span.value_or(Change{});
+  fields.field("span_change_ns", known_if(diff.span.has_value(), span.amount()));
+  for (const auto& [name, side] : {std::pair("before", &Change::before), std::pair("after", &Change::after)}) {
+    fields.begin_group(name);
+    fields.field("span_ns", known_if(diff.span.has_value(), span.*side));
+    fields.field("ranks", diff.rank_count.*side);
+    fields.field("messages", diff.messages.*side);
+    fields.field("bytes", diff.bytes.*side);
+    fields.end_group();
+  }
+}
+
+void describe_rank_change(Fields& fields, const RankChange& rank) {
+  fields.field("rank", rank.rank);
+  fields.field("working_change_ns", rank.working.amount());
+  fields.field("communicating_change_ns", rank.communicating.amount());
+  fields.field("present", presence_name(rank.presence));
+}
+
+void describe_flow_change(Fields& fields, const FlowChange& flow) {
+  fields.field("from", flow.from);
+  fields.field("to", flow.to);
+  fields.field("messages_change", flow.messages.amount());
+  fields.field("bytes_change", flow.bytes.amount());
+}
+
+Table change_table(const Diff& diff, DiffTable which, std::size_t most) {
+  if (which == DiffTable::functions) return function_change_table(diff, most);
+  if (which == DiffTable::ranks) return table_of(diff.ranks, most, describe_rank_change);
+  if (which == DiffTable::traffic) return table_of(diff.flows, most, describe_flow_change);
+  return {1, [&](Fields& fields, std::size_t /*row*/) { describe_runs(fields, diff); }};
+}
+
+void write_diff(const Diff& diff, std::size_t most, JsonWriter& json) {
+  describe_runs(json, diff);
+  json.table("rows", change_table(diff, DiffTable::functions, most));
+  json.table("by_rank", change_table(diff, DiffTable::ranks, most));
+  json.table("traffic", change_table(diff, DiffTable::traffic, most));
+}
+
+}  // namespace
+
+std::string span_sentence(const Change& span) {
+  const std::string before = duration_text(span.before);
+  const std::string after = duration_text(span.after);
+  if (span.amount() == 0) return fmt::format("AFTER takes just as long as BEFORE: {}.", after);
+  const double fraction = share(span.size(), span.before);
+  const std::string_view direction = span.amount() > 0 ? "longer" : "less time";
+  if (before == after || fraction < 0.001) {
+    return fmt::format("AFTER takes {} {} than BEFORE's {}.", duration_text(span.size()), direction, before);
+  }
+  return fmt::format("AFTER takes {} {}: {} instead of {}.", percent_text(fraction), direction, after, before);
+}
+
+Answer diff_answer(const Diff& diff, DiffTable csv, const Top& top) {
+  const auto text = [&](Page& page) {
+    print_opening(diff, page);
+    print_function_changes(diff, top.in_text(12), page);
+    print_rank_changes(diff, top.in_text(8), page);
+    print_flow_changes(diff, top.in_text(5), page);
+  };
+  return {text, [&](JsonWriter& json) { write_diff(diff, top.in_data(), json); },
+          change_table(diff, csv, top.in_data())};
+}
+
+}  // namespace ranksight

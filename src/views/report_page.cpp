@@ -1,0 +1,48 @@
+#include "views/report_page.hpp"
+
+#include <fmt/core.h>
+
+#include "views/info.hpp"
+#include "views/report_page_parts.hpp"
+
+namespace ranksight {
+namespace {
+
+struct PageSection {
+  std::string id;
+  std::string title;
+  Html content;
+};
+
+std::string run_name(const std::vector<std::string>& inputs) {
+  if (inputs.empty() || inputs.front() == "-") return "standard input";
+  return inputs.size() == 1 ? inputs.front() : fmt::format("{} and {} more", inputs.front(), inputs.size() - 1);
+}
+
+}  // namespace
+
+std::string report_page(const Report& report, const PageFrames& frames, const Trace& trace,
+                        std::span<const Warning> warnings) {
+  const std::vector<PageSection> sections = {
+      {"efficiency", "Efficiency", efficiency_part(report.verdict)},
+      {"timeline", "Timeline", timeline_part(frames, trace)},
+      {"waits", "Waits", waits_part(report.verdict)},
+      {"critical-path", "Critical path", critical_path_part(report)},
+      {"gpus", "GPUs", gpu_part(report.verdict)},
+      {"functions", "Functions", functions_part(report.profile, trace)},
+      {"sites", "Call sites", sites_part(report.sites, trace)},
+      {"traffic", "Traffic", traffic_part(report.traffic)},
+  };
+  Html links;
+  Html content = Html::element("section", {{"id", "verdict"}}, verdict_part(report, warnings));
+  for (const PageSection& section : sections) {
+    if (section.content.empty()) continue;
+    links += Html::element("a", {{"href", "#" + section.id}}, section.title);
+    content += Html::element("section", {{"id", section.id}}, tag("h2", section.title) + section.content);
+  }
+  const std::string title = "ranksight report: " + run_name(report.inputs);
+  const Html header = tag("h1", title) + tag("p", "note", run_summary(report.census, trace)) + tag("nav", links);
+  return Html::document(title, tag("header", header) + tag("main", content));
+}
+
+}  // namespace ranksight

@@ -1,0 +1,163 @@
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "views/report_page_parts.hpp"
+#include "views/verdict.hpp"
+
+namespace ranksight {
+namespace {
+
+constexpr std::size_t most_findings = 12;
+constexpr std::size_t longest_command = 16'000;
+
+// What stands between backticks is set as code, unless a name's own backticks make that doubtful.
+Html sentence_html(const std::string& sentence) {
+  const std::vector<std::string_view> pieces = split(sentence, '`');
+  if (pieces.size() % 2 == 0 || pieces.size() > 9) return sentence;
+  Html html;
+  for (std::size_t at = 0; at < pieces.size(); ++at) {
+    const Html piece(pieces[at], Html::longest_name);
+    html += at % 2 == 0 ? piece : tag("code", piece);
+  }
+  return html;
+}
+
+Html finding_html(const Finding& finding, std::span<const std::string> inputs) {
+  Html html;
+  for (const std::string& sentence : finding.sentences)
+    html += html.empty() ? tag("h2", sentence_html(sentence)) : tag("p", sentence_html(sentence));
+  Html evidence;
+  for (const std::string& line : finding.evidence) evidence += tag("li", sentence_html(line));
+  if (!evidence.empty()) html += tag("ul", "note", evidence);
+  html += tag("pre", Html(command_line(finding, inputs), longest_command));
+  return tag("article", finding.kind == "slow_rank" ? "finding accusing" : "finding", html);
+}
+
+Html left_out_note(std::size_t shown, std::size_t total, std::string_view noun) {
+  if (total <= shown) return {};
+  return tag("p", "note", fmt::format("The first {} of {}; the text and JSON have all.", shown, counted(total, noun)));
+}
+
+Html gauge(const char* name, double value, const char* meaning) {
+  const std::string_view below_good = value < 0.6 ? "poor" : "fair";
+  return tag("div", Html(name) + tag("b", percent_text(value)) +
+                        bar_cell({{value, value < 0.8 ? below_good : "good"}}).content + tag("p", "note", meaning));
+}
+
+HtmlCell time_cell_unless_zero(Int128 time) { return time == 0 ? HtmlCell{} : amount_cell(time, duration_text); }
+
+// Those that wait longest, if not all fit.
+Html wait_table(std::vector<WaitRow> rows, std::string_view noun) {
+  const std::size_t total = rows.size();
+  if (total > most_page_rows) {
+    std::ranges::stable_sort(rows, std::greater(), [](const WaitRow& row) { return row.split.waiting(); });
+    rows.resize(most_page_rows);
+  }
+  Int128 most = 0;
+  for (const WaitRow& row : rows) most = std::max(most, row.split.waiting() + row.split.moving);
+  HtmlTable table({{"Rank", ColumnKind::word},
+                   {"Call", ColumnKind::name},
+                   {"Waiting"},
+                   {"", ColumnKind::bar},
+                   {"Late sender", ColumnKind::number, 1},
+                   {"Late receiver", ColumnKind::number, 1},
+                   {"Collective", ColumnKind::number, 1},
+                   {"Moving data"}});
+  for (const auto& [rank, function, split] : rows) {
+    const Int128 collective = split.collective + split.other_collective;
+    table.add({rank_cell(rank), name_cell(function), amount_cell(split.waiting(), duration_text),
+               bar_cell({{share(split.late_sender, most), "poor"},
+                         {share(split.late_receiver, most), "other"},
+                         {share(collective, most), "cooperation"},
+                         {share(split.moving, most), "rest"}}),
+               time_cell_unless_zero(split.late_sender), time_cell_unless_zero(split.late_receiver),
+               time_cell_unless_zero(collective), amount_cell(split.moving, duration_text)});
+  }
+  return table.html(total, noun);
+}
+
+}  // namespace
+
+Html verdict_part(const Report& report, std::span<const Warning> warnings) {
+  const Verdict& verdict = report.verdict;
+  Html html;
+  if (verdict.findings.empty()) {
+    html = report.profile.busy > 0 ? tag("article", "finding healthy", tag("h2", "Nothing stands out."))
+                                   : tag("article", "finding", tag("h2", "There is no time in calls to judge."));
+  }
+  for (const Finding& finding : first_rows(verdict.findings, most_findings))
+    html += finding_html(finding, report.inputs);
+  html += left_out_note(most_findings, verdict.findings.size(), "finding");
+  for (const std::string& note : verdict.notes) html += tag("p", "note", sentence_html(note));
+  for (const Warning& warning : first_rows(warnings))
+    html += tag("p", "note warning", tag("b", "Warning: ") + warning.text);
+  return html + left_out_note(most_page_rows, warnings.size(), "warning");
+}
+
+Html efficiency_part(const Verdict& verdict) {
+  if (!verdict.efficiency) return {};
+  Html html;
+  if (const std::optional<Iterations>& steps = verdict.iterations) {
+    html += tag("p", "note",
+                sentence_html(fmt::format("{} of {}, marked by `{}`.", counted(steps->count, "step"),
+                                          duration_text(steps->mean_length), steps->step)));
+  }
+  const Efficiency& efficiency = *verdict.efficiency;
+  return html + tag("div", "gauges",
+                    gauge("Parallel", efficiency.parallel, "Useful work, of all the ranks' time") +
+                        gauge("Load balance", efficiency.load_balance, "The mean rank's work, of the busiest's") +
+                        gauge("Communication", efficiency.communication, "The busiest rank's work, of the run"));
+}
+
+Html waits_part(const Verdict& verdict) {
+  if (!verdict.waits || verdict.waits->total.waiting() == 0) return {};
+  const Waits& waits = *verdict.waits;
+  const std::string remark = fmt::format("Summed over ranks, communication is {} of waiting and {} of moving data.",
+                                         duration_text(waits.total.waiting()), duration_text(waits.total.moving));
+  const Html legend = swatch({"class", "poor"}, "Late sender") + swatch({"class", "other"}, "Late receiver") +
+                      swatch({"class", "cooperation"}, "Collective") + swatch({"class", "rest"}, "Moving data");
+  return tag("p", "note", remark) + tag("ul", "legend", legend) + wait_table(waits.by_function, "call") +
+         wait_table(waits.by_rank, "rank");
+}
+
+Html critical_path_part(const Report& report) {
+  const std::optional<CriticalPath>& path = report.verdict.critical_path;
+  if (!path || path->shares.empty() || report.verdict.clock_offsets.size() < 2) return {};
+  HtmlTable table({{"Function", ColumnKind::name}, {"Rank"}, {"Time"}, {"Share"}, {"", ColumnKind::bar}});
+  for (const PathShare& part : first_rows(path->shares)) {
+    const double fraction = share(part.time, path->length);
+    table.add({name_cell(part.function), rank_cell(part.rank), amount_cell(part.time, duration_text),
+               percent_cell(fraction), bar_cell({{fraction, "work"}})});
+  }
+  return tag("p", "note",
+             fmt::format("The chain of work and messages, {} long, that decides when the run ends.",
+                         duration_text(path->length))) +
+         table.html(path->shares.size(), "row");
+}
+
+Html gpu_part(const Verdict& verdict) {
+  if (verdict.gpus.empty()) return {};
+  std::vector<GpuUse> gpus = verdict.gpus;
+  if (gpus.size() > most_page_rows) std::ranges::stable_sort(gpus, std::greater(), &GpuUse::idle);
+  HtmlTable table({{"Rank", ColumnKind::word},
+                   {"Busy"},
+                   {"", ColumnKind::bar},
+                   {"Idle"},
+                   {"Communication", ColumnKind::number, 1},
+                   {"Not hidden"}});
+  for (const GpuUse& gpu : first_rows(gpus)) {
+    const Time all = gpu.busy + gpu.idle;
+    const Time exposed = gpu.exposed_communication;
+    table.add({rank_cell(gpu.rank), amount_cell(gpu.busy, duration_text),
+               bar_cell({{share(gpu.busy - exposed, all), "work"}, {share(exposed, all), "cooperation"}}),
+               amount_cell(gpu.idle, duration_text), time_cell_unless_zero(gpu.communication),
+               gpu.communication == 0 ? HtmlCell{} : amount_cell(exposed, duration_text)});
+  }
+  const Html legend =
+      swatch({"class", "work"}, "Computing") + swatch({"class", "cooperation"}, "Communication not hidden");
+  return tag("p", "note", "From each rank's first kernel to its last.") + tag("ul", "legend", legend) +
+         table.html(gpus.size(), "rank");
+}
+
+}  // namespace ranksight
