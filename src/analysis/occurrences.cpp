@@ -10,7 +10,7 @@ OccurrenceFinder::OccurrenceFinder(const Trace& trace, std::span<const FunctionI
   for (const FunctionId function : functions) wanted[raw(function)] = true;
   for (std::uint32_t id = 1; id < nearest_.size(); ++id) {
     const Context& context = trace.contexts[ContextId{id}];
-    const bool occurs = wanted[raw(context.function)] && !(context.recursive && trace.timeline == Timeline::sampled);
+    const bool occurs = wanted[raw(context.function)] && (!context.recursive || trace.timeline != Timeline::sampled);
     nearest_[id] = occurs ? ContextId{id} : nearest_[raw(context.parent)];
   }
 }

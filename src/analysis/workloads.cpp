@@ -100,7 +100,8 @@ Workload read_window_file(const std::string& path) {
   for (ByteReader in(file.bytes()); !in.at_end();) {
     const SecondsWindow window{in.big<double>(), in.big<double>()};
     constexpr double longest = static_cast<double>(time_limit) / 1e9;
-    if (!(-longest <= window.begin && window.begin <= window.end && window.end <= longest)) {
+    const bool sound = -longest <= window.begin && window.begin <= window.end && window.end <= longest;  // NaN is not
+    if (!sound) {
       throw refuse(fmt::format("window {} is out of range or ends before it begins", workload.windows.size() + 1));
     }
     workload.windows.push_back(window);
