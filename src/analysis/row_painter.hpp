@@ -59,7 +59,9 @@ class RowPainter {
         [out](std::size_t from, std::size_t to, std::uint32_t value) {
           fill(out + from, out + to, static_cast<Value>(value));
         },
-        [&](std::size_t cell, std::span<Share> shares) { out[cell] = static_cast<Value>(colouring_.winner(shares)); });
+        [&](std::size_t cell, std::span<Share> shares) {
+          out[cell] = static_cast<Value>(colouring_.winner(shares).value());
+        });
   }
 
   // A fixed length lets the compiler use vectors.

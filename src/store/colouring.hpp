@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -9,10 +10,26 @@
 
 namespace ranksight {
 
-// How much of a cell one value has, summed over lanes.
-struct Share {
-  std::uint32_t value;
-  Int128 time;
+// How much of a cell one value has, summed over lanes. It is one number, so that shares compare without a branch.
+class Share {
+ public:
+  Share() = default;
+  Share(std::uint32_t value, Int128 time) : packed_(time * time_unit + ~value) {}
+
+  std::uint32_t value() const { return ~static_cast<std::uint32_t>(packed_); }
+  Int128 time() const { return packed_ >> 32U; }
+  void add(Int128 time) { packed_ += time * time_unit; }
+
+  // Of equal times, the one with the lower value.
+  friend Share longer(Share one, Share other) {
+    one.packed_ = std::max(one.packed_, other.packed_);
+    return one;
+  }
+
+ private:
+  static constexpr Int128 time_unit = Int128{1} << 32U;
+
+  Int128 packed_ = 0;
 };
 
 // What a picture shows for each stack. Idleness has the value 0.
@@ -23,15 +40,16 @@ struct Colouring {
   // The value is 1 where the function is on the stack, however briefly.
   static Colouring by_presence(const Trace& trace, FunctionId function);
 
-  // The value that a cell shows. Of equal times, the lowest value wins.
-  std::uint32_t winner(std::span<const Share> shares) const {
+  // The one that a cell would rather show.
+  Share better(Share one, Share other) const {
+    if (marks) return other.value() > one.value() ? other : one;
+    return longer(one, other);
+  }
+
+  Share winner(std::span<const Share> shares) const {
     Share best = shares.front();
-    for (const Share& share : shares.subspan(1)) {
-      const bool better = marks ? share.value > best.value
-                                : share.time > best.time || (share.time == best.time && share.value < best.value);
-      if (better) best = share;
-    }
-    return best.value;
+    for (const Share& share : shares.subspan(1)) best = better(best, share);
+    return best;
   }
 
   std::string description;  // tells colourings apart

@@ -22,13 +22,19 @@ void LaneEncoder::add_steps(std::span<const Step> steps) {
 
   Tier& lowest = tier(0);
   steps_.resize(steps.size());
-  for (std::size_t at = 0; at < steps.size(); ++at) {
-    const Step& step = steps[at];
-    steps_[at] = {step.time, ids_.of(step.context), step.kind};
-    PathTotal& total = lowest.totals[raw(steps_[at].context)];
-    total.time += steps[std::min(at + 1, steps.size() - 1)].time - step.time;
-    total.calls += step.kind == StepKind::enter ? 1 : 0;
-    total.samples += step.kind == StepKind::sample ? 1 : 0;
+  for (std::size_t at = 0; at < steps.size();) {
+    // Samples come in runs of one context, which need only one look-up.
+    const Step first = steps[at];
+    const ContextId context = ids_.of(first.context);
+    const std::size_t begin = at;
+    for (Step* const stored = steps_.data();
+         at < steps.size() && steps[at].context == first.context && steps[at].kind == first.kind; ++at) {
+      stored[at] = {steps[at].time, context, first.kind};
+    }
+    PathTotal& total = lowest.totals[raw(context)];
+    total.time += steps[std::min(at, steps.size() - 1)].time - first.time;
+    total.calls += first.kind == StepKind::enter ? at - begin : 0;
+    total.samples += first.kind == StepKind::sample ? at - begin : 0;
   }
   latest_ = steps_.back();
   ++lowest.members;

@@ -12,21 +12,6 @@ constexpr double swept_steps_per_lane = 8 * block_steps;
 constexpr std::size_t least_swept_cells = 4096;
 constexpr std::size_t most_swept_cells = 1U << 17U;
 
-void merge_shares(std::span<const Share> one, std::span<const Share> other, std::vector<Share>& sum) {
-  sum.resize(one.size() + other.size());
-  auto out = sum.begin();
-  auto left = one.begin();
-  auto right = other.begin();
-  while (left != one.end() && right != other.end()) {
-    const bool take_left = left->value <= right->value;
-    const bool take_right = right->value <= left->value;
-    *out++ = {std::min(left->value, right->value), (take_left ? left->time : 0) + (take_right ? right->time : 0)};
-    left += take_left ? 1 : 0;
-    right += take_right ? 1 : 0;
-  }
-  sum.erase(std::copy(right, other.end(), std::copy(left, one.end(), out)), sum.end());
-}
-
 }  // namespace
 
 double LevelBuilder::steps_before(Time time) const {
@@ -66,14 +51,11 @@ void LevelBuilder::sweep_planned() {
   };
   const auto even = [&](std::size_t first, std::size_t last, std::uint32_t value) {
     for (std::size_t cell = first; cell < last; ++cell) {
-      const Share whole{value, Int128{edges_[cell + 1] - edges_[cell]} * std::ssize(lanes_)};
+      const Share whole(value, Int128{edges_[cell + 1] - edges_[cell]} * std::ssize(lanes_));
       add(cell, {&whole, 1});
     }
   };
-  sweep_.run(lanes_, edges_, even, [&](std::size_t cell, std::span<Share> shares) {
-    std::ranges::sort(shares, {}, &Share::value);
-    add(cell, shares);
-  });
+  sweep_.run(lanes_, edges_, even, add);
   if (lanes_.size() == 1 && planned_steps_ > 0) {
     const StoredLane lane = picture_.index.lane(lanes_.front());
     const BlockRange done = lane.blocks_of(picture_.clocks.of(lane.id()).local({edges_.front(), edges_.back()}));
@@ -84,18 +66,45 @@ void LevelBuilder::sweep_planned() {
   planned_steps_ = 0;
 }
 
+// Adds the shares from `middle` on to those of the first half, which lie just before them. Without a branch on the
+// data.
+Share LevelBuilder::join(const Half& first, std::size_t middle) {
+  Share* const shares = shares_.data();
+  std::uint32_t* const places = places_.data();
+  const std::size_t begin = first.begin;
+  const std::size_t last = share_count_;
+  for (std::size_t at = begin; at < middle; ++at) places[shares[at].value()] = static_cast<std::uint32_t>(at + 1);
+  Share best = first.winner;
+  std::size_t end = middle;
+  for (std::size_t at = middle; at < last; ++at) {
+    const Share share = shares[at];
+    const std::size_t place = places[share.value()];
+    shares[end] = {share.value(), 0};
+    Share& sum = shares[place == 0 ? end : place - 1];
+    end += place == 0 ? 1 : 0;
+    sum.add(share.time());
+    best = picture_.colouring.better(best, sum);
+  }
+  for (std::size_t at = begin; at < middle; ++at) places[shares[at].value()] = 0;
+  share_count_ = end;
+  return best;
+}
+
 void LevelBuilder::add_cell(unsigned level, std::uint64_t cell, std::span<const Share> shares) {
+  if (share_count_ + shares.size() > shares_.size()) shares_.resize(2 * (share_count_ + shares.size()));
+  Half half{share_count_, shares.front()};
+  for (const Share& share : shares)
+    half.winner = picture_.colouring.better(half.winner, shares_[share_count_++] = share);
   for (; level <= top_level; ++level, cell /= 2) {
     Level& here = levels_[level];
-    here.winners[cell % tile_cells] = picture_.colouring.winner(shares);
+    here.winners[cell % tile_cells] = half.winner.value();
     here.cell = cell + 1;
-    if (here.cell % tile_cells == 0) close_tile(level);
     if (cell % 2 == 0) {
-      here.first_half.assign(shares.begin(), shares.end());
+      here.first_half = half;
       return;
     }
-    merge_shares(here.first_half, shares, here.both_halves);
-    shares = here.both_halves;
+    if (here.cell % tile_cells == 0) close_tile(level);
+    half = {here.first_half.begin, join(here.first_half, half.begin)};
   }
 }
 
@@ -118,6 +127,7 @@ void LevelBuilder::write_tiles(Level& level) {
 std::uint64_t LevelBuilder::build(std::span<const LaneId> lanes, SpillBuffer& out) {
   lanes_ = lanes;
   out_ = &out;
+  share_count_ = 0;
   busy_steps_ = std::max(busy_steps_per_cell * tile_cells, busy_steps_per_lane * static_cast<double>(lanes.size()));
   const auto span_bits = static_cast<unsigned>(std::bit_width(static_cast<std::uint64_t>(picture_.clocks.span())));
   const unsigned root = std::max(span_bits, tile_bits) - tile_bits;

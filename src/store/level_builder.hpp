@@ -15,17 +15,24 @@ namespace ranksight {
 class LevelBuilder {
  public:
   explicit LevelBuilder(const Picture& picture)
-      : picture_(picture), sweep_(picture.index, picture.clocks, picture.colouring) {}
+      : picture_(picture),
+        sweep_(picture.index, picture.clocks, picture.colouring),
+        places_(picture.colouring.value_count) {}
 
   // Writes the tiles, then their directory, whose size it returns.
   std::uint64_t build(std::span<const LaneId> lanes, SpillBuffer& out);
 
  private:
+  // A cell that waits for the one after it.
+  struct Half {
+    std::size_t begin = 0;  // of its shares
+    Share winner;
+  };
+
   struct Level {
     std::array<std::uint32_t, tile_cells> winners{};
-    std::uint64_t cell = 0;         // the next to come, counted from time 0
-    std::vector<Share> first_half;  // of the cell above, by value
-    std::vector<Share> both_halves;
+    std::uint64_t cell = 0;  // the next to come, counted from time 0
+    Half first_half;
     std::string tiles;  // not yet written: a level's tiles lie together, as they are read
     std::vector<std::pair<std::uint64_t, std::uint64_t>> entries;  // of those tiles
   };
@@ -34,6 +41,7 @@ class LevelBuilder {
   void descend(unsigned level, Time begin, double steps_at_begin, double steps_at_end);
   void plan_half_tile(unsigned level, Time begin, double steps);
   void sweep_planned();
+  Share join(const Half& first, std::size_t middle);
   void add_cell(unsigned level, std::uint64_t cell, std::span<const Share> shares);
   void close_tile(unsigned level);
   void write_tiles(Level& level);
@@ -46,6 +54,9 @@ class LevelBuilder {
   std::vector<Time> edges_;  // of the cells that are planned but not yet swept
   std::vector<unsigned> half_tile_levels_;
   double planned_steps_ = 0;
+  std::vector<Share> shares_;  // a stack: those of each waiting half, the coarsest first
+  std::size_t share_count_ = 0;
+  std::vector<std::uint32_t> places_;  // by value; all 0 outside `join`
   std::vector<Level> levels_{top_level + 1};
   std::vector<std::pair<std::uint64_t, std::uint64_t>> directory_;
 };

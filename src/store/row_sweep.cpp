@@ -45,9 +45,12 @@ void RowSweep::sweep_group(std::span<const LaneId> lanes, std::span<const Time> 
     for (; next != shifts.end() && next->first >> 32U == cell; ++next) {
       const auto value = static_cast<std::uint32_t>(next->first);
       add_share(value, next->second.time);
-      if (next->second.lanes != 0 && (lanes_by_value[value] += next->second.lanes) == 0) lanes_by_value.erase(value);
+      if (next->second.lanes == 0) continue;
+      std::int64_t& count = lanes_by_value[value];
+      count += next->second.lanes;
+      if (count == 0) lanes_by_value.erase(value);
     }
-    std::erase_if(shares_, [](const Share& share) { return share.time == 0; });
+    std::erase_if(shares_, [](const Share& share) { return share.time() == 0; });
     mixed(cell++, shares_);
   }
 }

@@ -46,11 +46,11 @@ class RowSweep {
   void add_share(std::uint32_t value, Int128 time) {
     if (time == 0) return;
     std::uint32_t& place = places_[value];
-    if (place < shares_.size() && shares_[place].value == value) {
-      shares_[place].time += time;
+    if (place < shares_.size() && shares_[place].value() == value) {
+      shares_[place].add(time);
     } else {
       place = static_cast<std::uint32_t>(shares_.size());
-      shares_.push_back({value, time});
+      shares_.emplace_back(value, time);
     }
   }
 

@@ -1,5 +1,7 @@
 #include "store/step_block.hpp"
 
+#include <utility>
+
 #include "base/bytes.hpp"
 
 namespace ranksight {
@@ -17,20 +19,37 @@ unsigned field_width(std::uint64_t greatest) {
 
 std::uint32_t code_of(const Step& step) { return raw(step.context) << 2U | raw(step.kind); }
 
-// Writes up to eight bytes past the column's end.
-template <class Field>
-char* write_column(char* out, std::size_t count, unsigned width, Field field) {
-  std::uint64_t pending = 0;
-  unsigned filled = 0;
-  for (std::size_t index = 0; index < count; ++index) {
-    pending |= field(index) << filled;
-    filled += width;
+// Fields come in groups of eight, which fill whole bytes; the last group is filled up with zeros.
+constexpr std::size_t group_fields = 8;
+using BitFields = std::array<std::uint64_t, block_steps>;
+
+// With the width known, every shift is a constant. Writes up to eight bytes past the last group.
+template <unsigned Width>
+void write_groups(const BitFields& fields, std::uint64_t least, std::size_t count, char* out) {
+  for (std::size_t first = 0; first < count; first += group_fields) {
+    std::uint64_t pending = 0;
+#pragma GCC unroll 8
+    for (unsigned at = 0; at < group_fields; ++at) {
+      const std::uint64_t field = fields[first + at] - least;
+      const unsigned filled = at * Width % 64;
+      pending |= field << filled;
+      if (filled + Width < 64) continue;
+      std::memcpy(out, &pending, sizeof pending);
+      out += sizeof pending;
+      pending = field >> 1U >> (63 - filled);
+    }
     std::memcpy(out, &pending, sizeof pending);
-    out += filled / 8;
-    pending = filled == 64 ? 0 : pending >> (filled & ~7U);
-    filled %= 8;
+    out += Width % 8;
   }
-  return filled > 0 ? out + 1 : out;
+}
+
+// Returns the column's end, past which it may write a group and eight bytes.
+char* write_column(const BitFields& fields, std::uint64_t least, std::size_t count, unsigned width, char* out) {
+  static constexpr auto by_width = []<unsigned... Width>(std::integer_sequence<unsigned, Width...>) {
+    return std::array{write_groups<Width>...};
+  }(std::make_integer_sequence<unsigned, 65>());
+  by_width.at(width)(fields, least, count, out);
+  return out + column_size(count, width);
 }
 
 class ColumnReader {
@@ -54,16 +73,23 @@ class ColumnReader {
 }  // namespace
 
 void encode_steps(std::span<const Step> steps, std::string& bytes) {
-  std::array<std::uint64_t, block_steps> gaps;  // NOLINT(*-member-init): filled below
+  BitFields gaps;   // NOLINT(*-member-init): filled below
+  BitFields codes;  // NOLINT(*-member-init): filled below
   std::uint64_t any_gap = 0;
   std::uint32_t least_code = code_of(steps.front());
   std::uint32_t greatest_code = 0;
   Time before = steps.front().time;
   for (std::size_t index = 0; index < steps.size(); ++index) {
+    const std::uint32_t code = code_of(steps[index]);
     any_gap |= gaps[index] = static_cast<std::uint64_t>(steps[index].time - before);
     before = steps[index].time;
-    least_code = std::min(least_code, code_of(steps[index]));
-    greatest_code = std::max(greatest_code, code_of(steps[index]));
+    codes[index] = code;
+    least_code = std::min(least_code, code);
+    greatest_code = std::max(greatest_code, code);
+  }
+  for (std::size_t index = steps.size(); index % group_fields != 0; ++index) {
+    gaps[index] = 0;
+    codes[index] = least_code;
   }
   const unsigned gap_width = field_width(any_gap);
   const unsigned code_width = field_width(greatest_code - least_code);
@@ -73,9 +99,8 @@ void encode_steps(std::span<const Step> steps, std::string& bytes) {
   header.little(least_code);
 
   std::array<char, 12 * block_steps + 8> columns;  // NOLINT(*-member-init): filled below
-  char* end = write_column(columns.data(), steps.size(), gap_width, [&](std::size_t index) { return gaps[index]; });
-  end = write_column(end, steps.size(), code_width,
-                     [&](std::size_t index) { return std::uint64_t{code_of(steps[index]) - least_code}; });
+  char* end = write_column(gaps, 0, steps.size(), gap_width, columns.data());
+  end = write_column(codes, least_code, steps.size(), code_width, end);
   bytes.append(columns.data(), static_cast<std::size_t>(end - columns.data()));
 }
 
