@@ -59,7 +59,7 @@ void print_legend(const Frame& frame, const Legend& legend, const std::string& m
     std::string swatch = fmt::format(" {} ", entry.letter);
     if (page.terminal().colour && entry.letter != '.')
       swatch = fmt::format("{}{}\x1b[0m", on_colour(entry.colour), swatch);
-    page.raw_line(fmt::format("{} {:>6}  {}", swatch, percent_text(share(entry.cells, frame.cells.size())),
+    page.raw_line(fmt::format("{} {:>6}  {}", swatch, share_text(entry, frame),
                               page.elided(printable(entry.name), page.terminal().width - 12)));
   }
 }

@@ -58,7 +58,8 @@ Time farthest_of(const Frame& frame) { return std::max(std::abs(frame.from), std
 
 }  // namespace
 
-Legend::Legend(const Frame& frame, const Trace& trace, std::size_t most) : entry_of_(trace.functions.size(), 1) {
+Legend::Legend(const Frame& frame, const Trace& trace, std::size_t most, std::size_t least_cells)
+    : entry_of_(trace.functions.size(), 1) {
   std::vector<std::size_t> cells(trace.functions.size());
   for (const std::uint32_t function : frame.cells) ++cells[function];
   std::vector<std::uint32_t> shown;
@@ -73,7 +74,8 @@ Legend::Legend(const Frame& frame, const Trace& trace, std::size_t most) : entry
   for (const std::uint32_t id : shown) {
     const Function& function = trace.functions[FunctionId{id}];
     const std::size_t named = entries_.size() - 2;
-    if (const std::optional<Rgb> colour = named < most ? palettes.take(function.kind.category) : std::nullopt) {
+    const bool has_slot = named < most && cells[id] >= least_cells;
+    if (const std::optional<Rgb> colour = has_slot ? palettes.take(function.kind.category) : std::nullopt) {
       entry_of_[id] = static_cast<std::uint8_t>(entries_.size());
       entries_.push_back({function.name, *colour, static_cast<char>('a' + named), cells[id]});
     } else {
@@ -88,6 +90,11 @@ std::vector<LegendEntry> Legend::listed() const {
   entries.insert(entries.end(), {entries_[1], entries_[0]});
   std::erase_if(entries, [](const LegendEntry& entry) { return entry.cells == 0; });
   return entries;
+}
+
+std::string share_text(const LegendEntry& entry, const Frame& frame) {
+  const double part = share(entry.cells, frame.cells.size());
+  return part > 0 && part < 0.001 ? "<0.1%" : percent_text(part);
 }
 
 std::string row_label(std::span<const LaneId> lanes, const Trace& trace) {

@@ -20,7 +20,8 @@ struct LegendEntry {
 // communication. The rest share one entry.
 class Legend {
  public:
-  Legend(const Frame& frame, const Trace& trace, std::size_t most);
+  // At most `most` functions are named, and none with fewer than `least_cells`.
+  Legend(const Frame& frame, const Trace& trace, std::size_t most, std::size_t least_cells = 1);
 
   const LegendEntry& of(std::uint32_t function) const { return entries_[entry_of_[function]]; }
 
@@ -31,6 +32,9 @@ class Legend {
   std::vector<LegendEntry> entries_;
   std::vector<std::uint8_t> entry_of_;
 };
+
+// "27.0%", or "<0.1%" for a few cells.
+std::string share_text(const LegendEntry& entry, const Frame& frame);
 
 // "3", "3.1" for a further thread, or "0-15".
 std::string row_label(std::span<const LaneId> lanes, const Trace& trace);

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/unicode.hpp"
-#include "base/units.hpp"
 #include "render/font.hpp"
 #include "views/frame_legend.hpp"
 
@@ -39,7 +38,7 @@ class FramePicture {
  public:
   FramePicture(const Frame& frame, const Trace& trace, const std::string& mark)
       : frame_(frame),
-        legend_(frame, trace, 23),
+        legend_(frame, trace, 23, frame.cells.size() / 1000 + 1),
         entries_(legend_.listed()),
         cell_width_((least_plot_width - 1) / pixels(frame.columns) + 1),
         row_height_(std::clamp(roomy_plot_height / pixels(std::max<std::size_t>(frame.rows.count, 1)), 1, tallest_row)),
@@ -54,27 +53,27 @@ class FramePicture {
   std::string png() const {
     const int legend_columns = std::max(1, plot_width_ / (legend_column_letters * letter_width));
     const int legend_lines = (pixels(entries_.size()) + legend_columns - 1) / legend_columns;
-    const int legend_top = top + plot_height_ + 2 * line_height;
+    const int legend_top = top + plot_height_ + 3 * line_height + 8;
     Canvas canvas(left_ + plot_width_ + margin, legend_top + legend_lines * line_height + margin, paper);
-    canvas.text(left_, margin, frame_caption(frame_), text_scale, text_ink);
+    canvas.text(left_, margin, "Timeline: " + frame_caption(frame_), text_scale, text_ink);
     draw_cells(canvas);
     draw_marks(canvas);
     draw_axes(canvas);
+    canvas.text(left_, legend_top - line_height, "Legend, with the share of the cells", text_scale, text_ink);
     for (int at = 0; const LegendEntry& entry : entries_) {
       const int width = plot_width_ / legend_columns;
       const int x = left_ + at / legend_lines * width;
       const int y = legend_top + at++ % legend_lines * line_height;
       canvas.fill(x, y, 2 * letter_width, letter_height, entry.colour);
       const std::string name = shortened(entry.name, static_cast<std::size_t>(width / letter_width - 11));
-      canvas.text(x + 2 * letter_width, y,
-                  fmt::format(" {:>6} {}", percent_text(share(entry.cells, frame_.cells.size())), name), text_scale,
+      canvas.text(x + 2 * letter_width, y, fmt::format(" {:>6} {}", share_text(entry, frame_), name), text_scale,
                   text_ink);
     }
     return canvas.png();
   }
 
  private:
-  static constexpr int top = margin + line_height + 4;
+  static constexpr int top = margin + 2 * line_height;
 
   // As many as have room. Where rows are thin, only those that start a rank, if there are several.
   void choose_labels(const Trace& trace) {
@@ -120,7 +119,7 @@ class FramePicture {
 
   void draw_axes(Canvas& canvas) const {
     const int bottom = top + plot_height_;
-    canvas.text(left_ - 5 * letter_width, margin, "rank", text_scale, text_ink);
+    canvas.text(left_ - 5 * letter_width, top - line_height, "rank", text_scale, text_ink);
     canvas.fill(left_, bottom, plot_width_, 1, text_ink);
     for (const auto& [y, label] : labels_) {
       const int middle = top + y + row_height_ / 2;
