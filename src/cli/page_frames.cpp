@@ -7,6 +7,7 @@ namespace ranksight {
 namespace {
 
 constexpr Time close_up_steps = 5;
+constexpr std::size_t close_up_lanes = 16;
 constexpr std::size_t most_distinct_steps = 30;
 
 Frame drawn_once(const Window& window, const Selection& selection, const Options& options, Session& session) {
@@ -16,6 +17,24 @@ Frame drawn_once(const Window& window, const Selection& selection, const Options
   Frame frame;
   engine.draw(page_frame_question(window), frame);
   return frame;
+}
+
+// The length of a stretch in which calls can be told apart, if they cannot in the whole.
+std::optional<Time> close_up_length(const Frame& whole, const std::optional<Iterations>& steps) {
+  if (steps && steps->count > most_distinct_steps) return close_up_steps * steps->mean_length;
+  std::size_t changes = 0;
+  for (std::size_t cell = 1; cell < whole.cells.size(); ++cell)
+    changes += whole.cells[cell] != whole.cells[cell - 1] ? 1U : 0U;
+  if (changes <= whole.cells.size() / 8) return std::nullopt;
+  return whole.cell * static_cast<Time>(whole.columns / 16);
+}
+
+Selection first_ranks(const Rows& rows, const LaneTable& lanes) {
+  std::vector<Rank> ranks;
+  for (const LaneId lane : std::span(rows.lanes).first(std::min(close_up_lanes, rows.lanes.size()))) {
+    if (ranks.empty() || ranks.back() != lanes[lane].rank) ranks.push_back(lanes[lane].rank);
+  }
+  return {rank_list_text(ranks), ""};
 }
 
 // `arguments` are pairs of a shared option and its value.
@@ -46,10 +65,10 @@ PageFrames draw_page_frames(const Verdict& verdict, const Options& options, Sess
     frames.close_up = drawn_once(window, {near.ranks, near.hosts}, options, session);
     frames.close_up_title =
         finding == verdict.findings.begin() ? "Close-up of the first finding" : "Close-up of a finding";
-  } else if (verdict.iterations && verdict.iterations->count > most_distinct_steps) {
+  } else if (const std::optional<Time> length = close_up_length(frames.whole, verdict.iterations)) {
     const Time middle = whole.begin + (whole.end - whole.begin) / 2;
-    const Time length = std::clamp<Time>(close_up_steps * verdict.iterations->mean_length, 1, whole.end - middle);
-    frames.close_up = drawn_once({middle, middle + length}, session.selection(), options, session);
+    frames.close_up = drawn_once({middle, middle + std::clamp<Time>(*length, 1, whole.end - middle)},
+                                 first_ranks(frames.whole.rows, session.trace().lanes), options, session);
     frames.close_up_title = "Close-up of the middle of the run";
   }
   return frames;

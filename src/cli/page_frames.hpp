@@ -5,7 +5,8 @@
 
 namespace ranksight {
 
-// The run as the options cut it, and a close-up: what a finding's `frame` command shows, or else a few of many steps.
+// The run as the options cut it, and a close-up: what a finding's `frame` command shows, or else the middle of a busy
+// run.
 PageFrames draw_page_frames(const Verdict& verdict, const Options& options, Session& session);
 
 }  // namespace ranksight

@@ -23,6 +23,12 @@ for (const heading of document.querySelectorAll("th:not(:empty)")) {
   heading.append(button);
 }
 
+// A name that does not fit shows whole when it is pointed at or clicked.
+for (const name of document.querySelectorAll("td.name, .legend span")) {
+  name.title = name.textContent;
+  name.tabIndex = -1;
+}
+
 function readOut(figure) {
   const [labels, texts] = [".labels", ".texts"].map((list) =>
     Array.from(figure.querySelector(list).children, (item) => item.textContent));

@@ -19,7 +19,8 @@ Html bar_piece(double from, double width, std::string_view classes) {
 
 std::string column_classes(const Column& column) {
   std::string classes;
-  if (column.kind == ColumnKind::name || column.kind == ColumnKind::path) classes = "name";
+  if (column.kind == ColumnKind::name) classes = "name";
+  if (column.kind == ColumnKind::path) classes = "path";
   if (column.kind == ColumnKind::word) classes = "word";
   if (column.kind == ColumnKind::bar) classes = "drawn";
   if (column.dispensable > 0) classes += classes.empty() ? "extra" : " extra";

@@ -16,14 +16,27 @@ std::string cells_png(const Frame& frame, const Legend& legend) {
   return canvas.png();
 }
 
+// Where not every row has room for a label, those at which a rank begins get one.
+std::vector<AxisLabel> row_labels(const Rows& rows, std::size_t row_height, const Trace& trace) {
+  constexpr std::size_t label_height = 16;
+  const bool has_room = row_height >= label_height;
+  std::vector<AxisLabel> labels;
+  for (std::size_t row = 0, next_free = 0; row < rows.count; ++row) {
+    const Lane& lane = trace.lanes[rows[row].front()];
+    const bool begins_rank = row == 0 || lane.rank != trace.lanes[rows[row - 1].front()].rank;
+    if (!has_room && (row < next_free || !begins_rank)) continue;
+    const std::string label = row_label(rows[row], trace);
+    labels.push_back(
+        {share(2 * Int128{row} + 1, 2 * Int128{rows.count}), lane.kind == LaneKind::gpu ? "GPU " + label : label});
+    next_free = row + (label_height + row_height - 1) / row_height;
+  }
+  return labels;
+}
+
 // The picture has a pixel for each cell, and the browser stretches it. Labels and lines are drawn around and over it.
 Html timeline_plot(const Frame& frame, const Legend& legend, const Trace& trace) {
-  constexpr std::size_t label_height = 16;
   const std::size_t rows = frame.rows.count;
   const std::size_t row_height = std::clamp<std::size_t>(512 / rows, 2, 28);
-  std::vector<AxisLabel> ranks;
-  for (std::size_t row = 0; row < rows; row += (label_height + row_height - 1) / row_height)
-    ranks.push_back({share(2 * Int128{row} + 1, 2 * Int128{rows}), row_label(frame.rows[row], trace)});
   Html lines;
   for (std::size_t row = 1; row < rows && row_height >= 12; ++row) {
     const std::string y = std::to_string(row * row_height);
@@ -36,7 +49,7 @@ Html timeline_plot(const Frame& frame, const Legend& legend, const Trace& trace)
   const Html lanes =
       Html::element("div", {{"class", "lanes"}, {"style", fmt::format("height:{}px", rows * row_height)}},
                     picture + tag("svg", lines));
-  return tag("div", "plot", left_axis(ranks) + lanes + bottom_axis(times));
+  return tag("div", "plot", left_axis(row_labels(frame.rows, row_height, trace)) + lanes + bottom_axis(times));
 }
 
 std::string rows_remark(const Rows& rows, const Trace& trace) {
@@ -71,11 +84,11 @@ Html timeline_part(const PageFrames& frames, const Trace& trace) {
   const Legend legend(both, trace, 16);
   Html entries;
   for (const LegendEntry& entry : legend.listed())
-    entries += swatch({"fill", fmt::format("#{:06x}", entry.colour)}, {entry.name, 80});
+    entries += swatch({"fill", fmt::format("#{:06x}", entry.colour)}, {entry.name, Html::longest_name});
   Html html = tag("p", "note",
                   "A cell shows the innermost function with the most time in it. Cool colours are work, and warm ones "
                   "communication.") +
-              tag("ul", "legend", entries);
+              tag("ul", legend.listed().size() > 8 ? "legend long" : "legend", entries);
   if (is_all_idle(frames.close_up)) return html + timeline_figure(frames.whole, legend, trace);
   return html + tag("h3", frames.close_up_title) + timeline_figure(frames.close_up, legend, trace) +
          tag("h3", "Overview") + timeline_figure(frames.whole, legend, trace);

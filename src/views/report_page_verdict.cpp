@@ -104,10 +104,11 @@ Html efficiency_part(const Verdict& verdict) {
                                           duration_text(steps->mean_length), steps->step)));
   }
   const Efficiency& efficiency = *verdict.efficiency;
-  return html + tag("div", "gauges",
-                    gauge("Parallel", efficiency.parallel, "Useful work, of all the ranks' time") +
-                        gauge("Load balance", efficiency.load_balance, "The mean rank's work, of the busiest's") +
-                        gauge("Communication", efficiency.communication, "The busiest rank's work, of the run"));
+  return html +
+         tag("div", "gauges",
+             gauge("Parallel", efficiency.parallel, "The share of all ranks' time that is useful work") +
+                 gauge("Load balance", efficiency.load_balance, "The mean rank's work, against the busiest's") +
+                 gauge("Communication", efficiency.communication, "The busiest rank's work, against the run's length"));
 }
 
 Html waits_part(const Verdict& verdict) {
