@@ -10,17 +10,17 @@
 namespace ranksight {
 namespace {
 
-const Options& checked(const Options& options) {
+Selection checked_selection(const Options& options) {
   if (options.window.begin >= options.window.end) throw UsageError("--from must be earlier than --until.");
-  return options;
+  return {options.ranks, options.hosts};
 }
 
 }  // namespace
 
 Session::Session(const Options& options, Access access)
-    : options_(checked(options)),
+    : options_(options),
       repairs_clocks_(options.repair_clocks && (access != Access::one_pass || !options.window.is_everything())),
-      selection_(options.ranks, options.hosts),
+      selection_(checked_selection(options)),
       source_(options),
       bar_(options.quiet) {
   source_.refuse_to_overwrite(options.output);

@@ -34,6 +34,7 @@ Source::Source(const Options& options)
   }
   if (is_index() || std::ranges::any_of(job_.inputs, &Input::is_pipe)) return;
   std::vector<std::string> named;
+  named.reserve(options.inputs.size());
   for (const std::string& input : options.inputs) named.push_back(std::filesystem::absolute(input).lexically_normal());
   key_ = CacheKey::of_files(paths(), joined(std::span(named).first(std::min<std::size_t>(named.size(), 3)), " "));
 }
@@ -42,6 +43,7 @@ bool Source::is_index() const { return job_.format->name == index_format; }
 
 std::vector<std::string> Source::paths() const {
   std::vector<std::string> all;
+  all.reserve(job_.inputs.size());
   for (const Input& input : job_.inputs) all.push_back(input.path());
   // Every file of one job has the same companions, or none.
   if (job_.format->companions) std::ranges::move(job_.format->companions(job_.inputs.front()), std::back_inserter(all));

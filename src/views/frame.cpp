@@ -51,9 +51,10 @@ std::string axis_text(const Frame& frame) {
 void print_legend(const Frame& frame, const Legend& legend, const std::string& mark, Page& page) {
   std::vector<LegendEntry> entries = legend.listed();
   const auto marked = static_cast<std::size_t>(std::ranges::count(frame.marks, 1));
-  if (!mark.empty())
+  if (!mark.empty()) {
     entries.push_back(
         {fmt::format("{} is on the stack in {}", mark, counted(marked, "cell")), mark_colour, '!', marked});
+  }
   page.heading("Legend", "with the share of the cells");
   for (const LegendEntry& entry : entries) {
     std::string swatch = fmt::format(" {} ", entry.letter);

@@ -44,9 +44,10 @@ class FramePicture {
         row_height_(std::clamp(roomy_plot_height / pixels(std::max<std::size_t>(frame.rows.count, 1)), 1, tallest_row)),
         plot_width_(cell_width_ * pixels(frame.columns)),
         plot_height_(row_height_ * pixels(frame.rows.count)) {
-    if (!mark.empty())
+    if (!mark.empty()) {
       entries_.push_back(
           {"marked: " + mark, mark_ink, '!', static_cast<std::size_t>(std::ranges::count(frame.marks, 1))});
+    }
     choose_labels(trace);
   }
 

@@ -9,6 +9,7 @@ namespace ranksight {
 namespace {
 
 constexpr std::size_t most_findings = 12;
+constexpr std::size_t least_waiting_rows = 8;
 constexpr std::size_t longest_command = 16'000;
 
 // What stands between backticks is set as code, unless a name's own backticks make that doubtful.
@@ -47,12 +48,12 @@ Html gauge(const char* name, double value, const char* meaning) {
 
 HtmlCell time_cell_unless_zero(Int128 time) { return time == 0 ? HtmlCell{} : amount_cell(time, duration_text); }
 
-// Those that wait longest, if not all fit.
+// If not all fit: those that wait longest, and a few that wait least, as a culprit does.
 Html wait_table(std::vector<WaitRow> rows, std::string_view noun) {
   const std::size_t total = rows.size();
   if (total > most_page_rows) {
     std::ranges::stable_sort(rows, std::greater(), [](const WaitRow& row) { return row.split.waiting(); });
-    rows.resize(most_page_rows);
+    rows.erase(rows.begin() + (most_page_rows - least_waiting_rows), rows.end() - least_waiting_rows);
   }
   Int128 most = 0;
   for (const WaitRow& row : rows) most = std::max(most, row.split.waiting() + row.split.moving);
@@ -74,7 +75,11 @@ Html wait_table(std::vector<WaitRow> rows, std::string_view noun) {
                time_cell_unless_zero(split.late_sender), time_cell_unless_zero(split.late_receiver),
                time_cell_unless_zero(collective), amount_cell(split.moving, duration_text)});
   }
-  return table.html(total, noun);
+  Html html = table.html(rows.size(), noun);
+  if (rows.size() == total) return html;
+  return html + tag("p", "note",
+                    fmt::format("Of {}, the {} that wait most and the {} that wait least.", counted(total, noun),
+                                most_page_rows - least_waiting_rows, least_waiting_rows));
 }
 
 }  // namespace

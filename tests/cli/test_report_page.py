@@ -103,6 +103,7 @@ def test_a_healthy_run(page, tmp_path):
 def test_many_ranks_are_grouped_and_the_culprit_gets_a_close_up(page, tmp_path):
     parsed = written(page, lockstep(tmp_path, 256, 12, slow=101))
     assert "Rank 101" in parsed.text("verdict")
+    assert "101" in parsed.sections["waits"]
     assert {"101", "0-1"} <= set(parsed.sections["timeline"])
     heights = [struct.unpack(">I", base64.b64decode(image["src"].split(",")[1])[20:24])[0] for image in parsed.all("img")]
     assert heights[0] < 32 and heights[1] == 128
