@@ -3,7 +3,6 @@
 import base64
 import json
 import re
-import struct
 import subprocess
 from html.parser import HTMLParser
 
@@ -105,7 +104,8 @@ def test_many_ranks_are_grouped_and_the_culprit_gets_a_close_up(page, tmp_path):
     assert "Rank 101" in parsed.text("verdict")
     assert "101" in parsed.sections["waits"]
     assert {"101", "0-1"} <= set(parsed.sections["timeline"])
-    heights = [struct.unpack(">I", base64.b64decode(image["src"].split(",")[1])[20:24])[0] for image in parsed.all("img")]
+    pictures = [base64.b64decode(image["src"].split(",")[1]) for image in parsed.all("img")]
+    heights = [int.from_bytes(picture[20:24], "big") for picture in pictures]
     assert heights[0] < 32 and heights[1] == 128
 
 
@@ -158,7 +158,8 @@ def test_in_a_browser_tables_sort_and_the_heat_map_reads_out(page, tmp_path):
     written(page, STENCIL)
     page.write_text(page.read_text() + PROBE)
     command = ["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
-               "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path}/browser", "--dump-dom", page.as_uri()]
+               "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path}/browser", "--dump-dom",
+               page.as_uri()]
     document = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
     seen = json.loads(re.search("<title>(.*?)</title>", document)[1])
     sizes = {(flow["from"], flow["to"]): flow["bytes"] for flow in ask("matrix", STENCIL)["traffic"]}
