@@ -19,7 +19,7 @@ CORES = 2
 def main() -> int:
     known = sorted(module.name for module in pkgutil.iter_modules(suites.__path__))
     parser = argparse.ArgumentParser(prog="python3 -m bench.run", description=__doc__)
-    parser.add_argument("suites", nargs="*", help=f"of {', '.join(known)} (default: all)")
+    parser.add_argument("suites", nargs="*", help=f"of {', '.join(known)} (default: all but *_huge)")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="has the generators and baselines")
     parser.add_argument("--scale", type=float, default=1, help="of the inputs' sizes; targets count only at 1")
@@ -37,7 +37,7 @@ def main() -> int:
 
     rows: list[Row] = []
     failed = False
-    for name in arguments.suites or known:
+    for name in arguments.suites or [name for name in known if not name.endswith("_huge")]:
         print(f"bench: suite {name}", file=sys.stderr)
         try:
             rows.extend(importlib.import_module(f"{suites.__name__}.{name}").run(bench))

@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include "analysis/lane_painter.hpp"
 #include "store/row_sweep.hpp"
 #include "store/zoom_levels.hpp"
 
@@ -16,6 +17,7 @@ class RowPainter {
   RowPainter(const Picture& picture, const ZoomLevels* levels, std::span<const Time> edges)
       : colouring_(picture.colouring),
         sweep_(picture.index, picture.clocks, picture.colouring),
+        lane_painter_(picture),
         levels_(levels),
         edges_(edges) {}
 
@@ -27,9 +29,11 @@ class RowPainter {
   }
 
  private:
+  std::uint64_t cell_width() const { return static_cast<std::uint64_t>(edges_[1] - edges_[0]); }
+
   // Also sums the cells between the tiles. Returns the cell after the last tile.
   std::size_t copy_tiles(std::span<const LaneId> lanes, RowTiles tiles, std::span<Value> cells) {
-    const auto level = static_cast<unsigned>(std::countr_zero(static_cast<std::uint64_t>(edges_[1] - edges_[0])));
+    const auto level = static_cast<unsigned>(std::countr_zero(cell_width()));
     const std::int64_t first_cell = edges_.front() >> level;
     std::size_t done = 0;
     for (std::size_t at = 0, count = 0; at < cells.size(); at += count) {
@@ -53,26 +57,24 @@ class RowPainter {
 
   void sum(std::span<const LaneId> lanes, std::size_t first, std::size_t last, std::span<Value> cells) {
     if (first == last) return;
-    Value* const out = &cells[first];
+    const std::span<Value> out = cells.subspan(first, last - first);
+    if (lanes.size() == 1 && !colouring_.marks && std::has_single_bit(cell_width())) {
+      lane_painter_.paint(lanes.front(), edges_[first], static_cast<unsigned>(std::countr_zero(cell_width())), out);
+      return;
+    }
     sweep_.run(
-        lanes, edges_.subspan(first, last - first + 1),
+        lanes, edges_.subspan(first, out.size() + 1),
         [out](std::size_t from, std::size_t to, std::uint32_t value) {
-          fill(out + from, out + to, static_cast<Value>(value));
+          fill_cells(out.subspan(from, to - from), value);
         },
         [&](std::size_t cell, std::span<Share> shares) {
           out[cell] = static_cast<Value>(colouring_.winner(shares).value());
         });
   }
 
-  // A fixed length lets the compiler use vectors.
-  static void fill(Value* from, Value* to, Value value) {
-    constexpr std::ptrdiff_t stride = 16;
-    for (; to - from >= stride; from += stride) std::fill_n(from, stride, value);
-    std::fill(from, to, value);
-  }
-
   const Colouring& colouring_;
   RowSweep sweep_;
+  LanePainter lane_painter_;
   const ZoomLevels* levels_;
   std::span<const Time> edges_;
   std::array<Value, tile_cells> tile_{};

@@ -46,16 +46,29 @@ class ChangeReader {
     send(count);
   }
 
-  // Without a branch on the data.
+  // A bit for each of up to 64 steps: set for the first, and where the context is not that of the step before.
+  static std::uint64_t turns_of(std::span<const Step> steps) {
+    std::uint64_t turns = 0;
+#pragma GCC unroll 4
+    for (std::size_t at = steps.size() - 1; at > 0; --at) {
+      turns = 2 * turns + (steps[at].context != steps[at - 1].context ? 1 : 0);
+    }
+    return 2 * turns + 1;
+  }
+
   std::size_t find_changes(std::span<const Step> steps) {
     const std::uint32_t* const values = colouring_.values.data();
     std::uint32_t current = current_;
     std::size_t count = 0;
-    for (const Step& step : steps) {
-      const std::uint32_t value = values[raw(step.context)];
-      changes_[count] = {step.time, value};
-      count += value != current ? 1 : 0;
-      current = value;
+    for (std::size_t first = 0; first < steps.size(); first += 64) {
+      const std::span<const Step> part = steps.subspan(first, std::min<std::size_t>(64, steps.size() - first));
+      for (std::uint64_t turns = turns_of(part); turns != 0; turns &= turns - 1) {
+        const Step& step = part[static_cast<std::size_t>(std::countr_zero(turns))];
+        const std::uint32_t value = values[raw(step.context)];
+        changes_[count] = {step.time, value};
+        count += value != current ? 1 : 0;
+        current = value;
+      }
     }
     current_ = current;
     return count;

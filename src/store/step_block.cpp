@@ -43,32 +43,54 @@ void write_groups(const BitFields& fields, std::uint64_t least, std::size_t coun
   }
 }
 
-// Returns the column's end, past which it may write a group and eight bytes.
-char* write_column(const BitFields& fields, std::uint64_t least, std::size_t count, unsigned width, char* out) {
-  static constexpr auto by_width = []<unsigned... Width>(std::integer_sequence<unsigned, Width...>) {
-    return std::array{write_groups<Width>...};
-  }(std::make_integer_sequence<unsigned, 65>());
-  by_width.at(width)(fields, least, count, out);
-  return out + column_size(count, width);
+// Calls use(step, field) for each step.
+template <unsigned Width, class Use>
+void read_groups(const char* in, std::span<Step> steps, Use use) {
+  constexpr std::uint64_t mask = (std::uint64_t{1} << Width % 64) - (Width == 64 ? 2 : 1);
+  for (std::size_t first = 0;; first += group_fields, in += Width) {
+#pragma GCC unroll 8
+    for (unsigned at = 0; at < group_fields; ++at) {
+      if (first + at == steps.size()) return;
+      use(steps[first + at], load_little<std::uint64_t>(in + at * Width / 8) >> at * Width % 8 & mask);
+    }
+  }
 }
 
-class ColumnReader {
- public:
-  ColumnReader(const char* bytes, unsigned width)
-      : bytes_(bytes), width_(width), mask_(width == 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << width) - 1) {}
+template <unsigned Width>
+void read_times(const char* in, std::uint64_t time, std::span<Step> steps) {
+  read_groups<Width>(in, steps, [&](Step& step, std::uint64_t gap) { step.time = static_cast<Time>(time += gap); });
+}
 
-  std::uint64_t next() {
-    const std::uint64_t field = load_little<std::uint64_t>(bytes_ + bit_ / 8) >> bit_ % 8 & mask_;
-    bit_ += width_;
-    return field;
-  }
+// Returns the greatest.
+template <unsigned Width>
+std::uint64_t read_codes(const char* in, std::uint64_t least, std::span<Step> steps) {
+  std::uint64_t greatest = 0;
+  read_groups<Width>(in, steps, [&](Step& step, std::uint64_t field) {
+    const std::uint64_t code = least + field;
+    greatest = std::max(greatest, code);
+    step.context = static_cast<ContextId>(code >> 2U);
+    step.kind = static_cast<StepKind>(code & 3U);
+  });
+  return greatest;
+}
 
- private:
-  const char* bytes_;
-  std::size_t width_;
-  std::uint64_t mask_;
-  std::size_t bit_ = 0;
-};
+// An array of make(width) for each width from 0 to `Most`, which it is given as a constant.
+template <unsigned Most, class Make>
+consteval auto by_width(Make make) {
+  return [&]<unsigned... Width>(std::integer_sequence<unsigned, Width...>) {
+    return std::array{make(std::integral_constant<unsigned, Width>())...};
+  }(std::make_integer_sequence<unsigned, Most + 1>());
+}
+
+constexpr auto group_writers = by_width<64>([](auto width) { return &write_groups<width>; });
+constexpr auto time_readers = by_width<64>([](auto width) { return &read_times<width>; });
+constexpr auto code_readers = by_width<32>([](auto width) { return &read_codes<width>; });
+
+// Returns the column's end, past which it may write a group and eight bytes.
+char* write_column(const BitFields& fields, std::uint64_t least, std::size_t count, unsigned width, char* out) {
+  group_writers.at(width)(fields, least, count, out);
+  return out + column_size(count, width);
+}
 
 }  // namespace
 
@@ -114,16 +136,8 @@ void decode_steps(std::string_view bytes, Time first_time, std::uint32_t context
       bytes.size() != block_header_size + gaps_size + column_size(steps.size(), code_width)) {
     throw Malformed("a block of steps has the wrong size");
   }
-  ColumnReader gaps(in.rest().data(), gap_width);
-  ColumnReader codes(in.rest().data() + gaps_size, code_width);
-  auto time = static_cast<std::uint64_t>(first_time);
-  std::uint64_t greatest_code = 0;
-  for (Step& step : steps) {
-    time += gaps.next();
-    const std::uint64_t code = least_code + codes.next();
-    greatest_code = std::max(greatest_code, code);
-    step = {static_cast<Time>(time), static_cast<ContextId>(code >> 2U), static_cast<StepKind>(code & 3U)};
-  }
+  time_readers.at(gap_width)(in.rest().data(), static_cast<std::uint64_t>(first_time), steps);
+  const std::uint64_t greatest_code = code_readers.at(code_width)(in.rest().data() + gaps_size, least_code, steps);
   const bool in_order =
       gap_width < 56 ? steps.back().time >= first_time : std::ranges::is_sorted(steps, {}, &Step::time);
   if (greatest_code >> 2U >= context_count || !in_order || !is_valid_time(first_time) ||
