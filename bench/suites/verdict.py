@@ -7,10 +7,10 @@ from pathlib import Path
 
 from ..harness import Bench, expect_equal
 from ..measure import Command, output_of
-from ..table import Row, memory, no_slower
+from ..table import MEGABYTE, Row, memory, no_slower
 from .otf2 import RECORDS_PER_STEP, SLOW_RANK, checked_profile, compiled
 
-SMALL_MEMORY_MB = 128
+SMALL_MEMORY = 128 * 2**20
 
 
 def checked_report(bench: Bench, cache: str, ranks: int, steps: int, *options: str) -> tuple[Command, Path]:
@@ -34,10 +34,11 @@ def run(bench: Bench) -> Iterator[Row]:
         small, _ = checked_report(bench, cache, ranks, steps)
         long, anchor = checked_report(bench, cache, ranks, 10 * steps)
         wide, _ = checked_report(bench, cache, 10 * ranks, steps)
-        tight, _ = checked_report(bench, cache, ranks, 10 * steps, f"--memory={SMALL_MEMORY_MB}M")
+        tight, _ = checked_report(bench, cache, ranks, 10 * steps, f"--memory={SMALL_MEMORY}")
         floor: Command = [compiled(bench, "read_floor"), anchor, "local"]
         of_small, of_long, of_wide, of_tight, of_floor = bench.measure(small, long, wide, tight, floor)
     yield no_slower(label(ranks, 10 * steps), of_long, "`read_floor.c`", of_floor, at_most=4)
     yield no_slower(label(ranks, 10 * steps), of_long, "a tenth of the steps", of_small, at_most=12)
     yield no_slower(label(10 * ranks, steps), of_wide, "a tenth of the ranks", of_small, at_most=12)
-    yield memory(f"{label(ranks, 10 * steps)}, `--memory {SMALL_MEMORY_MB}M`", of_tight, under_mb=SMALL_MEMORY_MB)
+    yield memory(f"{label(ranks, 10 * steps)}, `--memory {SMALL_MEMORY // 2**20}M`", of_tight,
+                 under_mb=SMALL_MEMORY // MEGABYTE)

@@ -59,27 +59,33 @@ class OffsetFitter {
 
   OffsetFit run() {
     tie_by_exits();
+    follow_ties();
     tie_by_messages();
-    fit_.offsets.resize(ties_.size());
-    fit_.scatter.resize(ties_.size());
-    std::vector<bool> placed(ties_.size());
+    follow_ties();
+    return std::move(fit_);
+  }
+
+ private:
+  // Along the best ties that join the ranks.
+  void follow_ties() {
+    fit_.offsets.assign(ties_.size(), 0);
+    fit_.scatter.assign(ties_.size(), 0);
+    roots_.assign(ties_.size(), no_number);
     std::priority_queue<Tie, std::vector<Tie>, std::greater<>> offers;
     for (std::uint32_t root = 0; root < ties_.size(); ++root) {
       for (offers.push({0, 0, root, root, 0}); !offers.empty();) {
         const Tie tie = offers.top();
         offers.pop();
-        if (placed[tie.to]) continue;
-        placed[tie.to] = true;
+        if (roots_[tie.to] != no_number) continue;
+        roots_[tie.to] = root;
         fit_.offsets[tie.to] =
             static_cast<Time>(std::clamp<Int128>(Int128{fit_.offsets[tie.from]} + tie.offset, -time_limit, time_limit));
         fit_.scatter[tie.to] = std::hypot(fit_.scatter[tie.from], tie.scatter);
         for (const Tie& next : ties_[tie.to]) offers.push(next);
       }
     }
-    return std::move(fit_);
   }
 
- private:
   bool in_epoch(const CallRef& ref) const {
     const double place = (ref.call + 0.5) / static_cast<double>(graph_.ranks[ref.rank].calls.size());
     return place >= epoch_.from && place <= epoch_.until;
@@ -155,17 +161,25 @@ class OffsetFitter {
         add_tie({3, 0, receiver, sender,
                  static_cast<Time>(std::clamp<Int128>(Int128{there.send} - there.trip, -time_limit, time_limit))});
       } else if (sender < receiver) {
-        // The truth lies within half the round trip of the middle.
-        const double doubt = std::abs(static_cast<double>(back->second.trip) + static_cast<double>(there.trip)) / 2;
-        add_tie({1, doubt, receiver, sender, back->second.trip / 2 - there.trip / 2});
+        tie_round_trip(sender, receiver, there.trip, back->second.trip);
       }
     }
+  }
+
+  // The truth lies within half the round trip of the middle. That is far if one of the two is always late to receive,
+  // so within those bounds the collectives' word is taken.
+  void tie_round_trip(std::uint32_t from, std::uint32_t to, Time there, Time back) {
+    Time offset = back / 2 - there / 2;
+    if (roots_[from] == roots_[to] && -there <= back)
+      offset = std::clamp(fit_.offsets[to] - fit_.offsets[from], -there, back);
+    add_tie({1, std::abs(static_cast<double>(back) + static_cast<double>(there)) / 2, to, from, offset});
   }
 
   const SyncGraph& graph_;
   const Corrections& corrections_;
   Epoch epoch_;
   std::vector<std::vector<Tie>> ties_;  // by `from`
+  std::vector<std::uint32_t> roots_;    // by rank: the lowest that ties join it to
   OffsetFit fit_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "align/clock_fit.hpp"
+#include "base/parallel.hpp"
 #include "base/statistics.hpp"
 #include "base/units.hpp"
 
@@ -62,8 +63,15 @@ ClockRepair repair_clocks(const SyncGraph& graph) {
   for (std::size_t rank = 0; rank < corrections.size(); ++rank) {
     if (!graph.ranks[rank].calls.empty()) corrections[rank].anchor = middle_of(graph.ranks[rank], {});
   }
-  const std::uint64_t impossible = count_impossible(graph, corrections);
-  const OffsetFit fit = fit_offsets(graph, corrections);
+  std::uint64_t impossible = 0;
+  OffsetFit fit;
+  parallel_for(2, [&](std::size_t task) {
+    if (task == 0) {
+      fit = fit_offsets(graph, corrections);
+    } else {
+      impossible = count_impossible(graph, corrections);
+    }
+  });
   if (impossible == 0 && !fit.exits_disagree) return {};
 
   add_offsets(fit, corrections);

@@ -17,7 +17,8 @@ std::vector<std::vector<Window>> stretches_on_path(const Scope& scope, const Wai
   }
   Time now = scope.end_of(rank);
   for (std::uint64_t visits = 1; unvisited[rank] > 0; ++visits) {
-    if (visits % 4096 == 0) scope.graph.arena->note_use(4096 * 4096);
+    // At worst each visit touches a page of its own.
+    if (constexpr std::size_t batch = 1024, page = 4096; visits % batch == 0) scope.graph.arena->note_use(batch * page);
     const CallRef ref{rank, --unvisited[rank]};
     const CallRef cause = waits.of(ref).cause;
     if (cause.rank == no_number || cause.rank == rank) continue;

@@ -31,24 +31,24 @@ const Outcome& Appraiser::outcome_without(std::span<Suspect* const> some, std::s
 Cost Appraiser::followed_cost(std::span<Suspect* const> guilty, std::span<Suspect* const> mended) {
   const Outcome& with = outcome_without(mended, {});
   const Outcome& without = outcome_without(mended, guilty);
-  std::vector<bool> is_guilty(with.waiting_by_rank.size());
+  std::vector<bool> is_guilty(scope_.is_chosen.size());
   for (const Suspect* suspect : guilty) is_guilty[suspect->rank()] = true;
   const bool all_guilty = guilty.size() >= scope_.chosen.size() / 2 && guilty.size() > 1;
 
   Cost cost{.saving = std::max<Time>(0, with.end - without.end)};
   Int128 most = 0;
   for (std::uint32_t rank = 0; rank < is_guilty.size(); ++rank) {
-    if (all_guilty || !is_guilty[rank]) cost.waiting += with.waiting_by_rank[rank] - without.waiting_by_rank[rank];
-    const Int128 passed_on = with.waiting_by_cause[rank] - without.waiting_by_cause[rank];
+    if (scope_.is_chosen[rank] && (all_guilty || !is_guilty[rank]))
+      cost.waiting += without.spared_by_rank[rank] - with.spared_by_rank[rank];
+    const Int128 passed_on = without.spared_by_cause[rank] - with.spared_by_cause[rank];
     if (!is_guilty[rank] && passed_on > most) std::tie(most, cost.through) = std::pair(passed_on, rank);
   }
   cost.waiting = std::max<Int128>(cost.waiting, 0);
   if (3 * most < cost.waiting) cost.through.reset();
   most = 0;
-  for (const auto& [function, waiting] : with.waiting_by_function) {
-    const auto left = without.waiting_by_function.find(function);
-    const Int128 ended = waiting - (left == without.waiting_by_function.end() ? 0 : left->second);
-    if (ended > most) std::tie(most, cost.waiting_in) = std::pair(ended, function);
+  for (std::uint32_t id = 0; id < with.spared_by_function.size(); ++id) {
+    const Int128 spared = without.spared_by_function[id] - with.spared_by_function[id];
+    if (spared > most) std::tie(most, cost.waiting_in) = std::pair(spared, FunctionId{id});
   }
   return cost;
 }

@@ -10,7 +10,6 @@
 namespace ranksight {
 namespace {
 
-constexpr std::size_t longest_name = 80;
 constexpr std::size_t longest_rank_list = 40;
 
 std::string time_text(double nanoseconds) { return duration_text(static_cast<Int128>(nanoseconds)); }
@@ -42,8 +41,7 @@ class Wording {
     std::set<std::string> hosts;
     for (const std::uint32_t rank : delay_.ranks()) {
       finding.ranks.push_back(scope_.rank_at(rank));
-      if (const std::string& host = scope_.trace.lanes[scope_.lanes_of(rank).front()].host; !host.empty())
-        hosts.insert(host);
+      if (!host_of(rank).empty()) hosts.insert(host_of(rank));
     }
     finding.hosts.assign(hosts.begin(), hosts.end());
     if (function_ != FunctionId::idle) finding.function = scope_.name_of(function_);
@@ -58,15 +56,15 @@ class Wording {
   }
 
  private:
-  std::string quoted(FunctionId function) const {
-    const std::string name = scope_.name_of(function);
-    return name.size() <= longest_name
-               ? fmt::format("`{}`", name)
-               : fmt::format("`{}...`",
-                             name.substr(0, name.find_first_of(" (<,", longest_name / 2)).substr(0, 2 * longest_name));
+  const std::string& host_of(std::uint32_t rank) const {
+    return scope_.trace.lanes[scope_.lanes_of(rank).front()].host;
   }
 
-  std::string work() const { return function_ == FunctionId::idle ? "work outside recorded calls" : quoted(function_); }
+  std::string work_in(FunctionId function) const {
+    return function == FunctionId::idle ? "work outside recorded calls" : scope_.quoted_name_of(function);
+  }
+
+  std::string work() const { return work_in(function_); }
 
   std::string ranks_text(const std::vector<std::uint32_t>& positions) const {
     std::vector<Rank> ranks;
@@ -97,8 +95,8 @@ class Wording {
       case DelayKind::wandering:
         return fmt::format("A delay wanders: now one rank and now another takes longer, above all in {}.", work());
       case DelayKind::serial_phase:
-        return fmt::format("A serial phase: rank {} spends {} in {} as its own job.", rank_, time_text(main_.amount),
-                           work());
+        return fmt::format("A serial phase: rank {} spends {} {}in {}, a job of its own.", rank_,
+                           time_text(main_.amount), main_.usual > 0 ? "more than the others " : "", work());
       default:
         return fmt::format("Start-up is uneven: {} on {} takes longer before the steps get going.", work(),
                            ranks_text(delay_.ranks()));
@@ -110,12 +108,12 @@ class Wording {
     if (cost.weak)
       return "This is the weaker evidence: it comes from uneven working time, as the waits cannot be followed in this "
              "trace.";
-    if (cost.waiting < cost.saving / 4) return "It finishes after the others.";
+    if (cost.waiting < cost.saving / 4) return "The others hardly wait, but the run ends later for it.";
     std::string text = fmt::format("{} wait {} for {} ({:.0f}% of all time)",
                                    delay_.kind == DelayKind::wandering ? "The ranks" : "The others",
                                    duration_text(cost.waiting), delay_.kind == DelayKind::imbalance ? "them" : "it",
                                    100 * share(cost.waiting, Int128{scope_.length} * scope_.chosen.size()));
-    if (cost.waiting_in && *cost.waiting_in != FunctionId::idle) text += ", mostly in " + quoted(*cost.waiting_in);
+    if (cost.waiting_in && *cost.waiting_in != FunctionId::idle) text += ", mostly in " + work_in(*cost.waiting_in);
     if (cost.through && delay_.kind == DelayKind::slow_rank)
       text += fmt::format(", through rank {}", scope_.rank_at(*cost.through));
     return text + ".";
@@ -136,45 +134,54 @@ class Wording {
   std::string pattern() const {
     if (delay_.kind == DelayKind::wandering) return "wanders";
     if (delay_.kind != DelayKind::slow_rank || table_.bins() < 3) return "";
-    if (4 * struck_.size() >= 3 * table_.bins()) return "always";
+    if (const std::optional<Steps>& loop = table_.steps(); 4 * struck_.size() >= 3 * table_.bins())
+      return loop && loop->of_main_loop ? "always" : "phase";
     const bool in_a_row = 2 * struck_.size() > struck_.back() - struck_.front() &&
                           struck_.size() >= std::max<std::size_t>(4, table_.bins() / 8);
     return in_a_row && main_.occasion == Occasion::steady ? "phase" : "few_steps";
   }
 
   std::string when(const std::string& pattern) const {
-    if (pattern.empty()) return "";
-    const std::size_t count = table_.first_step(table_.bins());
-    if (pattern == "always") return fmt::format("It is the same rank all through the {}.", counted(count, "step"));
-    if (pattern == "phase")
-      return fmt::format("It does so in steps {} to {} of {}.", table_.first_step(struck_.front()) + 1,
-                         table_.first_step(struck_.back() + 1), count_text(count));
+    const std::optional<Steps>& loop = table_.steps();
+    if (pattern.empty() || !loop) return "";
+    const std::string all =
+        count_text(loop->count) + (loop->of_main_loop ? "" : " in the phase marked by " + quoted_name(loop->name));
+    const std::size_t first = table_.first_step(struck_.front()) + 1;
     std::size_t steps = 0;
     for (const std::size_t bin : struck_) steps += table_.first_step(bin + 1) - table_.first_step(bin);
+    if (pattern == "always") return fmt::format("It is the same rank all through the {} steps.", all);
+    if (pattern == "phase")
+      return fmt::format("It does so in steps {} to {} of {}.", first, table_.first_step(struck_.back() + 1), all);
     if (pattern == "wanders")
-      return fmt::format("It strikes {} in {} of {}.", counted(delay_.ranks().size(), "rank"), count_text(steps),
-                         counted(count, "step"));
-    return fmt::format("It strikes in only {} of {}, first in step {}.", count_text(steps), counted(count, "step"),
-                       table_.first_step(struck_.front()) + 1);
+      return fmt::format("It strikes {}, in {} of {}.", counted(delay_.ranks().size(), "rank"), counted(steps, "step"),
+                         all);
+    if (steps == 1) return fmt::format("It strikes once, in step {} of {}.", first, all);
+    return fmt::format("It strikes in only {} of {}, first in step {}.", counted(steps, "step"), all, first);
+  }
+
+  std::string evidence_of(const Excess& excess) const {
+    const std::string place =
+        fmt::format("{} on rank {}", work_in(table_.functions()[excess.column]), scope_.rank_at(excess.rank));
+    if (excess.usual == 0) return fmt::format("{}: {}, and none on the others", place, time_text(excess.amount));
+    return fmt::format("{}{}: {}, against a median of {} on the others", place,
+                       std::ranges::count(excess.by_bin, 0.0F) > 0 ? " in the steps concerned" : "",
+                       time_text(excess.amount + excess.usual), time_text(excess.usual));
   }
 
   std::vector<std::string> evidence(const std::optional<CriticalPath>& path,
                                     const std::vector<std::string>& hosts) const {
     std::vector<std::string> lines;
     for (const Excess& one : std::span(delay_.excesses).first(std::min<std::size_t>(delay_.excesses.size(), 3))) {
-      if (one.amount < main_.amount / 10) continue;
-      const bool partly = std::ranges::count(one.by_bin, 0.0F) > 0;
-      lines.push_back(fmt::format("{} on rank {}{}: {}, against a median of {} on the others",
-                                  quoted(table_.functions()[one.column]), scope_.rank_at(one.rank),
-                                  partly ? " in the steps concerned" : "", time_text(one.amount + one.usual),
-                                  time_text(one.usual)));
+      if (one.amount >= main_.amount / 10) lines.push_back(evidence_of(one));
     }
     if (path && path->length > 0 && !delay_.cost.weak && delay_.ranks().size() == 1) {
       Time own = 0;
       for (const PathShare& part : path->shares) own += part.rank == rank_ ? part.time : 0;
       lines.push_back(fmt::format("{:.0f}% of the critical path is on rank {}", 100 * share(own, path->length), rank_));
     }
-    if (hosts.size() == 1) lines.push_back("on host " + hosts.front());
+    const auto is_elsewhere = [&](std::uint32_t rank) { return host_of(rank) != hosts.front(); };
+    if (hosts.size() == 1 && std::ranges::any_of(scope_.chosen, is_elsewhere))
+      lines.push_back("on host " + hosts.front());
     return lines;
   }
 
@@ -184,7 +191,8 @@ class Wording {
     finding.command = "frame";
     const std::size_t count = table_.first_step(table_.bins());
     if (count > 2 * shown_steps && !table_.extent_of_steps(main_.rank).empty()) {
-      const std::size_t bin = struck_[std::min<std::size_t>(finding.pattern == "always" ? 1 : 0, struck_.size() - 1)];
+      // The first step holds the start-up.
+      const std::size_t bin = struck_[struck_.front() == 0 && struck_.size() > 1 ? 1 : 0];
       const Window steps = table_.window_of_steps(main_.rank, table_.first_step(bin), shown_steps);
       const auto microseconds = [&](Time time, Time more) {
         return fmt::format("{}us", std::max<Time>(scope_.place(main_.rank, time), 0) / 1000 + more);

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "base/statistics.hpp"
+#include <set>
+
 #include "base/units.hpp"
 #include "verdict/critical_path.hpp"
 #include "verdict/delay_words.hpp"
 #include "verdict/gpu_use.hpp"
+#include "verdict/notes.hpp"
 #include "verdict/traffic_findings.hpp"
 
 namespace ranksight {
@@ -14,43 +16,18 @@ namespace {
 
 // An uneven start is only worth a note, unless it is all that there is to say and takes this share of the run.
 constexpr double start_up_worth_a_finding = 0.25;
-
-std::vector<std::string> notes_on(const Scope& scope) {
-  const SyncGraph& graph = scope.graph;
-  std::vector<std::string> notes;
-  if (scope.is_chosen.size() < 2) {
-    notes.emplace_back("There is only one rank, so none can be compared with another.");
-  } else if (graph.is_empty()) {
-    notes.emplace_back(
-        fmt::format("{}, so ranks are judged by their time outside communication alone, which is the weaker evidence.",
-                    scope.trace.timeline == Timeline::sampled ? "A sampled trace has no messages"
-                                                              : "The trace has no messages or collectives to match"));
-  }
-  if (graph.guessed > 0) {
-    notes.push_back(fmt::format(
-        "The trace does not say when {} arrived, so each was paired with the receiver's waits by their order.",
-        counted(graph.guessed, "message")));
-  }
-  if (graph.unmatched > 0) {
-    notes.push_back(fmt::format("No receive matches {} of {}, so any waiting for those counts as moving data.",
-                                count_text(graph.unmatched),
-                                counted(graph.matched + graph.guessed + graph.unmatched, "message")));
-  }
-  if (graph.meetings_by_name && scope.is_chosen.size() > 1) {
-    notes.emplace_back("The trace names no communicators, so collectives were matched by name and order.");
-  }
-  return notes;
-}
+constexpr std::size_t most_loops = 4;
 
 std::optional<Iterations> iterations_of(const WorkTable& table, const Scope& scope) {
   if (!table.steps()) return std::nullopt;
-  std::vector<Time> lengths;
+  Time longest = 0;
   for (const std::uint32_t rank : scope.chosen) {
-    if (const Extent& marks = table.extent_of_steps(rank); !marks.empty()) lengths.push_back(marks.last - marks.first);
+    if (const Extent& marks = table.extent_of_steps(rank); !marks.empty())
+      longest = std::max(longest, marks.last - marks.first);
   }
   const std::size_t count = table.steps()->count;
-  return Iterations{table.steps()->name, count,
-                    count < 2 ? scope.length : median_of(lengths) / static_cast<Time>(count - 1)};
+  if (count < 2) return std::nullopt;
+  return Iterations{table.steps()->name, count, longest / static_cast<Time>(count - 1)};
 }
 
 std::vector<Time> unexplained_time(const Scope& scope, const std::vector<LaneUse>& main_threads,
@@ -62,6 +39,18 @@ std::vector<Time> unexplained_time(const Scope& scope, const std::vector<LaneUse
         static_cast<Time>(std::max<Int128>(0, main_threads[scope.chosen[at]].cooperating - waiting));
   }
   return times;
+}
+
+// Leaves those of `functions` that are called again and again.
+std::vector<FunctionId> keep_recurring(std::vector<LaneUse>& uses, const std::vector<FunctionId>& functions) {
+  std::set<FunctionId> kept;
+  for (LaneUse& use : uses) {
+    std::erase_if(use.functions, [&](const FunctionUse& one) {
+      return one.calls < least_steps || !std::ranges::binary_search(functions, one.function);
+    });
+    for (const FunctionUse& one : use.functions) kept.insert(one.function);
+  }
+  return {kept.begin(), kept.end()};
 }
 
 void place_clocks(const Scope& scope, Verdict& verdict) {
@@ -77,13 +66,14 @@ void place_clocks(const Scope& scope, Verdict& verdict) {
 void order_findings(Verdict& verdict, const Scope& scope) {
   std::vector<Finding>& findings = verdict.findings;
   std::ranges::stable_sort(findings, std::greater(), [](const Finding& finding) { return finding.lost.value_or(-1); });
-  const auto start_up = std::ranges::find(findings, "start_up", &Finding::kind);
-  if (start_up == findings.end() ||
-      (findings.size() == 1 && share(*start_up->saving, scope.length) >= start_up_worth_a_finding))
-    return;
-  verdict.notes.push_back(
-      fmt::format("{} That costs about {}, once.", start_up->sentences.front(), duration_text(*start_up->saving)));
-  findings.erase(start_up);
+  const bool alone = findings.size() == 1;
+  std::erase_if(findings, [&](const Finding& finding) {
+    const Time saving = finding.saving.value_or(0);
+    if (finding.kind != "start_up" || (alone && share(saving, scope.length) >= start_up_worth_a_finding)) return false;
+    verdict.notes.push_back(
+        fmt::format("{} That costs about {}, once.", finding.sentences.front(), duration_text(saving)));
+    return true;
+  });
 }
 
 }  // namespace
@@ -92,7 +82,6 @@ Verdict judge(const Scope& scope, const Sites& sites, const Traffic& traffic, co
   Verdict verdict;
   place_clocks(scope, verdict);
   if (scope.trace.timeline == Timeline::none || scope.chosen.empty()) return verdict;
-  verdict.notes = notes_on(scope);
   const WorkTable::LanesOf main_thread = [&](std::uint32_t rank) { return std::vector{scope.lanes_of(rank).front()}; };
   const std::vector<LaneUse> main_threads = use_of_lanes(scope, main_thread);
   verdict.efficiency = efficiency_of(scope, main_threads);
@@ -105,22 +94,35 @@ Verdict judge(const Scope& scope, const Sites& sites, const Traffic& traffic, co
   const WhatIf what_if(scope, waits);
   const std::vector<bool> masters = masters_of(traffic, scope);
   const std::vector<Time> unexplained = unexplained_time(scope, main_threads, verdict.waits);
-  const auto add_findings = [&](const WorkTable& table) {
+  const auto add_findings = [&](const WorkTable& table, std::span<const FunctionId> left_out = {}) {
     if (scope.chosen.size() < 2) return;
+    std::vector<Excess> excesses = find_excesses(scope, table, masters);
+    std::erase_if(excesses, [&](const Excess& one) {
+      return std::ranges::binary_search(left_out, table.functions()[one.column]);
+    });
     Appraiser appraiser(scope, table, what_if, unexplained);
-    for (const Delay& delay : find_delays(scope, find_excesses(scope, table, masters), appraiser)) {
+    for (const Delay& delay : find_delays(scope, std::move(excesses), appraiser))
       verdict.findings.push_back(finding_of(delay, table, scope, verdict.critical_path));
-    }
   };
-  const WorkTable on_threads(scope, main_thread, main_threads, find_steps(scope, main_threads, step));
-  verdict.iterations = iterations_of(on_threads, scope);
-  add_findings(on_threads);
+  // Functions that recur apart from one loop's steps are judged by the steps of their own loop.
+  std::vector<LaneUse> unjudged = main_threads;
+  std::optional<Steps> steps = find_steps(scope, unjudged, step);
+  for (std::size_t loop = 1; loop == 1 || steps; ++loop) {
+    if (steps) steps->of_main_loop = loop == 1;
+    const WorkTable table(scope, main_thread, unjudged, steps);
+    if (loop == 1) verdict.iterations = iterations_of(table, scope);
+    const std::vector<FunctionId> apart = keep_recurring(unjudged, table.functions_apart());
+    steps = loop < most_loops ? find_steps(scope, unjudged, "") : std::nullopt;
+    add_findings(table, steps ? apart : std::span<const FunctionId>());
+  }
   if (verdict.gpus.size() > 1) {
     const WorkTable::LanesOf streams = [&](std::uint32_t rank) { return gpu_lanes_of(scope, rank); };
     add_findings(WorkTable(scope, streams, use_of_lanes(scope, streams), std::nullopt));
   }
   std::ranges::move(traffic_findings(sites, traffic, scope), std::back_inserter(verdict.findings));
   order_findings(verdict, scope);
+  std::ranges::move(notes_on_losses(scope, main_threads, verdict), std::back_inserter(verdict.notes));
+  std::ranges::move(notes_on_evidence(scope), std::back_inserter(verdict.notes));
   return verdict;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 namespace ranksight {
@@ -13,10 +14,12 @@ constexpr double least_steady_cost = 0.015;
 constexpr double least_lone_cost = 0.03;
 constexpr double least_wandering_cost = 0.05;
 constexpr double least_serial_cost = 0.1;
+constexpr double least_one_off_cost = 0.1;  // any machine stalls a rank now and then
 constexpr double least_start_up_cost = 0.05;
 
 constexpr double certain_errors = 6;
 constexpr std::size_t most_accused = 3;
+constexpr std::size_t most_jobs = 3;
 
 // The greatest first.
 std::vector<Suspect> suspects_of(std::vector<Excess> excesses) {
@@ -32,6 +35,27 @@ std::vector<Suspect> suspects_of(std::vector<Excess> excesses) {
   for (auto& [rank, suspect] : by_rank) suspects.push_back(std::move(suspect));
   std::ranges::stable_sort(suspects, std::greater(), &Suspect::amount);
   return suspects;
+}
+
+// A rank's jobs are judged one by one, since some are done while the others work. The greatest first.
+std::vector<Suspect> jobs_of(std::vector<Excess> excesses) {
+  std::ranges::stable_sort(excesses, std::greater(), &Excess::amount);
+  std::vector<Suspect> jobs;
+  for (const Excess& excess : excesses | std::views::take(most_jobs)) jobs.push_back({{excess}, excess.amount});
+  return jobs;
+}
+
+// In how many bins any of them strikes.
+std::size_t bins_struck(std::span<const Suspect> suspects) {
+  std::set<std::size_t> bins;
+  for (const Suspect& suspect : suspects) {
+    for (const Excess& excess : suspect.excesses) {
+      for (std::size_t bin = 0; bin < excess.by_bin.size(); ++bin) {
+        if (excess.by_bin[bin] != 0) bins.insert(bin);
+      }
+    }
+  }
+  return bins.size();
 }
 
 // Those with at least this share of the greatest's excess.
@@ -55,13 +79,15 @@ class Inquiry {
     steady_ = suspects_of(std::move(groups[0]));
     spiking_ = suspects_of(std::move(groups[1]));
     starting_ = suspects_of(std::move(groups[2]));
-    in_role_ = suspects_of(std::move(groups[3]));
+    in_role_ = jobs_of(std::move(groups[3]));
   }
 
   std::vector<Delay> run() {
     judge_steady();
     judge_spikes();
-    if (!in_role_.empty()) report(DelayKind::serial_phase, {&in_role_.front()}, least_serial_cost);
+    for (Suspect& job : in_role_) {
+      if (report(DelayKind::serial_phase, {&job}, least_serial_cost)) break;
+    }
     if (!starting_.empty()) report(DelayKind::start_up, notable(starting_, 0.5), least_start_up_cost);
     return std::move(delays_);
   }
@@ -89,6 +115,7 @@ class Inquiry {
 
   static double least_cost_for(const Suspect& suspect) {
     const Excess& main = suspect.excesses.front();
+    if (main.occasion == Occasion::spikes && bins_struck({&suspect, 1}) == 1) return least_one_off_cost;
     if (main.occasion == Occasion::spikes || main.by_bin.size() < 3) return least_lone_cost;
     return main.significance >= certain_errors ? least_certain_cost : least_steady_cost;
   }
@@ -132,7 +159,9 @@ class Inquiry {
     if (spiking_.empty()) return;
     if (const std::vector<Suspect*> suspects = notable(spiking_, 0.25);
         suspects.size() >= std::min<std::size_t>(3, scope_.chosen.size())) {
-      report(DelayKind::wandering, notable(spiking_, 0), least_wandering_cost);
+      const bool recurs = bins_struck(spiking_) > 1;
+      report(recurs ? DelayKind::wandering : DelayKind::imbalance, notable(spiking_, 0),
+             recurs ? least_wandering_cost : least_one_off_cost);
     } else if (suspects.front()->excesses.front().significance >= certain_errors) {
       accuse(suspects, suspects.size());
     }

@@ -1,6 +1,19 @@
 #include "verdict/scope.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 namespace ranksight {
+
+std::string quoted_name(std::string_view name) {
+  constexpr std::size_t longest = 80;
+  if (name.size() <= longest) return fmt::format("`{}`", name);
+  // What follows " [" is where the function lies.
+  std::size_t end = std::min({name.find(" ["), name.find_first_of(" (<,", longest / 2), 2 * longest, name.size()});
+  while (end > 0 && end < name.size() && (static_cast<unsigned char>(name[end]) & 0xC0U) == 0x80U) --end;
+  return fmt::format("`{}{}`", name.substr(0, end), end < name.size() ? "..." : "");
+}
 
 Scope::Scope(const Index& run, const Clocks& run_clocks, const SyncGraph& run_graph, const Selection& selection,
              const Window& asked)

@@ -8,6 +8,9 @@
 
 namespace ranksight {
 
+// For a sentence: between backticks, and shortened if it is long.
+std::string quoted_name(std::string_view name);
+
 // The run, and the part of it that a verdict is about. Ranks are named by their position in LaneTable::ranks.
 class Scope {
  public:
@@ -37,6 +40,8 @@ class Scope {
   // Between calls, an instrumented program does work that was not recorded.
   bool gaps_are_work() const { return trace.timeline == Timeline::instrumented; }
   std::string name_of(FunctionId function) const;
+
+  std::string quoted_name_of(FunctionId function) const { return quoted_name(name_of(function)); }
 
   // Calls visit(step, begin, end) for each step of a lane that is in force in the window, clipped to it and on the
   // lane's own clock. The step is inside the window if it begins at `begin`.

@@ -9,7 +9,7 @@
 namespace ranksight {
 namespace {
 
-constexpr std::uint64_t least_steps = 3;
+constexpr std::string_view pytorch_step = "ProfilerStep";
 
 struct Series {
   std::uint64_t calls = 0;
@@ -53,9 +53,16 @@ const Series* marker_among(const std::map<std::string_view, Series>& all, const 
   return best;
 }
 
+bool declares_steps(const LaneUse& use, const Trace& trace) {
+  return std::ranges::any_of(use.functions, [&](const FunctionUse& one) {
+    return one.calls == 1 && without_closing_number(trace.functions[one.function].name) == pytorch_step;
+  });
+}
+
 }  // namespace
 
-std::optional<Steps> find_steps(const Scope& scope, const std::vector<LaneUse>& main_threads, const std::string& name) {
+std::optional<Steps> find_steps(const Scope& scope, const std::vector<LaneUse>& main_threads, std::string_view name) {
+  if (name.empty() && declares_steps(main_threads[scope.chosen.front()], scope.trace)) name = pytorch_step;
   std::map<std::uint64_t, Support> by_count;
   for (const LaneUse& use : main_threads) {
     std::map<std::uint64_t, Time> longest;
@@ -78,6 +85,8 @@ std::optional<Steps> find_steps(const Scope& scope, const std::vector<LaneUse>& 
 
   const auto& [count, support] =
       *std::ranges::max_element(by_count, {}, [](const auto& one) { return one.second.time; });
+  // With no other rank to agree on the count, only calls that fill the run pass for steps.
+  if (name.empty() && scope.chosen.size() == 1 && 2 * support.time < scope.length) return std::nullopt;
   Steps steps{
       std::string(
           std::ranges::max_element(support.time_by_name, {}, [](const auto& one) { return one.second; })->first),

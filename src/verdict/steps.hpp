@@ -3,11 +3,14 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "verdict/lane_use.hpp"
 
 namespace ranksight {
+
+constexpr std::uint64_t least_steps = 3;
 
 struct Steps {
   std::string name;
@@ -15,11 +18,13 @@ struct Steps {
 
   // By rank, each rising: the functions whose calls count off its steps; none on a rank that has no such calls.
   std::vector<std::vector<FunctionId>> markers;
+
+  bool of_main_loop = true;
 };
 
 // The calls that most ranks make equally often, at least three times, and that take the most time. Functions that are
-// called once each and differ only in a closing number, as in ProfilerStep#3, count as one. If `name` is not empty it
-// names the function; UsageError is thrown if no main thread calls that.
-std::optional<Steps> find_steps(const Scope& scope, const std::vector<LaneUse>& main_threads, const std::string& name);
+// called once each and differ only in a closing number, as in ProfilerStep#3, count as one; that one of PyTorch's is
+// always taken. If `name` is not empty it names the function; UsageError is thrown if no main thread calls that.
+std::optional<Steps> find_steps(const Scope& scope, const std::vector<LaneUse>& main_threads, std::string_view name);
 
 }  // namespace ranksight

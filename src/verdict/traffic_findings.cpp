@@ -17,6 +17,8 @@ constexpr std::uint64_t many_messages = 1000;
 constexpr double many_a_second = 2000;  // for each rank
 constexpr std::size_t least_ranks_round_a_hub = 4;
 constexpr double hub_share = 0.8;
+constexpr std::uint64_t least_hub_bytes = std::uint64_t{1} << 20U;  // or else messages
+constexpr std::uint64_t least_hub_messages = 100;
 
 std::optional<Finding> tiny_messages(const Sites& sites, const Scope& scope) {
   const SiteRow* worst = nullptr;
@@ -51,6 +53,7 @@ std::optional<Finding> tiny_messages(const Sites& sites, const Scope& scope) {
 std::optional<Finding> traffic_hub(const Traffic& traffic, const Scope& scope) {
   struct Inflow {
     Int128 bytes = 0;
+    Int128 messages = 0;
     std::size_t senders = 0;
   };
   std::map<Rank, Inflow> inflows;
@@ -58,17 +61,19 @@ std::optional<Finding> traffic_hub(const Traffic& traffic, const Scope& scope) {
   for (const Flow& flow : traffic.flows) {
     if (flow.from == flow.to) continue;
     inflows[flow.to].bytes += flow.bytes;
+    inflows[flow.to].messages += flow.messages;
     ++inflows[flow.to].senders;
     total += flow.bytes;
   }
   if (total == 0 || scope.chosen.size() < least_ranks_round_a_hub) return std::nullopt;
   const auto& [rank, inflow] = *std::ranges::max_element(inflows, {}, [](const auto& one) { return one.second.bytes; });
   if (share(inflow.bytes, total) < hub_share || 4 * inflow.senders < 3 * (scope.chosen.size() - 1)) return std::nullopt;
+  if (inflow.bytes < least_hub_bytes && inflow.messages < least_hub_messages) return std::nullopt;
   return Finding{.kind = "traffic_hub",
                  .ranks = {rank},
                  .sentences = {fmt::format("The traffic goes to one rank: rank {} receives {:.0f}% of all bytes.", rank,
                                            100 * share(inflow.bytes, total)),
-                               "It will be a bottleneck as the job grows."},
+                               "That can become a bottleneck as the job grows."},
                  .evidence = {fmt::format("{} from {}", size_text(inflow.bytes), counted(inflow.senders, "rank"))},
                  .command = "matrix"};
 }

@@ -36,11 +36,12 @@ class WhatIf::Play {
   Play(const WhatIf& what_if, std::span<const Relief> reliefs)
       : scope_(what_if.scope_), waits_(what_if.waits_), shifts_(what_if.shifts_), ranks_(shifts_.size()) {
     for (const Relief& relief : reliefs) ranks_[relief.rank].reliefs.push_back(relief.removed);
-    outcome_.waiting_by_rank.resize(ranks_.size());
-    outcome_.waiting_by_cause.resize(ranks_.size());
+    outcome_.spared_by_rank.resize(ranks_.size());
+    outcome_.spared_by_cause.resize(ranks_.size());
+    outcome_.spared_by_function.resize(scope_.trace.functions.size());
   }
 
-  Outcome run() {
+  void play() {
     for (std::uint32_t rank = 0; rank < ranks_.size(); ++rank) runnable_.push_back(rank);
     for (std::uint32_t stuck = 0; stuck < ranks_.size();) {
       for (; !runnable_.empty(); runnable_.pop_front()) advance(runnable_.front());
@@ -51,7 +52,11 @@ class WhatIf::Play {
       finish(stuck);
       runnable_.push_back(stuck);
     }
+  }
+
+  Outcome outcome() {
     for (std::uint32_t rank = 0; rank < ranks_.size(); ++rank) {
+      outcome_.spared_by_rank[rank] = -ranks_[rank].gained;
       outcome_.end = std::max(outcome_.end,
                               scope_.end_of(rank) + ranks_[rank].gained - removed_before(rank, shifts_[rank].size()));
     }
@@ -146,13 +151,13 @@ class WhatIf::Play {
     const Time begin = waits_.times_of(ref).begin;
     const Time new_begin = begin + shifts_[rank][ref.call];
     const Time wait = std::max(state.now.time, new_begin) - new_begin;
-    state.gained += wait - (std::max(state.then.time, begin) - begin);
-    if (wait > 0) {
-      outcome_.waiting_by_rank[rank] += wait;
-      outcome_.waiting_by_cause[state.now.rank] += wait;
-      outcome_.waiting_by_function[scope_.graph[ref].function] += wait;
-    }
-    if (++finished_ % 4096 == 0) scope_.graph.arena->note_use(4096 * 4 * sizeof(SyncCall));
+    const Time recorded_wait = std::max(state.then.time, begin) - begin;
+    state.gained += wait - recorded_wait;
+    outcome_.spared_by_function[raw(scope_.graph[ref].function)] += recorded_wait - wait;
+    if (recorded_wait > 0) outcome_.spared_by_cause[state.then.rank] += recorded_wait;
+    if (wait > 0) outcome_.spared_by_cause[state.now.rank] -= wait;
+    if (constexpr std::size_t batch = 4096; ++finished_ % batch == 0)
+      scope_.graph.arena->note_use(batch * 4 * sizeof(SyncCall));
   }
 
   void advance(std::uint32_t rank) {
@@ -177,6 +182,10 @@ WhatIf::WhatIf(const Scope& scope, const WaitStates& waits) : scope_(scope), wai
     shifts_.push_back(scope.graph.arena->allocate<Time>(rank.calls.size()));
 }
 
-Outcome WhatIf::without(std::span<const Relief> reliefs) const { return Play(*this, reliefs).run(); }
+Outcome WhatIf::without(std::span<const Relief> reliefs) const {
+  Play play(*this, reliefs);
+  if (!reliefs.empty()) play.play();
+  return play.outcome();
+}
 
 }  // namespace ranksight

@@ -2,7 +2,6 @@
 // whatever it depends on, so a delay that is removed vanishes all along the chain of ranks that passed it on.
 #pragma once
 
-#include <map>
 #include <span>
 #include <vector>
 
@@ -20,11 +19,12 @@ struct Relief {
 // The excesses are of one rank.
 Relief relief_from(std::span<const Excess> excesses, const WorkTable& table, const Scope& scope);
 
+// The waiting is that which is spared, against the recorded run.
 struct Outcome {
   Time end = 0;
-  std::vector<Int128> waiting_by_rank;
-  std::vector<Int128> waiting_by_cause;  // by the rank that arrived last
-  std::map<FunctionId, Int128> waiting_by_function;
+  std::vector<Int128> spared_by_rank;
+  std::vector<Int128> spared_by_cause;  // by the rank that arrived last
+  std::vector<Int128> spared_by_function;
 };
 
 class WhatIf {

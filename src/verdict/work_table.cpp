@@ -137,6 +137,18 @@ Window WorkTable::window_of_steps(std::uint32_t rank, std::size_t first, std::si
   return extent.empty() ? Window{0, 0} : Window{extent.first, extent.last};
 }
 
+std::vector<FunctionId> WorkTable::functions_apart() const {
+  std::vector<FunctionId> apart;
+  for (std::size_t column = 0; column < functions_.size(); ++column) {
+    std::size_t used = 0;
+    for (std::size_t bin = 0; bin < bins_ && used <= 2; ++bin)
+      used += std::ranges::any_of(scope_.chosen, [&](std::uint32_t rank) { return of(rank, column)[bin] > 0; }) ? 1 : 0;
+    if (used <= 2 && 2 * used < bins_) apart.push_back(functions_[column]);
+  }
+  std::ranges::sort(apart);
+  return apart;
+}
+
 void WorkTable::fill(std::uint32_t rank) {
   std::vector<Time> sums((functions_.size() + 1) * bins_);
   step_extents_[rank] = walk(rank, [&](std::size_t column, std::size_t bin, Time begin, Time end) {

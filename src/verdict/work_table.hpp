@@ -33,6 +33,9 @@ class WorkTable {
     return std::span(work_).subspan(start_of(rank, column), bins_);
   }
 
+  // The functions that work only before, after or within one of the steps. Rising.
+  std::vector<FunctionId> functions_apart() const;
+
   // On the rank's own clock.
   const Extent& extent_of_steps(std::uint32_t rank) const { return step_extents_[rank]; }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "base/unicode.hpp"
 #include "base/units.hpp"
 #include "render/text_table.hpp"
 #include "views/verdict.hpp"
@@ -21,17 +22,18 @@ std::string shell_word(const std::string& word) {
 std::string time_unless_zero(Int128 time) { return time == 0 ? "" : duration_text(time); }
 
 void print_efficiency(const Efficiency& efficiency, const std::optional<Iterations>& iterations, Page& page) {
-  page.heading("Efficiency", iterations ? fmt::format("{} of {}, marked by {}", counted(iterations->count, "step"),
-                                                      duration_text(iterations->mean_length), iterations->step)
-                                        : "");
+  page.heading("Efficiency",
+               iterations ? fmt::format("{} of {}, marked by {}", counted(iterations->count, "step"),
+                                        duration_text(iterations->mean_length), page.elided(iterations->step, 50))
+                          : "");
   const auto line = [&](std::string_view name, double value, std::string_view meaning) {
     const std::string text = fmt::format("{:<13} {:>6}  {}  ", name, percent_text(value),
                                          page.inked(page.bar(value, 10), value < 0.8 ? Ink::yellow : Ink::green));
     page.raw_line(text + page.inked(page.elided(meaning, page.terminal().width - 34), Ink::faint));
   };
   line("Parallel", efficiency.parallel, "of all time is useful work");
-  line("Load balance", efficiency.load_balance, "the mean rank's work, of the busiest's");
-  line("Communication", efficiency.communication, "the busiest rank's work, of the run");
+  line("Load balance", efficiency.load_balance, "mean work over the busiest rank's");
+  line("Communication", efficiency.communication, "the busiest rank's work over the run's length");
 }
 
 void print_wait_rows(std::span<const WaitRow> rows, Page& page) {
@@ -104,14 +106,29 @@ void print_gpus(const std::vector<GpuUse>& gpus, std::size_t most, Page& page) {
   page.note_rows_left_out(most, gpus.size(), "rank");
 }
 
+std::vector<std::string> command_words(const Finding& finding, std::span<const std::string> inputs) {
+  std::vector<std::string> all = {"ranksight", finding.command};
+  for (const std::span<const std::string> words : {inputs, std::span(finding.arguments)})
+    std::ranges::transform(words, std::back_inserter(all), shell_word);
+  return all;
+}
+
+// Broken only between words, and so that a shell joins the lines again.
+void print_command(std::span<const std::string> words, Page& page) {
+  std::string line = "  See it:";
+  for (const std::string& word : words) {
+    const std::string shown = printable(word);
+    if (display_width(line) + display_width(shown) + 3 > page.terminal().width)
+      page.raw_line(page.inked(std::exchange(line, "   ") + " \\", Ink::faint));
+    line += " " + shown;
+  }
+  page.raw_line(page.inked(line, Ink::faint));
+}
+
 }  // namespace
 
 std::string command_line(const Finding& finding, std::span<const std::string> inputs) {
-  std::string line = "ranksight " + finding.command;
-  for (const std::span<const std::string> words : {inputs, std::span(finding.arguments)}) {
-    for (const std::string& word : words) line += " " + shell_word(word);
-  }
-  return line;
+  return joined(command_words(finding, inputs), " ");
 }
 
 void print_verdict(const Verdict& verdict, std::span<const std::string> inputs, Page& page) {
@@ -121,7 +138,7 @@ void print_verdict(const Verdict& verdict, std::span<const std::string> inputs, 
     for (const std::string& sentence : finding.sentences)
       page.paragraph(sentence, &sentence == finding.sentences.data() ? Ink::bold : Ink::plain);
     for (const std::string& line : finding.evidence) page.paragraph("- " + line, Ink::faint, 2);
-    page.paragraph("See it: " + command_line(finding, inputs), Ink::faint, 2);
+    print_command(command_words(finding, inputs), page);
   }
   if (!verdict.findings.empty() && !verdict.notes.empty()) page.raw_line("");
   for (const std::string& note : verdict.notes) page.note(note);

@@ -4,6 +4,7 @@ import shlex
 from dataclasses import replace
 
 import pytest
+from hpctoolkit_writer import Line, write_v4
 from simulated import PATTERNS, SCENARIOS, Fault, Plan, accused, archive_of, chrome_job, in_lockstep, kinds, run_of
 from support import EXAMPLES, ask, ranksight
 
@@ -80,11 +81,43 @@ def test_a_phase(tmp_path):
     assert "steps 11 to 20 of 30" in finding["text"]
 
 
+def test_a_culprit_in_a_loop_before_the_main_one(tmp_path):
+    def work(rank, step):
+        return {"solve": 1000} if step >= 10 else {"assemble": 1500 if rank == 3 else 1000}
+
+    (finding,) = ask("report", in_lockstep(tmp_path, work, steps=40), "--step", "solve")["findings"]
+    assert (finding["ranks"], finding["function"], finding["pattern"]) == ([3], "assemble", "phase")
+    assert finding["saving_ns"] == 5_000_000
+
+
+@pytest.mark.parametrize("stall, named", [(2000, []), (20_000, [(1, "compute")])])
+def test_one_stall_counts_only_if_it_is_long(stall, named, tmp_path):
+    job = in_lockstep(tmp_path, lambda rank, step: {"compute": 1000 + stall * ((rank, step) == (1, 7))}, steps=30)
+    assert accused(ask("report", job)) == named
+
+
+def test_a_sampled_trace(tmp_path):
+    def samples(working):
+        stacks = [("main", "solve")] * working + [("main", "MPI_Barrier", "poll")] * (100 - working)
+        return [(1000 * time, stack) for time, stack in enumerate([*stacks, ("main",)])]
+
+    write_v4(tmp_path, [Line(rank, 0, samples(90 if rank == 4 else 60)) for rank in range(6)])
+    report = ask("report", tmp_path)
+    (finding,) = report["findings"]
+    assert (finding["ranks"], finding["function"], finding["weak"]) == ([4], "solve", True)
+    assert finding["saving_ns"] == 30_000 and report["waits"]["collective_ns"] is None
+
+
+def test_much_communication_without_a_culprit_is_noted(tmp_path):
+    report = report_of(run_of(Plan("ring", work={"compute": 10_000}, message_size=2**20)), tmp_path)
+    assert report["findings"] == [] and "above all in `MPI_Waitall`" in report["notes"][0]
+
+
 def test_a_few_steps(tmp_path):
     run = SCENARIOS["few_steps"](0)
     first = report_of(run, tmp_path)["findings"][0]
     assert (first["kind"], first["ranks"], first["pattern"]) == ("slow_rank", [run.plan.faults[0].rank], "few_steps")
-    assert "only 3 of" in first["text"]
+    assert "only 3 steps of" in first["text"]
 
 
 def test_a_wandering_delay_accuses_nobody(tmp_path):
@@ -115,7 +148,7 @@ def test_the_text_opens_with_the_verdict_and_a_command_that_works(tmp_path):
         "With rank 2 as fast as the rest, the run would take about 12.1 ms instead of 18.1 ms.",
         "It is the same rank all through the 12 steps.",
     ]
-    (command,) = [line.partition("See it: ")[2] for line in lines if "See it: " in line]
+    command = ranksight("report", folder).stdout.partition("See it: ")[2].partition("\n\n")[0].replace("\\\n", "")
     assert "compute" in ranksight(*shlex.split(command)[1:]).stdout
 
 

@@ -29,7 +29,8 @@ std::vector<RankEnds> random_ends(std::uint32_t seed, FunctionId function) {
       const Time now = Time{10} * call;
       rank.calls.push_back({.begin = now, .end = now + 5, .ready = now, .function = function});
       const std::uint32_t action = below(3);
-      if (action < 2) (action == 0 ? rank.sends : posted).push_back({below(2), now, below(ranks.size()), below(2), call});
+      if (action < 2)
+        (action == 0 ? rank.sends : posted).push_back({below(2), now, below(ranks.size()), below(2), call});
       while (action == 2 && !posted.empty() && below(4) > 0) {
         std::swap(posted[below(posted.size())], posted.back());
         rank.receives.emplace_back(posted.back()).call = call;
