@@ -4,6 +4,7 @@ project(ranksight VERSION 0.1.0 LANGUAGES C CXX)
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/otf2.cmake)
+include(cmake/mpi.cmake)
 include(cmake/layers.cmake)
 
 add_subdirectory(src)

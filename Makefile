@@ -42,7 +42,7 @@ format:
 fuzz:
 	@scripts/setup.sh build fuzz
 	cmake -S . -B $(BUILD)/fuzz -GNinja --log-level=WARNING -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
-	  -DRANKSIGHT_FUZZ=ON -DRANKSIGHT_SANITIZE=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+	  -DRANKSIGHT_FUZZ=ON -DRANKSIGHT_SANITIZE=ON -DCMAKE_BUILD_TYPE=None
 	cmake --build $(BUILD)/fuzz --parallel $(JOBS) --target fuzzers
 	python3 -m scripts.fuzz --build $(BUILD)/fuzz $(FUZZ_FLAGS) $(ONLY)
 

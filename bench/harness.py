@@ -1,6 +1,7 @@
 """What a suite is given."""
 
 import hashlib
+import re
 import shutil
 import sys
 from collections.abc import Callable
@@ -26,6 +27,14 @@ class Bench:
     def baseline(self, name: str) -> Path:
         """The program made of bench/NAME.cpp."""
         return existing(self.build / "bench" / name, "Run it through `make bench`.")
+
+    def mpi(self, tool: str) -> str:
+        """mpicc or mpiexec, of the MPI that the build uses."""
+        variable = {"mpicc": "MPI_C_COMPILER", "mpiexec": "MPIEXEC_EXECUTABLE"}[tool]
+        found = re.search(f"^{variable}:\\w+=(/.*)", (self.build / "CMakeCache.txt").read_text(), re.MULTILINE)
+        if not found:
+            raise BenchError("this build has no MPI.")
+        return found[1]
 
     def shared_file(self, relative: str) -> Path:
         return existing(self.shared / relative, "Name the folder of generators and baselines with --shared.")

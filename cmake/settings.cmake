@@ -1,8 +1,13 @@
 option(RANKSIGHT_TESTS "Configure the tests, which the target `tests` builds" ON)
 option(RANKSIGHT_OTF2 "Read OTF2 archives if libotf2 is found" ON)
+option(RANKSIGHT_MPI "Build what needs an MPI if one is found" ON)
 option(RANKSIGHT_WERROR "Treat compiler warnings as errors" OFF)
 option(RANKSIGHT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(RANKSIGHT_FUZZ "Build the libFuzzer targets, which needs clang" OFF)
+
+# A folder is compiled as one file, which takes less than half the time.
+option(CMAKE_UNITY_BUILD "Compile each folder as one file" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

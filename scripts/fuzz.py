@@ -21,6 +21,7 @@ SEEDS = {
     "clog2": ["*/**/*.clog2", "mpe/*.clog2.gz"],
     "gasnet": ["gasnet/d[01]*", "gasnet/titanium-0"],
     "hpctoolkit": ["hpctoolkit/*/"],
+    "mpigraph": ["mpigraph/cases/*.out", "mpigraph/real/*.out"],
     "paraver": ["paraver/*/"],
     "slog2": ["*/**/*.slog2", "mpe/*.slog2.gz"],
 }

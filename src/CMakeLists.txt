@@ -13,6 +13,7 @@ ranksight_format(chrome simdjson::simdjson)
 ranksight_format(gasnet)
 ranksight_format(hpctoolkit EXPAT::EXPAT)
 ranksight_format(mpe)
+ranksight_format(mpigraph)
 ranksight_format(otf2 ranksight_libotf2)
 ranksight_format(paraver)
 
@@ -32,6 +33,7 @@ ranksight_layer(verdict PUBLIC ranksight_analysis)
 ranksight_layer(render PUBLIC ranksight_model PRIVATE PkgConfig::png)
 ranksight_embed(ranksight_render render/html_assets.hpp html_style render/html.css)
 ranksight_embed(ranksight_render render/html_assets.hpp html_script render/html.js)
+ranksight_embed(ranksight_render render/html_assets.hpp heat_map_script render/heat_map.js)
 
 ranksight_layer(views PUBLIC ranksight_verdict ranksight_render)
 
@@ -43,3 +45,11 @@ ranksight_program(ranksight cli/main.cpp ranksight_cli)
 ranksight_layer(compat/gasnet_trace PUBLIC ranksight_read_gasnet ranksight_analysis)
 ranksight_program(gasnet_trace compat/gasnet_trace/gasnet_main.cpp ranksight_compat_gasnet_trace)
 ranksight_program(upc_trace compat/gasnet_trace/upc_main.cpp ranksight_compat_gasnet_trace)
+
+ranksight_layer(compat/crunch_mpigraph PUBLIC ranksight_read_mpigraph ranksight_views)
+ranksight_program(crunch_mpiGraph compat/crunch_mpigraph/main.cpp ranksight_compat_crunch_mpigraph)
+
+if(TARGET ranksight_mpi)
+  ranksight_layer(probe/fabric PUBLIC ranksight_mpi)
+  ranksight_program(ranksight-fabric probe/fabric/main.cpp ranksight_probe_fabric)
+endif()

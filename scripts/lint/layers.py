@@ -8,7 +8,8 @@ FORMAT = "read/<format>"
 
 # Lowest first.
 LAYERS = [
-    "base", "model", "read", FORMAT, "formats", "align", "store", "analysis", "verdict", "render", "views", "compat", "cli",
+    "probe", "base", "model", "read", FORMAT, "formats", "align", "store", "analysis", "verdict", "render", "views",
+    "compat", "cli",
 ]
 
 # These see the model alone, so that they work for every format.

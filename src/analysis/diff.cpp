@@ -33,7 +33,7 @@ std::vector<FunctionChange> function_changes(const RunTotals& before, const RunT
             changes.push_back({either.name,
                                either.category,
                                presence,
-                               before.sampled || after.sampled ? Change{} : Change{old.calls, now.calls},
+                               before.sampled || after.sampled ? BeforeAfter{} : BeforeAfter{old.calls, now.calls},
                                {old.exclusive, now.exclusive},
                                {old.inclusive, now.inclusive}});
           });
@@ -87,7 +87,7 @@ RunTotals run_totals(const Trace& trace, Time span, Profile profile, Traffic tra
 }
 
 Diff diff_of(const RunTotals& before, const RunTotals& after) {
-  return {before.span && after.span ? std::optional(Change{*before.span, *after.span}) : std::nullopt,
+  return {before.span && after.span ? std::optional(BeforeAfter{*before.span, *after.span}) : std::nullopt,
           !before.sampled && !after.sampled,
           {before.loads.size(), after.loads.size()},
           {before.traffic.messages, after.traffic.messages},

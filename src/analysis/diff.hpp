@@ -29,7 +29,7 @@ struct RunTotals {
 
 RunTotals run_totals(const Trace& trace, Time span, Profile profile, Traffic traffic);
 
-struct Change {
+struct BeforeAfter {
   Int128 before = 0;
   Int128 after = 0;
 
@@ -46,33 +46,33 @@ struct FunctionChange {
   std::string name;
   Category category = Category::compute;
   Presence presence = Presence::both;
-  Change calls{};
-  Change exclusive{};
-  Change inclusive{};
+  BeforeAfter calls{};
+  BeforeAfter exclusive{};
+  BeforeAfter inclusive{};
 };
 
 // Of the rank's main thread.
 struct RankChange {
   Rank rank = 0;
   Presence presence = Presence::both;
-  Change working{};
-  Change communicating{};
+  BeforeAfter working{};
+  BeforeAfter communicating{};
 };
 
 struct FlowChange {
   Rank from = 0;
   Rank to = 0;
-  Change messages{};
-  Change bytes{};
+  BeforeAfter messages{};
+  BeforeAfter bytes{};
 };
 
 // In each list the greatest change is first. What one run lacks counts as 0 there.
 struct Diff {
-  std::optional<Change> span;
+  std::optional<BeforeAfter> span;
   bool counts_calls = true;  // neither run is sampled
-  Change rank_count;
-  Change messages;
-  Change bytes;
+  BeforeAfter rank_count;
+  BeforeAfter messages;
+  BeforeAfter bytes;
   std::vector<FunctionChange> functions;
   std::vector<RankChange> ranks;  // those in both runs before the others
   std::vector<FlowChange> flows;  // only those that changed

@@ -44,6 +44,11 @@ std::optional<std::int64_t> parse_duration(std::string_view text) {
   return std::nullopt;
 }
 
+std::optional<double> parse_bandwidth(std::string_view text) {
+  const std::optional<std::int64_t> thousandths = parse_decimal(trimmed(text), 3);
+  return thousandths > 0 ? std::optional(share(*thousandths, 1000)) : std::nullopt;
+}
+
 std::optional<std::uint64_t> parse_size(std::string_view text) {
   const auto [number, unit] = split_unit(text);
   const std::optional<std::int64_t> thousandths = parse_decimal(number, 3);

@@ -16,6 +16,9 @@ std::optional<std::int64_t> parse_duration(std::string_view text);
 // Bytes of "512M" or "2GiB", in powers of 1024; a bare number is bytes.
 std::optional<std::uint64_t> parse_size(std::string_view text);
 
+// MiB/s above 0.
+std::optional<double> parse_bandwidth(std::string_view text);
+
 // Three significant digits: "17.5 ms", "1.50 KiB".
 std::string duration_text(Int128 nanoseconds);
 std::string size_text(Int128 bytes);

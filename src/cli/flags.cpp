@@ -54,4 +54,9 @@ Flag choice_flag(const std::string& names, std::string help, const std::vector<s
           }};
 }
 
+Flag by_host_flag(bool& by_host) {
+  return choice_flag("--by", "What a row of a fabric test is (default: rank)", {"rank", "host"},
+                     [&by_host](std::size_t word) { by_host = word == 1; });
+}
+
 }  // namespace ranksight

@@ -1,9 +1,11 @@
 #include <filesystem>
 #include <memory>
 
+#include "base/units.hpp"
 #include "cli/page_frames.hpp"
 #include "cli/session.hpp"
 #include "cli/show.hpp"
+#include "verdict/fabric_verdict.hpp"
 #include "verdict/judge.hpp"
 #include "views/report.hpp"
 
@@ -14,6 +16,8 @@ struct ReportOptions {
   std::string step;
   std::string html;
   bool fail_on_finding = false;
+  bool by_host = false;
+  FabricLook look;
 };
 
 bool is_same_place(const std::string& left, const std::string& right) {
@@ -24,7 +28,7 @@ bool is_same_place(const std::string& left, const std::string& right) {
 ExitStatus run_report(const ReportOptions& own, const Options& options) {
   if (own.html == "-" || is_same_place(own.html, options.output))
     throw UsageError("--html needs a file of its own, as in --html report.html.");
-  Session session(options, Access::by_time);
+  Session session(options, Access::judged);
   session.source().refuse_to_overwrite(own.html);
   const Trace& trace = session.trace();
   const ProfileQuestion of_functions{session.selection()};
@@ -36,16 +40,26 @@ ExitStatus run_report(const ReportOptions& own, const Options& options) {
   Report report{session.take_census({&profile, &sites, &traffic}), profile.merged().result(), sites.merged().result(),
                 traffic.merged().result()};
   sort_heaviest_first(report.sites.rows, trace);
-  const SyncGraph graph = session.sync_graph();
-  report.verdict = judge({session.index(), session.clocks(), graph, session.selection(), options.window}, report.sites,
-                         report.traffic, own.step);
+  if (!trace.is_fabric_test()) {
+    const SyncGraph graph = session.sync_graph();
+    report.verdict = judge({session.index(), session.clocks(), graph, session.selection(), options.window},
+                           report.sites, report.traffic, own.step);
+  }
+  if (const SharedFabric fabric = session.fabric()) {
+    report.fabric = summarise_fabric(fabric, own.by_host);
+    if (trace.is_fabric_test()) {
+      report.verdict = judge_fabric(*report.fabric);
+    } else {
+      join_fabric_verdict(report.verdict, *report.fabric);
+    }
+  }
   report.inputs = options.inputs;
 
   // All of the index is read before any output. The answer comes first, so that a page that cannot be written loses
   // nothing.
   const PageFrames frames = own.html.empty() ? PageFrames{} : draw_page_frames(report.verdict, options, session);
   const ExitStatus status = session.show(report_answer(report, trace, options.top));
-  if (!own.html.empty()) write_file(own.html, report_page(report, frames, trace, session.warnings()));
+  if (!own.html.empty()) write_report_page(report, frames, own.look, trace, session.warnings(), own.html);
   if (!own.fail_on_finding || report.verdict.findings.empty()) return status;
   std::fputs("ranksight: there is a finding, and --fail-on-finding was given.\n", stderr);
   return ExitStatus::gate_failed;
@@ -60,7 +74,14 @@ Command report_command() {
           "run/traces.otf2",
           {text_flag("--html", "FILE", "Also write the report as one self-contained page", own->html),
            text_flag("--step", "NAME", "The function called once in each iteration", own->step),
-           switch_flag("--fail-on-finding", "Exit with status 3 if anything stands out", own->fail_on_finding)},
+           switch_flag("--fail-on-finding", "Exit with status 3 if anything stands out", own->fail_on_finding),
+           by_host_flag(own->by_host),
+           {"--scale-max", "MIB_S", "The top of the page's bandwidth scale, to compare fabric tests",
+            [own](const std::string& text) {
+              own->look.scale_max = parse_bandwidth(text);
+              if (!own->look.scale_max)
+                throw UsageError("--scale-max: '" + text + "' is not a number of MiB/s above 0.");
+            }}},
           [own](const Options& options) { return run_report(*own, options); }};
 }
 

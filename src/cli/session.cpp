@@ -26,7 +26,8 @@ Session::Session(const Options& options, Access access)
   source_.refuse_to_overwrite(options.output);
   index_file_ = source_.find_index();
   // Time 0 is known only at the end of the input, so a window too is cut from an index.
-  if (!index_file_ && (access >= Access::by_time || !options.window.is_everything())) {
+  const bool needs_index = access >= (source_.is_fabric_test() ? Access::by_time : Access::judged);
+  if (!index_file_ && (needs_index || !options.window.is_everything())) {
     index_file_ = source_.make_index(progress(), access == Access::drawn);
   }
   if (!index_file_) return;
@@ -38,6 +39,12 @@ Session::Session(const Options& options, Access access)
 void Session::set_clocks(const ClockRepair& repair) {
   clocks_.emplace(outline().lanes, repair.corrections);
   if (const std::optional<Warning> warning = repair.warning(outline().lanes)) diagnostics_.add(*warning);
+}
+
+SharedFabric Session::fabric() {
+  const SharedFabric beside = source_.fabric_beside_index(diagnostics_, progress());
+  if (!outline().is_fabric_test()) return beside ? beside : outline().fabric;  // the filters are of the trace's ranks
+  return selected(outline().fabric, selection_);
 }
 
 SyncGraph Session::sync_graph() {

@@ -15,6 +15,7 @@ namespace ranksight {
 enum class Access {
   one_pass,  // `feed` will do, and durations are all that count
   placed,    // `feed` will do, but the origin or the span counts, and so do the clocks
+  judged,    // `by_time`, but for a fabric test, which has no times
   by_time,   // the command needs `index`
   drawn,     // and draws frames from it
 };
@@ -44,6 +45,9 @@ class Session {
 
   // With an index, or after `feed`.
   const Clocks& clocks() const { return *clocks_; }
+
+  // The selected part of the fabric test, if there is one. With an index, or after `feed`.
+  SharedFabric fabric();
 
   // With an index.
   SyncGraph sync_graph();

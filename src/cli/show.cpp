@@ -17,10 +17,4 @@ ExitStatus show_answer(const Answer& answer, std::span<const Warning> warnings, 
   return failed ? ExitStatus::gate_failed : ExitStatus::done;
 }
 
-void write_file(const std::string& path, std::string_view bytes) {
-  Output output(path);
-  output.write(bytes);
-  output.flush();
-}
-
 }  // namespace ranksight

@@ -9,7 +9,4 @@ namespace ranksight {
 // The answer goes where the options say, and the warnings to standard error.
 ExitStatus show_answer(const Answer& answer, std::span<const Warning> warnings, const Options& options);
 
-// Replaces a file.
-void write_file(const std::string& path, std::string_view bytes);
-
 }  // namespace ranksight

@@ -32,7 +32,9 @@ Source::Source(const Options& options)
     throw Error(fmt::format("{} and {} are both indexes, and each is a whole run. Name one.", job_.inputs[0].name(),
                             job_.inputs[1].name()));
   }
-  if (is_index() || std::ranges::any_of(job_.inputs, &Input::is_pipe)) return;
+  if (is_index() || std::ranges::any_of(job_.inputs, &Input::is_pipe) ||
+      std::ranges::any_of(job_.tests, &Input::is_pipe))
+    return;
   std::vector<std::string> named;
   named.reserve(options.inputs.size());
   for (const std::string& input : options.inputs) named.push_back(std::filesystem::absolute(input).lexically_normal());
@@ -45,6 +47,7 @@ std::vector<std::string> Source::paths() const {
   std::vector<std::string> all;
   all.reserve(job_.inputs.size());
   for (const Input& input : job_.inputs) all.push_back(input.path());
+  for (const Input& input : job_.tests) all.push_back(input.path());
   // Every file of one job has the same companions, or none.
   if (job_.format->companions) std::ranges::move(job_.format->companions(job_.inputs.front()), std::back_inserter(all));
   return all;
@@ -63,6 +66,16 @@ void Source::refuse_to_overwrite(const std::string& path) const {
 void Source::read(Trace& trace, Consumer& consumer, Progress& progress) const {
   Reading reading{trace, consumer, workspace_, progress};
   job_.read(reading);
+}
+
+SharedFabric Source::fabric_beside_index(Diagnostics& diagnostics, Progress& progress) const {
+  if (!is_index() || !job_.test_format) return nullptr;
+  Trace trace;
+  Consumers nobody({});
+  Reading reading{trace, nobody, workspace_, progress};
+  job_.test_format->read(job_.tests, reading);
+  for (const Warning& warning : trace.diagnostics.warnings()) diagnostics.add(warning);
+  return trace.fabric;
 }
 
 std::optional<File> Source::find_index() {
@@ -91,6 +104,8 @@ void Source::make_index(const std::string& path, Progress& progress) {
   if (std::filesystem::exists(path, ignored) && !std::filesystem::is_regular_file(path, ignored)) {
     throw UsageError(fmt::format("{} is not a file. Name a file for the index, as in -o run.rsight.", path));
   }
+  if (is_index() && job_.test_format)
+    throw UsageError("a fabric test cannot be added to an index. Name it beside the index, or index the trace again.");
   PendingFile pending(path, path);
   if (is_index()) {
     const File original = *find_index();

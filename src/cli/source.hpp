@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "align/sync_graph.hpp"
+#include "analysis/fabric.hpp"
 #include "cli/options.hpp"
 #include "read/job.hpp"
 #include "store/cache.hpp"
@@ -22,6 +23,11 @@ class Source {
 
   // Not for an input that is itself an index.
   void read(Trace& trace, Consumer& consumer, Progress& progress) const;
+
+  bool is_fabric_test() const { return job_.format->name == fabric_format; }
+
+  // Null unless both were named.
+  SharedFabric fabric_beside_index(Diagnostics& diagnostics, Progress& progress) const;
 
   // The input if it is an index, else its fresh entry in the cache, if there is one.
   std::optional<File> find_index();

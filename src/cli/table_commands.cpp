@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "cli/session.hpp"
+#include "views/fabric.hpp"
 #include "views/info.hpp"
 #include "views/profile.hpp"
 #include "views/sites.hpp"
@@ -65,13 +66,17 @@ Command sites_command() {
 
 Command matrix_command() {
   const auto question = std::make_shared<TrafficQuestion>();
+  const auto by_host = std::make_shared<bool>();
   return {"matrix",
-          "Traffic between ranks",
+          "Traffic between ranks, or a fabric's bandwidth",
           "run/traces.otf2 --format csv -o traffic.csv",
-          {internal_flag(question->internal)},
-          [question](const Options& options) {
+          {internal_flag(question->internal), by_host_flag(*by_host)},
+          [question, by_host](const Options& options) {
             Session session(options);
             const Traffic traffic = answer_to<TrafficSums>(*question, session);
+            if (session.outline().is_fabric_test())
+              return session.show(fabric_answer(summarise_fabric(session.fabric(), *by_host), options.top));
+            if (*by_host) throw UsageError("--by host is for a fabric test. A trace's traffic is by rank.");
             return session.show(traffic_answer(traffic, options.top));
           }};
 }

@@ -6,6 +6,7 @@
 #include "read/gasnet/gasnet.hpp"
 #include "read/hpctoolkit/hpctoolkit.hpp"
 #include "read/mpe/mpe.hpp"
+#include "read/mpigraph/mpigraph.hpp"
 #include "read/otf2/otf2.hpp"
 #include "read/paraver/paraver.hpp"
 
@@ -14,7 +15,7 @@ namespace ranksight {
 std::span<const Format> all_formats() {
   static const std::vector<Format> formats = {
       otf2::format,      paraver::format, hpctoolkit::format, mpe::slog2_format,
-      mpe::clog2_format, chrome::format,  gasnet::format,
+      mpe::clog2_format, chrome::format,  gasnet::format,     mpigraph::format,
   };
   return formats;
 }

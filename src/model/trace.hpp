@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +13,10 @@
 #include "model/sites.hpp"
 
 namespace ranksight {
+
+struct FabricTest;
+
+constexpr std::string_view fabric_format = "mpigraph";
 
 enum class Timeline : std::uint8_t { none, instrumented, sampled };
 
@@ -32,8 +37,10 @@ struct Trace {
   LaneTable lanes;
   std::vector<HeapReport> heaps;
   std::optional<TimeTree> time_tree;
+  std::shared_ptr<const FabricTest> fabric;  // a test of the network, alone or beside a run
   Diagnostics diagnostics;
 
+  bool is_fabric_test() const { return format == fabric_format; }
   const Function& innermost(ContextId context) const { return functions[contexts[context].function]; }
 
   // Outermost first.

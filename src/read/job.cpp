@@ -73,7 +73,10 @@ class JobFinder {
     }
   }
 
-  Job take() { return std::move(job_); }
+  Job take() {
+    if (!job_.format) return {job_.test_format, std::move(job_.tests), nullptr, {}};
+    return std::move(job_);
+  }
 
  private:
   void add_folder(const std::string& folder) {
@@ -102,15 +105,16 @@ class JobFinder {
   }
 
   void add(Input& input, const Format& format) {
-    if (job_.format && job_.format != &format) {
+    const bool is_test = format.name == fabric_format;
+    if (!is_test && job_.format && job_.format != &format) {
       throw Error(fmt::format("{} is {} but {} is {}, so they are not one job. Name the files of one run.",
                               job_.inputs.front().name(), job_.format->name, input.name(), format.name));
     }
-    job_.format = &format;
+    (is_test ? job_.test_format : job_.format) = &format;
     std::error_code ignored;
     if (input.is_pipe() || seen_.insert(fs::canonical(input.path(), ignored)).second) {
       input.forget_head();
-      job_.inputs.push_back(std::move(input));
+      (is_test ? job_.tests : job_.inputs).push_back(std::move(input));
     }
   }
 
@@ -142,8 +146,10 @@ class JobFinder {
 void Job::read(Reading& reading) const {
   std::uint64_t bytes = 0;
   for (const Input& input : inputs) bytes += input.stored_size();
+  for (const Input& input : tests) bytes += input.stored_size();
   reading.progress.start(bytes);
   reading.trace.format = format->name;
+  if (test_format) test_format->read(tests, reading);
   format->read(inputs, reading);
 }
 

@@ -13,6 +13,10 @@ struct Job {
   const Format* format = nullptr;
   std::vector<Input> inputs;
 
+  // A fabric test that was named beside the run.
+  const Format* test_format = nullptr;
+  std::vector<Input> tests;
+
   // Starts the progress and names the format in the trace.
   void read(Reading& reading) const;
 };

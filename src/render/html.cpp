@@ -27,13 +27,15 @@ std::string html_escaped(std::string_view text, std::size_t most) {
 
 std::string base64(std::string_view bytes) {
   constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (std::size_t at = 0; at < bytes.size(); at += 3) {
-    const std::string_view group = bytes.substr(at, 3);
-    unsigned bits = 0;
-    for (std::size_t i = 0; i < 3; ++i)
-      bits = bits << 8U | (i < group.size() ? static_cast<unsigned char>(group[i]) : 0U);
-    for (std::size_t i = 0; i < 4; ++i) text += i <= group.size() ? digits[bits >> (18 - 6 * i) & 63U] : '=';
+  std::string text((bytes.size() + 2) / 3 * 4, '=');
+  const auto byte = [&](std::size_t at) { return at < bytes.size() ? static_cast<unsigned char>(bytes[at]) : 0U; };
+  char* out = text.data();
+  for (std::size_t at = 0; at < bytes.size(); at += 3, out += 4) {
+    const unsigned bits = byte(at) << 16U | byte(at + 1) << 8U | byte(at + 2);
+    out[0] = digits[bits >> 18U];
+    out[1] = digits[bits >> 12U & 63U];
+    if (at + 1 < bytes.size()) out[2] = digits[bits >> 6U & 63U];
+    if (at + 2 < bytes.size()) out[3] = digits[bits & 63U];
   }
   return text;
 }
@@ -50,6 +52,7 @@ Html Html::element(MarkupName tag, const std::vector<Attribute>& attributes, con
   }
   const bool ends_line = tag.text == "tr" || tag.text == "li" || tag.text == "section";
   html.markup_ += fmt::format(">{}</{}>{}", content.markup_, tag.text, ends_line ? "\n" : "");
+  html.attached_ = content.attached_;
   return html;
 }
 
@@ -60,30 +63,38 @@ Html Html::png(std::string_view bytes, std::string_view description) {
   return html;
 }
 
-Html Html::data(std::string_view bytes) {
+Html Html::data(std::string bytes) {
   Html html;
-  html.markup_ = fmt::format(R"(<data hidden value="{}"></data>)", base64(bytes));
+  html.markup_ = "<data hidden></data>";
+  html.attached_ = {std::make_shared<std::string>(std::move(bytes))};
   return html;
 }
 
-std::string Html::document(std::string_view title, const Html& body) {
-  return fmt::format(R"(<!DOCTYPE html>
+void Html::write_document(std::string_view title, const Html& body, Output& output) {
+  output.write(
+      fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; )"
-                     R"(style-src 'unsafe-inline'; script-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
+                  R"(style-src 'unsafe-inline'; script-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{}</title>
 <style>{}</style>
 </head>
 <body>
 {}
-<script>{}</script>
-</body>
-</html>
 )",
-                     html_escaped(title, longest_name), html_style, body.markup_, html_script);
+                  html_escaped(title, longest_name), html_style, body.markup_));
+  for (const auto& bytes : body.attached_) {
+    constexpr std::size_t piece = std::size_t{3} * 16'384;
+    output.write(R"(<script class="attached" type="text/plain">)");
+    for (std::size_t at = 0; at < bytes->size(); at += piece)
+      output.write(base64(std::string_view(*bytes).substr(at, piece)));
+    output.write("</script>\n");
+  }
+  output.write(fmt::format("<script>{}{}</script>\n</body>\n</html>\n", html_script,
+                           body.attached_.empty() ? "" : heat_map_script));
 }
 
 std::string svg_percent(double fraction) { return fmt::format("{:.2f}%", 100 * fraction); }

@@ -1,9 +1,12 @@
 // HTML that is safe by type: markup comes only from literals in the source, and every other string is escaped.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "render/output.hpp"
 
 namespace ranksight {
 
@@ -37,14 +40,15 @@ class Html {
   // A picture that is held in the page.
   static Html png(std::string_view bytes, std::string_view description);
 
-  // Bytes for the script: a hidden `data` element, whose value is their Base64.
-  static Html data(std::string_view bytes);
+  // Bytes for the script, however many: a `data` element that stands for them. They go to the end of the page.
+  static Html data(std::string bytes);
 
   // A whole page with the project's style and script. Its policy lets it load nothing, from anywhere.
-  static std::string document(std::string_view title, const Html& body);
+  static void write_document(std::string_view title, const Html& body, Output& output);
 
   Html& operator+=(const Html& more) {
     markup_ += more.markup_;
+    attached_.insert(attached_.end(), more.attached_.begin(), more.attached_.end());
     return *this;
   }
   friend Html operator+(Html left, const Html& right) {
@@ -55,6 +59,7 @@ class Html {
 
  private:
   std::string markup_;
+  std::vector<std::shared_ptr<const std::string>> attached_;
 };
 
 inline Html tag(MarkupName name, const Html& content) { return Html::element(name, {}, content); }

@@ -1,4 +1,4 @@
-// Sorts tables and reads out heat maps. The page is whole without it.
+// Sorts tables. The page is whole without it.
 "use strict";
 
 function sortBy(heading) {
@@ -28,29 +28,3 @@ for (const name of document.querySelectorAll("td.name, .legend span")) {
   name.title = name.textContent;
   name.tabIndex = -1;
 }
-
-function readOut(figure) {
-  const [labels, texts] = [".labels", ".texts"].map((list) =>
-    Array.from(figure.querySelector(list).children, (item) => item.textContent));
-  const numbers = atob(figure.querySelector("data").value);
-  const cells = figure.querySelector(".cells");
-  const outline = cells.appendChild(document.createElement("div"));
-  const readout = document.createElement("output");
-  readout.textContent = "Point at a cell for its value.";
-  figure.prepend(readout);
-  const size = labels.length;
-  const cellAt = (fraction) => Math.max(0, Math.min(size - 1, Math.floor(fraction * size)));
-  const percent = (count) => `${(100 * count) / size}%`;
-  const point = ({ clientX, clientY }) => {
-    const box = cells.getBoundingClientRect();
-    const row = cellAt((clientY - box.top) / box.height);
-    const column = cellAt((clientX - box.left) / box.width);
-    const at = 2 * (row * size + column);
-    const text = texts[numbers.charCodeAt(at) + 256 * numbers.charCodeAt(at + 1)];
-    readout.textContent = `From ${figure.dataset.noun} ${labels[row]} to ${labels[column]}: ${text}`;
-    Object.assign(outline.style, { top: percent(row), left: percent(column), width: percent(1), height: percent(1) });
-  };
-  for (const event of ["pointermove", "pointerdown"]) cells.addEventListener(event, point);
-}
-
-document.querySelectorAll("figure.heat").forEach(readOut);

@@ -1,4 +1,4 @@
-// The text of html.css and html.js, which CMake embeds.
+// The text of html.css, html.js and heat_map.js, which CMake embeds.
 #pragma once
 
 #include <string_view>
@@ -7,5 +7,6 @@ namespace ranksight {
 
 extern const std::string_view html_style;
 extern const std::string_view html_script;
+extern const std::string_view heat_map_script;
 
 }  // namespace ranksight

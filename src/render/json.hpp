@@ -17,6 +17,9 @@ class JsonWriter final : public Fields {
   void begin_group(std::string_view name) override { open(name, '{', '}'); }
   void end_group() override { close(); }
 
+  // Its items are fields without a name, and `end_group` ends it.
+  void begin_list(std::string_view name) { open(name, '[', ']'); }
+
   // A list of objects.
   void table(std::string_view name, const Table& table);
 

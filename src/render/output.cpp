@@ -21,4 +21,10 @@ void Output::flush() {
   buffer_.clear();
 }
 
+void write_file(const std::string& path, std::string_view bytes) {
+  Output output(path);
+  output.write(bytes);
+  output.flush();
+}
+
 }  // namespace ranksight

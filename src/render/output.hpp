@@ -31,4 +31,7 @@ class Output {
   std::string buffer_;
 };
 
+// Replaces a file.
+void write_file(const std::string& path, std::string_view bytes);
+
 }  // namespace ranksight

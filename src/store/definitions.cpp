@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/name_order.hpp"
+#include "store/stored_fabric.hpp"
 
 namespace ranksight {
 namespace {
@@ -136,6 +137,7 @@ StoredIds::StoredIds(const Trace& trace)
 
 void write_definitions(const Trace& trace, const StoredIds& ids, ContainerWriter& writer) {
   write_outline(trace, writer);
+  write_fabric(trace, writer);
   write_section(writer, "SITE", [&](ByteWriter& out) {
     in_stored_order<SiteId>(trace.sites.size(), ids, [&](SiteId id) {
       out.text(trace.sites[id].file);
@@ -180,6 +182,7 @@ void read_outline(const Container& container, Trace& trace) {
   read_entries(container, "TREE", [&](ByteReader& in) {
     trace.time_tree = TimeTree{in.little<double>(), in.little<double>(), static_cast<int>(in.signed_varint())};
   });
+  read_fabric(container, trace);
 }
 
 void read_names(const Container& container, Trace& trace) {

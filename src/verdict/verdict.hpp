@@ -11,7 +11,7 @@ namespace ranksight {
 
 // Its texts are plain sentences, in which a function's name stands between backticks.
 struct Finding {
-  // slow_rank, which accuses; or imbalance, wandering_delay, serial_phase, start_up, tiny_messages, traffic_hub
+  // docs/verdict.md and docs/fabric.md list them.
   std::string kind;
   std::vector<Rank> ranks{};
   std::vector<std::string> hosts{};
@@ -24,6 +24,8 @@ struct Finding {
   std::vector<std::string> evidence{};
   std::string command{};                 // the ranksight command that shows it
   std::vector<std::string> arguments{};  // what follows that command's input
+
+  bool accuses() const { return kind.starts_with("slow_") || kind == "corrupt_data"; }
 };
 
 // Of the POP model, each from 0 to 1.

@@ -15,22 +15,24 @@ namespace {
 using AmountText = std::string (*)(Int128);
 
 // Empty for no change.
-std::string signed_text(const Change& change, AmountText text) {
+std::string signed_text(const BeforeAfter& change, AmountText text) {
   if (change.amount() == 0) return "";
   return fmt::format("{}{}", change.amount() > 0 ? '+' : '-', text(change.size()));
 }
 
-Ink ink_of_change(const Change& change) { return change.amount() > 0 ? Ink::red : Ink::green; }
-Cell change_cell(const Change& change, AmountText text) { return {signed_text(change, text), ink_of_change(change)}; }
+Ink ink_of_change(const BeforeAfter& change) { return change.amount() > 0 ? Ink::red : Ink::green; }
+Cell change_cell(const BeforeAfter& change, AmountText text) {
+  return {signed_text(change, text), ink_of_change(change)};
+}
 
 std::string relative_text(const FunctionChange& function) {
   if (function.presence != Presence::both) return function.presence == Presence::after_only ? "new" : "gone";
-  const Change& time = function.exclusive;
+  const BeforeAfter& time = function.exclusive;
   if (time.before == 0 || time.amount() == 0) return "";
   return fmt::format("{:+.1f}%", 100 * share(time.amount(), time.before));
 }
 
-std::string from_to_text(const Change& change, AmountText text) {
+std::string from_to_text(const BeforeAfter& change, AmountText text) {
   if (change.amount() == 0) return fmt::format("{} in both", text(change.before));
   return fmt::format("{} to {}", text(change.before), text(change.after));
 }
@@ -76,7 +78,7 @@ void print_function_changes(const Diff& diff, std::size_t most, Page& page) {
   std::size_t changed = 0;
   for (const FunctionChange& function : diff.functions) {
     if (!has_changed(function) || ++changed > most) continue;
-    const Change& time = function.exclusive;
+    const BeforeAfter& time = function.exclusive;
     table.add({function.name,
                duration_text(time.before),
                duration_text(time.after),
@@ -142,9 +144,10 @@ Table function_change_table(const Diff& diff, std::size_t most) {
 }
 
 void describe_runs(Fields& fields, const Diff& diff) {
-  const Change span = diff.span.value_or(Change{});
+  const BeforeAfter span = diff.span.value_or(BeforeAfter{});
   fields.field("span_change_ns", known_if(diff.span.has_value(), span.amount()));
-  for (const auto& [name, side] : {std::pair("before", &Change::before), std::pair("after", &Change::after)}) {
+  for (const auto& [name, side] :
+       {std::pair("before", &BeforeAfter::before), std::pair("after", &BeforeAfter::after)}) {
     fields.begin_group(name);
     fields.field("span_ns", known_if(diff.span.has_value(), span.*side));
     fields.field("ranks", diff.rank_count.*side);
@@ -184,7 +187,7 @@ void write_diff(const Diff& diff, std::size_t most, JsonWriter& json) {
 
 }  // namespace
 
-std::string span_sentence(const Change& span) {
+std::string span_sentence(const BeforeAfter& span) {
   const std::string before = duration_text(span.before);
   const std::string after = duration_text(span.after);
   if (span.amount() == 0) return fmt::format("AFTER takes just as long as BEFORE: {}.", after);

@@ -21,9 +21,9 @@ std::string run_name(const std::vector<std::string>& inputs) {
 
 }  // namespace
 
-std::string report_page(const Report& report, const PageFrames& frames, const Trace& trace,
-                        std::span<const Warning> warnings) {
-  const std::vector<PageSection> sections = {
+void write_report_page(const Report& report, const PageFrames& frames, const FabricLook& look, const Trace& trace,
+                       std::span<const Warning> warnings, const std::string& path) {
+  std::vector<PageSection> sections = {
       {"efficiency", "Efficiency", efficiency_part(report.verdict)},
       {"timeline", "Timeline", timeline_part(frames, trace)},
       {"waits", "Waits", waits_part(report.verdict)},
@@ -33,6 +33,11 @@ std::string report_page(const Report& report, const PageFrames& frames, const Tr
       {"sites", "Call sites", sites_part(report.sites, trace)},
       {"traffic", "Traffic", traffic_part(report.traffic)},
   };
+  if (report.fabric) {
+    sections.insert(sections.end(), {{"bandwidth", "Bandwidth", bandwidth_part(*report.fabric, look)},
+                                     {"hosts", "Hosts", hosts_part(*report.fabric)},
+                                     {"test", "The fabric test", fabric_run_part(*report.fabric, look)}});
+  }
   Html links;
   Html content = Html::element("section", {{"id", "verdict"}}, verdict_part(report, warnings));
   for (const PageSection& section : sections) {
@@ -42,7 +47,9 @@ std::string report_page(const Report& report, const PageFrames& frames, const Tr
   }
   const std::string title = "ranksight report: " + run_name(report.inputs);
   const Html header = tag("h1", title) + tag("p", "note", run_summary(report.census, trace)) + tag("nav", links);
-  return Html::document(title, tag("header", header) + tag("main", content));
+  Output output(path);
+  Html::write_document(title, tag("header", header) + tag("main", content), output);
+  output.flush();
 }
 
 }  // namespace ranksight

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "analysis/frame.hpp"
+#include "render/histogram.hpp"
 #include "views/report.hpp"
 
 namespace ranksight {
@@ -19,8 +20,19 @@ struct PageFrames {
 // For either of them.
 FrameQuestion page_frame_question(const Window& window);
 
-// Under 5 MB, whatever the run: tables and names are cut, and pictures group ranks.
-std::string report_page(const Report& report, const PageFrames& frames, const Trace& trace,
-                        std::span<const Warning> warnings);
+// How the page shows a fabric test.
+struct FabricLook {
+  std::optional<double> scale_max{};
+  bool by_distance = false;
+  bool interactive = true;
+  std::vector<std::pair<std::string, std::string>> facts{};  // further details of the run
+  std::vector<std::string> files{};                          // beside the page, to link to
+};
+
+Histogram bandwidth_histogram(const FabricSummary& fabric, Direction direction, const FabricLook& look);
+
+// Under 5 MB for any trace: tables and names are cut, and pictures group ranks. A fabric test adds its heat maps.
+void write_report_page(const Report& report, const PageFrames& frames, const FabricLook& look, const Trace& trace,
+                       std::span<const Warning> warnings, const std::string& path);
 
 }  // namespace ranksight

@@ -20,6 +20,10 @@ Html functions_part(const Profile& profile, const Trace& trace);
 Html sites_part(const Sites& sites, const Trace& trace);
 Html traffic_part(const Traffic& traffic);
 
+Html bandwidth_part(const FabricSummary& fabric, const FabricLook& look);
+Html hosts_part(const FabricSummary& fabric);
+Html fabric_run_part(const FabricSummary& fabric, const FabricLook& look);
+
 // Of any table but the functions'.
 constexpr std::size_t most_page_rows = 64;
 

@@ -56,6 +56,24 @@ Html operation_html(std::span<const SiteRow> rows, const Trace& trace) {
   return tag("h3", std::string(title_of(operation)) + tag("span", "note", totals)) + table.html(rows.size(), "row");
 }
 
+// The scale is logarithmic where the sizes span more than two powers of ten.
+Html traffic_map(const Traffic& traffic) {
+  if (traffic.bytes == 0) return {};
+  const HeatMap map = bytes_map(traffic, most_heat_map_rows);
+  const double high = std::ranges::max(map.values);
+  double low = high;
+  for (const double bytes : map.values) low = bytes > 0 ? std::min(low, bytes) : low;
+  const auto whole = [](double bytes) { return static_cast<std::uint64_t>(std::min(bytes, 0x1p63)); };
+  const auto fill_row = [&](std::size_t row, std::span<std::uint64_t> cells) {
+    std::ranges::transform(std::span(map.values).subspan(row * cells.size(), cells.size()), cells.begin(),
+                           [&](double bytes) { return bytes > 0 ? whole(bytes) : HeatGrid::nothing; });
+  };
+  const bool logarithmic = high > 100 * low;
+  return html_heat_map({map.labels, fill_row, whole(high), 0, "bytes", map.value_text, "From rank", "to",
+                        "From the row's rank to the column's."},
+                       {.low = logarithmic ? low : 0, .high = high, .logarithmic = logarithmic, .dark_is_high = true});
+}
+
 }  // namespace
 
 Html functions_part(const Profile& profile, const Trace& trace) {
@@ -112,9 +130,8 @@ Html traffic_part(const Traffic& traffic) {
     table.add({rank_cell(flow.from), rank_cell(flow.to), amount_cell(flow.messages, count_text),
                amount_cell(flow.bytes, size_text), amount_cell(rounded_mean(flow.bytes, flow.messages), size_text)});
   }
-  const Html map = html_heat_map(bytes_map(traffic, most_heat_map_rows), {.noun = "rank", .low = 0});
   return tag("p", "note", fmt::format("{}, {}.", counted(traffic.messages, "message"), size_text(traffic.bytes))) +
-         tag("div", "beside", map + tag("div", table.html(traffic.flows.size(), "pair")));
+         tag("div", "beside", traffic_map(traffic) + tag("div", table.html(traffic.flows.size(), "pair")));
 }
 
 }  // namespace ranksight

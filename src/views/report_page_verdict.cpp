@@ -32,7 +32,7 @@ Html finding_html(const Finding& finding, std::span<const std::string> inputs) {
   for (const std::string& line : finding.evidence) evidence += tag("li", sentence_html(line));
   if (!evidence.empty()) html += tag("ul", "note", evidence);
   html += tag("pre", Html(command_line(finding, inputs), longest_command));
-  return tag("article", finding.kind == "slow_rank" ? "finding accusing" : "finding", html);
+  return tag("article", finding.accuses() ? "finding accusing" : "finding", html);
 }
 
 Html left_out_note(std::size_t shown, std::size_t total, std::string_view noun) {
@@ -88,8 +88,9 @@ Html verdict_part(const Report& report, std::span<const Warning> warnings) {
   const Verdict& verdict = report.verdict;
   Html html;
   if (verdict.findings.empty()) {
-    html = report.profile.busy > 0 ? tag("article", "finding healthy", tag("h2", "Nothing stands out."))
-                                   : tag("article", "finding", tag("h2", "There is no time in calls to judge."));
+    const bool was_judged = report.profile.busy > 0 || (report.fabric && report.fabric->hosts->size() > 2);
+    html = was_judged ? tag("article", "finding healthy", tag("h2", "Nothing stands out."))
+                      : tag("article", "finding", tag("h2", "There is too little here to judge."));
   }
   for (const Finding& finding : first_rows(verdict.findings, most_findings))
     html += finding_html(finding, report.inputs);

@@ -6,5 +6,8 @@ def own_surroundings(tmp_path_factory, monkeypatch):
     """No test sees the user's cache or terminal."""
     monkeypatch.setenv("RANKSIGHT_CACHE", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    # Open MPI refuses root and more ranks than cores.
+    for name in ("OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "OMPI_MCA_rmaps_base_oversubscribe"):
+        monkeypatch.setenv(name, "1")
     for name in ("COLUMNS", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)

@@ -1,7 +1,9 @@
 """Runs the built programs as a user would."""
 
+import html
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -37,3 +39,23 @@ def warnings(document):
 
 def rows_by_name(document):
     return {row["name"]: row for row in document["rows"]}
+
+
+def in_browser(page, script):
+    """What the body of a JavaScript function returns, once Chromium has loaded the page."""
+    probed = page.with_name("probed.html")
+    probed.write_text(f"{page.read_text()}<script>document.title = JSON.stringify((() => {{{script}}})());</script>")
+    command = ["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
+               "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={page.parent}/browser", "--dump-dom",
+               probed.as_uri()]
+    document = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
+    return json.loads(html.unescape(re.search("<title>(.*?)</title>", document)[1]))
+
+
+def cmake_value(name):
+    return re.search(f"^{name}:\\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)[1]
+
+
+def mpiexec(ranks):
+    """The start of a command that runs a program on the MPI of the build."""
+    return [cmake_value("MPIEXEC_EXECUTABLE"), "-n", str(ranks)]

@@ -3,11 +3,10 @@
 import base64
 import json
 import re
-import subprocess
 from html.parser import HTMLParser
 
 import pytest
-from support import EXAMPLES, ask, ranksight
+from support import EXAMPLES, ask, in_browser, ranksight
 
 STENCIL = EXAMPLES / "gasnet_stencil"
 ALLREDUCE = EXAMPLES / "eztrace_allreduce"
@@ -140,7 +139,7 @@ def test_no_other_file_is_lost(page, tmp_path):
     assert "cannot write" in done.stderr and "compute" in done.stdout
 
 
-PROBE = """<script>
+PROBE = """
 const totals = () => Array.from(document.querySelectorAll("#traffic tbody tr"), (row) => +row.cells[3].dataset.key);
 const button = document.querySelectorAll("#traffic th button")[3];
 const sorted = [1, 2].map(() => (button.click(), totals()));
@@ -150,22 +149,16 @@ const readouts = [0, 1, 2, 3].map((row) => [0, 1, 2, 3].map((column) => {
   cells.dispatchEvent(new PointerEvent("pointermove", place));
   return document.querySelector("output").textContent;
 }));
-document.title = JSON.stringify({ sorted, readouts });
-</script>"""
+return { sorted, readouts };
+"""
 
 
 def test_in_a_browser_tables_sort_and_the_heat_map_reads_out(page, tmp_path):
     written(page, STENCIL)
-    page.write_text(page.read_text() + PROBE)
-    command = ["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
-               "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path}/browser", "--dump-dom",
-               page.as_uri()]
-    document = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
-    seen = json.loads(re.search("<title>(.*?)</title>", document)[1])
+    seen = in_browser(page, PROBE)
     sizes = {(flow["from"], flow["to"]): flow["bytes"] for flow in ask("matrix", STENCIL)["traffic"]}
     assert seen["sorted"] == [sorted(sizes.values(), reverse=True), sorted(sizes.values())]
     for row, readouts in enumerate(seen["readouts"]):
         for column, readout in enumerate(readouts):
-            value = readout.removeprefix(f"From rank {row} to {column}: ").replace("nothing", "0 B").split()
-            shown = float(value[0]) * 1024 ** ["B", "KiB", "MiB"].index(value[1])
-            assert shown == pytest.approx(sizes.get((row, column), 0), rel=0.01)
+            size = sizes.get((row, column))
+            assert readout == f"From rank {row} to {column}: " + (f"{size:,} bytes" if size else "nothing")

@@ -1,0 +1,103 @@
+#include "verdict/fabric_extras.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "base/statistics.hpp"
+#include "base/units.hpp"
+
+namespace ranksight {
+namespace {
+
+constexpr std::size_t most_extra_lines = 8;
+
+std::vector<FabricExtra> extras_of(const FabricTest& test, FabricExtra::Kind kind) {
+  std::vector<FabricExtra> found;
+  std::ranges::copy_if(test.extras, std::back_inserter(found), [&](const auto& extra) { return extra.kind == kind; });
+  return found;
+}
+
+double median_by(const std::vector<FabricExtra>& extras, double FabricExtra::* value) {
+  std::vector<double> values;
+  values.reserve(extras.size());
+  for (const FabricExtra& extra : extras) values.push_back(extra.*value);
+  return median_of(std::move(values));
+}
+
+}  // namespace
+
+Retests weigh_retests(const FabricTest& by_host, const HostLevels& hosts, std::vector<SlowLink>& links) {
+  Retests retests{median_by(extras_of(by_host, FabricExtra::Kind::control), &FabricExtra::second)};
+  if (retests.control == 0) return retests;
+  std::map<std::string, std::size_t> sound;  // hosts that are not accused themselves
+  for (std::size_t at = 0; at < by_host.size(); ++at) sound[by_host.endpoints[at].host] = at;
+  for (const SlowHosts& slow : hosts.slow) {
+    for (const std::size_t member : slow.members) sound.erase(by_host.endpoints[member].host);
+  }
+
+  // A flow that was ever fast is not broken, so of several retests the best counts.
+  std::map<std::pair<std::size_t, std::size_t>, double> flows;
+  for (const FabricExtra& retest : extras_of(by_host, FabricExtra::Kind::retest)) {
+    const auto from = sound.find(retest.from.host);
+    const auto to = sound.find(retest.to.host);
+    if (from == sound.end() || to == sound.end() || from == to) continue;
+    double& best = flows[{from->second, to->second}];
+    best = std::max(best, retest.second);
+  }
+  const auto drop_of = [&](double alone) {
+    return static_cast<float>(std::log(retests.control / std::max(alone, 1 / BandwidthTable::cells_per_unit)));
+  };
+  std::erase_if(links, [&](const SlowLink& link) { return flows.contains({link.from, link.to}); });
+  for (const auto& [flow, alone] : flows) {
+    const auto back = flows.find({flow.second, flow.first});
+    const bool is_slow_back = back != flows.end() && drop_of(back->second) > least_fabric_drop;
+    if (drop_of(alone) <= least_fabric_drop) {
+      retests.cleared += is_slow_back ? 0 : 1;
+    } else if (retests.slow_alone.try_emplace(std::minmax(flow.first, flow.second), alone).second) {
+      links.push_back({flow.first, flow.second, drop_of(alone), is_slow_back});
+    }
+  }
+  return retests;
+}
+
+std::vector<Finding> corruption_findings(const FabricTest& test) {
+  const std::vector<FabricExtra> extras = extras_of(test, FabricExtra::Kind::corrupt);
+  if (extras.empty()) return {};
+  Finding finding{.kind = "corrupt_data"};
+  std::set<std::string> hosts;
+  for (const FabricExtra& extra : extras) {
+    hosts.insert({extra.from.host, extra.to.host});
+    if (finding.evidence.size() == most_extra_lines) continue;
+    finding.evidence.push_back(fmt::format("{:.0f} of {:.0f} checked from `{}` (rank {}) to `{}` (rank {}).",
+                                           extra.first, extra.second, extra.from.host, extra.from.rank, extra.to.host,
+                                           extra.to.rank));
+  }
+  finding.hosts.assign(hosts.begin(), hosts.end());
+  finding.sentences = {fmt::format("Messages arrived changed, on {}.", counted(extras.size(), "flow"))};
+  return {finding};
+}
+
+std::vector<Finding> latency_findings(const FabricTest& test) {
+  std::vector<FabricExtra> extras = extras_of(test, FabricExtra::Kind::latency);
+  const double usual = median_by(extras, &FabricExtra::first);
+  constexpr double least_microseconds = 1;
+  if (extras.size() < 3) return {};
+  std::erase_if(extras, [&](const FabricExtra& one) { return one.first <= 2 * usual + least_microseconds; });
+  if (extras.empty()) return {};
+  std::ranges::stable_sort(extras, std::greater(), &FabricExtra::first);
+  Finding finding{.kind = "high_latency"};
+  std::set<std::string> hosts;
+  for (const FabricExtra& extra : extras) {
+    if (!hosts.insert(extra.from.host).second) continue;
+    finding.hosts.push_back(extra.from.host);
+    if (finding.evidence.size() == most_extra_lines) continue;
+    finding.evidence.push_back(fmt::format("`{}` (rank {}) takes {:.2f} us, as the median over its peers.",
+                                           extra.from.host, extra.from.rank, extra.first));
+  }
+  finding.sentences = {
+      fmt::format("Latency is over twice the usual {:.2f} us on {}.", usual, counted(hosts.size(), "node"))};
+  return {finding};
+}
+
+}  // namespace ranksight
