@@ -52,9 +52,10 @@ class LaneSorter::Nester {
 
   // Of calls that end together, a collective's record belongs to the one that began with it: a caller, or a call of no
   // length that comes next.
-  static bool is_of_another_call(const Transfer& transfer, const Window& state, Time next_begin) {
+  bool is_of_another_call(const Transfer& transfer, const Window& state, Time next_begin) const {
     if (transfer.collective == Collective::none || transfer.began == state.begin) return false;
-    return transfer.began < state.begin || transfer.began == next_begin;
+    const bool ends_with_caller = open_.size() > 1 && open_[open_.size() - 2].end == state.end;
+    return (transfer.began < state.begin && ends_with_caller) || transfer.began == next_begin;
   }
 
   void write_transfers_before(Time time) {

@@ -124,9 +124,10 @@ Html heat_picture(const PackedCells& cells, const HeatMapStyle& style) {
 std::vector<AxisLabel> heat_labels(const HeatGrid& grid, std::size_t most, bool of_distances) {
   const std::size_t size = grid.labels.size();
   std::vector<AxisLabel> labels;
-  for (std::size_t at = 0; at < size; at += (size + most - 1) / most)
+  for (std::size_t at = 0; at < size; at += (size + most - 1) / most) {
     labels.push_back(
         {share(2 * Int128{at} + 1, 2 * Int128{size}), of_distances ? fmt::format("+{}", at) : grid.labels[at]});
+  }
   return labels;
 }
 

@@ -84,9 +84,10 @@ class Wording {
   std::string headline() const {
     switch (delay_.kind) {
       case DelayKind::slow_rank:
-        if (main_.usual == 0)
+        if (main_.usual == 0) {
           return fmt::format("Rank {} holds the job back: it spends {} in {}, which the other ranks do not.", rank_,
                              time_text(main_.amount), work());
+        }
         return fmt::format("Rank {} holds the job back: its {} takes {} that of the other ranks.", rank_, work(),
                            ratio());
       case DelayKind::imbalance:
@@ -105,9 +106,10 @@ class Wording {
 
   std::string waiting() const {
     const Cost& cost = delay_.cost;
-    if (cost.weak)
+    if (cost.weak) {
       return "This is the weaker evidence: it comes from uneven working time, as the waits cannot be followed in this "
              "trace.";
+    }
     if (cost.waiting < cost.saving / 4) return "The others hardly wait, but the run ends later for it.";
     std::string text = fmt::format("{} wait {} for {} ({:.0f}% of all time)",
                                    delay_.kind == DelayKind::wandering ? "The ranks" : "The others",
@@ -152,9 +154,10 @@ class Wording {
     if (pattern == "always") return fmt::format("It is the same rank all through the {} steps.", all);
     if (pattern == "phase")
       return fmt::format("It does so in steps {} to {} of {}.", first, table_.first_step(struck_.back() + 1), all);
-    if (pattern == "wanders")
+    if (pattern == "wanders") {
       return fmt::format("It strikes {}, in {} of {}.", counted(delay_.ranks().size(), "rank"), counted(steps, "step"),
                          all);
+    }
     if (steps == 1) return fmt::format("It strikes once, in step {} of {}.", first, all);
     return fmt::format("It strikes in only {} of {}, first in step {}.", counted(steps, "step"), all, first);
   }

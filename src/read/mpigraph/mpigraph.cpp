@@ -62,6 +62,10 @@ void read_tests(std::span<const Input> inputs, Reading& reading) {
   }
   trace.fabric =
       std::make_shared<FabricTest>(runs.size() == 1 ? std::move(runs.front().test) : averaged(runs, trace.diagnostics));
+  if (trace.fabric->size() < 2) {
+    trace.diagnostics.add(
+        {"one_rank", 1, "the fabric test had one rank, so it measured nothing; run it on two or more"});
+  }
   if (!trace.is_fabric_test()) return;
   trace.timeline = Timeline::none;
   for (const Endpoint& endpoint : trace.fabric->endpoints)

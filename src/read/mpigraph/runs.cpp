@@ -152,9 +152,10 @@ class RunBuilder {
   void end_run() {
     if (!is_begun_) return;
     const std::string name = ++runs_met_ == 1 ? name_ : fmt::format("run {} of {}", runs_met_, name_);
-    if (const std::string missing = what_is_missing(); !missing.empty())
+    if (const std::string missing = what_is_missing(); !missing.empty()) {
       diagnostics_.add(
           {std::string(flaws::cut_file.code), 1, fmt::format("{} is incomplete: it lacks {}", name, missing)});
+    }
     for (Rank rank = 0; Endpoint & endpoint : test_.endpoints) endpoint.rank = rank++;
     if (has_rows(Direction::send) || has_rows(Direction::recv)) runs_.push_back({name, std::move(test_)});
     test_ = {};

@@ -66,9 +66,10 @@ class JobFiles {
   }
 
   void read(const Input& any_input) {
-    if (!trace_)
+    if (!trace_) {
       throw Error(
           fmt::format("{}: it only holds the labels of a Paraver trace. Name the .prv file.", any_input.name()));
+    }
     for (const std::string& path : label_files(*trace_)) add(Input(path));
     if (!has_pcf_) reading_.trace.diagnostics.note(no_labels);
     TraceBuilder builder(*trace_, labels_, reading_);
