@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(ranksight VERSION 0.1.0 LANGUAGES C CXX)
+include(cmake/version.cmake)
+project(ranksight VERSION ${ranksight_version} LANGUAGES C CXX)
 
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
@@ -7,6 +8,7 @@ include(cmake/otf2.cmake)
 include(cmake/mpi.cmake)
 include(cmake/layers.cmake)
 
+add_subdirectory(src/probe)
 add_subdirectory(src)
 add_subdirectory(bench)
 if(RANKSIGHT_TESTS)

@@ -1,5 +1,6 @@
 """Made-up fabric tests, from a model unlike that of make_mpigraph.py, so that the diagnosis is not fitted to one."""
 
+import math
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -27,7 +28,7 @@ def mpigraph_text(hosts: Sequence[str], send: Table, recv: Table | None = None, 
     lines = ["START mpiGraph v1.5", f"MsgSize\t{size}", "Times\t10", "Window\t10", f"Procs\t{len(hosts)}", "",
              "Gathering results"]
     for title, word, table in (("Send", "to", send), ("Recv", "from", recv or [list(row) for row in zip(*send)])):
-        lines += ["", f"{title} max\t{max(map(max, table)):f}", "", "\t".join([title, *labels, ""])]
+        lines += ["", f"{title} max\t{max(max(row) for row in table):f}", "", "\t".join([title, *labels, ""])]
         for label, row in zip(labels, table):
             lines.append("\t".join([f"{label} {word}", *(f"{cell:.3f}" for cell in row), ""]))
     return "\n".join([*lines, "END mpiGraph", ""])
@@ -35,7 +36,7 @@ def mpigraph_text(hosts: Sequence[str], send: Table, recv: Table | None = None, 
 
 def torus_speeds(nodes: int, rng: random.Random) -> Callable[[int, int], float]:
     """Bandwidth that falls with the hops on a two-dimensional torus, of nodes that differ a little."""
-    width = max(2, round(nodes**0.5))
+    width = max(2, math.isqrt(nodes))
     height = -(-nodes // width)
     per_hop = rng.uniform(0, 0.25) / (width / 2 + height / 2)
     quality = [rng.gauss(1, 0.01) for _ in range(nodes)]

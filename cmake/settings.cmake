@@ -30,7 +30,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wpedantic;-Wshad
 # gcc 12 sees overlapping copies in std::string's operator+ that cannot happen (gcc bug 105329).
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
 if(RANKSIGHT_WERROR)
-  add_compile_options(-Werror)
+  add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-Werror>)
 endif()
 if(RANKSIGHT_SANITIZE)
   add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
@@ -38,7 +38,7 @@ if(RANKSIGHT_SANITIZE)
 endif()
 if(CMAKE_UNITY_BUILD)
   # Unity files include sources by their full paths, which __FILE__ would carry into ccache's keys.
-  add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+  add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>)
   # gcc takes an included source for a header, whose classes should not use its anonymous namespace.
   add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 endif()

@@ -23,6 +23,7 @@ SEEDS = {
     "hpctoolkit": ["hpctoolkit/*/"],
     "mpigraph": ["mpigraph/cases/*.out", "mpigraph/real/*.out"],
     "paraver": ["paraver/*/"],
+    "ranksight": ["recording/*/"],
     "slog2": ["*/**/*.slog2", "mpe/*.slog2.gz"],
 }
 

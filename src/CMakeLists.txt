@@ -16,6 +16,8 @@ ranksight_format(mpe)
 ranksight_format(mpigraph)
 ranksight_format(otf2 ranksight_libotf2)
 ranksight_format(paraver)
+ranksight_format(recording $<TARGET_NAME_IF_EXISTS:PkgConfig::libdw>)
+target_compile_definitions(ranksight_read_recording PRIVATE RANKSIGHT_HAS_LIBDW=$<TARGET_EXISTS:PkgConfig::libdw>)
 
 if(RANKSIGHT_HAS_OTF2)
   ranksight_layer(read/otf2/archive PUBLIC ranksight_read PRIVATE ranksight_libotf2)
@@ -48,8 +50,3 @@ ranksight_program(upc_trace compat/gasnet_trace/upc_main.cpp ranksight_compat_ga
 
 ranksight_layer(compat/crunch_mpigraph PUBLIC ranksight_read_mpigraph ranksight_views)
 ranksight_program(crunch_mpiGraph compat/crunch_mpigraph/main.cpp ranksight_compat_crunch_mpigraph)
-
-if(TARGET ranksight_mpi)
-  ranksight_layer(probe/fabric PUBLIC ranksight_mpi)
-  ranksight_program(ranksight-fabric probe/fabric/main.cpp ranksight_probe_fabric)
-endif()

@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 Blocking = Iterator[None]
 Record = tuple[str, int, tuple[int, ...]]  # the name of an OTF2 event, its time and its fields
@@ -89,7 +90,7 @@ class World:
             if not self._ready:
                 self._match_wildcard()
             rank = self._ready.pop()
-            if rank in running and next(running[rank], "ended"):
+            if rank in running and not list(islice(running[rank], 1)):
                 del running[rank]
 
     def span(self) -> int:

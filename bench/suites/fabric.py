@@ -12,16 +12,12 @@ from ..harness import ROOT, Bench, expect_equal
 from ..measure import Command, output_of
 from ..table import MEGABYTE, Row, faster, no_slower
 
-# The script wants a module that mpiGraph ships beside it, only to shorten the list of hosts.
-HOST_LIST_MODULE = 'package hostlist_lite; sub import { *main::compress = \\&compress } sub compress { "@_" } 1;\n'
-
 
 def checked_test(bench: Bench, nodes: int) -> Path:
     generator = bench.shared_file("formats/mpigraph/make_mpigraph.py")
 
     def make(folder: Path) -> None:
         output_of([sys.executable, generator, folder / "test.out", "--nodes", nodes, "--seed", 1, "--slow-node", 37])
-        (folder / "hostlist_lite.pm").write_text(HOST_LIST_MODULE)
 
     path = bench.kept(f"fabric-{nodes}", generator, make) / "test.out"
     findings = json.loads(output_of([bench.program("ranksight"), "report", path, "--format=json"]))["findings"]
@@ -32,7 +28,7 @@ def checked_test(bench: Bench, nodes: int) -> Path:
 def report_rows(bench: Bench) -> Iterator[Row]:
     nodes = max(64, bench.scaled(1024))
     small, large = checked_test(bench, nodes), checked_test(bench, 4 * nodes)
-    script: Command = ["perl", "-I", small.parent, bench.shared_file("originals/crunch_mpiGraph"), small]
+    script: Command = ["perl", "-I", bench.shared / "originals", bench.shared_file("originals/crunch_mpiGraph"), small]
     pages: list[Command] = [[bench.program("ranksight"), "report", path, "--html", path.with_suffix(".html")]
                             for path in (small, large)]
     old, crunch, page, large_page = bench.measure(script, [bench.program("crunch_mpiGraph"), small], *pages)
@@ -44,8 +40,9 @@ def report_rows(bench: Bench) -> Iterator[Row]:
 
 
 def bandwidth_rows(bench: Bench) -> Iterator[Row]:
-    source = ROOT / "bench" / "mpi" / "window_loop.c"
-    loop = bench.kept("window-loop", source, lambda to: output_of([bench.mpi("mpicc"), "-O2", source, "-o", to / "loop"]))
+    source = ROOT / "bench" / "programs" / "window_loop.c"
+    build: Command = [bench.mpi("mpicc"), "-O2", source, "-o"]
+    loop = bench.kept("window-loop", source, lambda folder: output_of([*build, folder / "loop"]))
 
     def bandwidth(program: Path, load: tuple[int, int, int]) -> float:
         text = output_of([bench.mpi("mpiexec"), "-n", 2, program, *load])
@@ -54,8 +51,9 @@ def bandwidth_rows(bench: Bench) -> Iterator[Row]:
     for load in ((16384, 2000, 50), (1048576, 100, 10)):
         programs = (bench.program("ranksight-fabric"), loop / "loop")
         rounds = [[bandwidth(program, load) for program in programs] for _ in range(bench.runs)]
-        ours, theirs = map(statistics.median, zip(*rounds))
-        yield Row(f"`ranksight-fabric {' '.join(map(str, load))}`, 2 ranks", "a plain windowed loop", f"{ours:,.0f} MiB/s",
+        ours, theirs = (statistics.median(both[side] for both in rounds) for side in (0, 1))
+        work = f"`ranksight-fabric {' '.join(map(str, load))}`, 2 ranks"
+        yield Row(work, "a plain windowed loop", f"{ours:,.0f} MiB/s",
                   f"{theirs:,.0f} MiB/s", f"{ours / theirs:.0%}", "at least 95%", ours >= 0.95 * theirs)
 
 

@@ -32,7 +32,7 @@ def planted(nodes: int, rng: random.Random) -> list[Fault]:
     for kind in sorted(rng.sample(KINDS, rng.choice((0, 1, 2))), key=lambda kind: kind != "slow_group"):
         if kind == "slow_group":
             size = rng.randint(3, nodes // 4)
-            members = free[(first := rng.randrange(nodes - size)) : first + size]
+            members = free[rng.randrange(nodes - size):][:size]
         else:
             members = rng.sample(free, 2 if kind == "slow_link" else 1)
         free = [node for node in free if node not in members]
@@ -71,7 +71,7 @@ def outcome_of(program: Path, generator: Path, seed: int) -> tuple[set[Accusatio
     found = [accusations(finding["kind"], finding["hosts"]) for finding in findings if finding["kind"] in KINDS]
     right, said = set[Accusation]().union(*wanted), set[Accusation]().union(*found)
     if right != said:
-        missed, invented = ([(kind, sorted(hosts)[:4]) for kind, hosts in part] for part in (right - said, said - right))
+        missed, invented = ([(kind, sorted(hosts)[:4]) for kind, hosts in of] for of in (right - said, said - right))
         print(f"bench: seed {seed} ({nodes} nodes of {per_node} ranks, noise {noise:.1%}, "
               f"{[round(fault.share, 2) for fault in faults]}): missed {missed}, invented {invented}", file=sys.stderr)
     return right, said

@@ -27,10 +27,11 @@ def run(bench: Bench) -> Iterator[Row]:
         yield memory(f"one index of {huge:,} records, in {cost.wall:.0f} s", cost, under_mb=2000)
 
         rounds = [[slowest_frame(bench, indexes[records]) for records in (huge, large)] for _ in range(bench.runs)]
-        ours, theirs = map(statistics.median, zip(*rounds))
+        ours, theirs = (statistics.median(both[side] for both in rounds) for side in (0, 1))
         work = f"the slowest frame of `ranksight replay`, {huge:,} records"
         yield compared(work, ours, f"of {large:,}", theirs, at_most=1.5)
 
-        cost, floor = bench.measure(*([bench.program("ranksight"), "info", indexes[size]] for size in (huge, small)))
+        program = bench.program("ranksight")
+        cost, floor = bench.measure([program, "info", indexes[huge]], [program, "info", indexes[small]])
         work = f"`ranksight info`, index of {huge:,} records"
         yield compared(work, cost.wall * 1e9, f"of {small:,}", floor.wall * 1e9, at_most=2)

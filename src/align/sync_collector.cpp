@@ -85,9 +85,9 @@ void SyncCollector::join_collective(const Transfer& transfer) {
   call.collective = transfer.collective;
   call.meeting = transfer.communicator;
   call.contributes =
-      transfer.collective == Collective::from_root ? is_root : !(transfer.collective == Collective::to_root && is_root);
+      transfer.collective == Collective::from_root ? is_root : transfer.collective != Collective::to_root || !is_root;
   call.awaits =
-      transfer.collective == Collective::to_root ? is_root : !(transfer.collective == Collective::from_root && is_root);
+      transfer.collective == Collective::to_root ? is_root : transfer.collective != Collective::from_root || !is_root;
   if (transfer.type == TransferType::wait) call.ready = std::min(call.begin, notified_.value_or(call.begin));
   notified_.reset();
 }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "model/recorded.hpp"
 
 namespace ranksight {
 
@@ -23,6 +24,10 @@ Census take_census(const Trace& trace, const Clocks& clocks, const Selection& se
   census.ranks.assign(ranks.begin(), ranks.end());
   census.hosts.assign(hosts.begin(), hosts.end());
   std::ranges::sort(census.hosts, natural_less);
+  if (trace.timeline == Timeline::summed && trace.recorded) {
+    census.counts.calls = 0;
+    for (const PathUse& use : trace.recorded->paths) census.counts.calls += ranks.contains(use.rank) ? use.calls : 0;
+  }
   return census;
 }
 

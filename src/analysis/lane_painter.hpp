@@ -45,8 +45,8 @@ class LanePainter {
         fill_cells(cells.subspan(cell + 1, reached - cell - 1), latest.value);
       }
       const Time stays = reached == cell ? 1 : 0;
-      best = longer(Share(best.value(), static_cast<Time>(best.time()) * stays),
-                    add(latest.value, reached, (next.time - edge(reached)) * (1 - stays)));
+      const Time kept = static_cast<Time>(best.time()) * stays;
+      best = longer(Share(best.value(), kept), add(latest.value, reached, (next.time - edge(reached)) * (1 - stays)));
       latest = next;
     };
     read_changes(picture_.index.lane(lane), picture_.clocks.of(lane), picture_.colouring, {from, edge(cells.size())},

@@ -4,6 +4,7 @@
 #include <functional>
 #include <tuple>
 
+#include "analysis/timer_figures.hpp"
 #include "model/name_order.hpp"
 
 namespace ranksight {
@@ -145,6 +146,7 @@ Profile ProfileSums::result() {
 
   for (const Rank rank : ranks) profile.loads.push_back({rank});
   for (const RankLoad& load : loads_) *std::ranges::lower_bound(profile.loads, load.rank, {}, &RankLoad::rank) = load;
+  if (question_.is_whole_run) add_timer_figures(profile, trace_, question_.selection);
   return profile;
 }
 

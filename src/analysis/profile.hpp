@@ -17,6 +17,13 @@ namespace ranksight {
 struct ProfileQuestion {
   Selection selection{};
   bool tree = false;  // a row per call path, not per function
+  bool is_whole_run = true;
+};
+
+struct TimerFigures {
+  Int128 inclusive_cpu = 0;
+  Int128 exclusive_cpu = 0;
+  std::optional<std::uint64_t> max_heap;
 };
 
 struct ProfileRow {
@@ -25,6 +32,7 @@ struct ProfileRow {
   std::uint64_t calls = 0;
   Spread inclusive{};
   Spread exclusive{};
+  std::optional<TimerFigures> timed{};
 };
 
 // Where the main thread of one rank spends its time.

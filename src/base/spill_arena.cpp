@@ -58,7 +58,8 @@ void* SpillArena::take(std::size_t bytes) {
 
 void SpillArena::note_use(std::size_t bytes) const {
   const std::scoped_lock lock(mutex_);
-  if (!file_ || (used_since_trim_ += bytes) < std::max<std::uint64_t>(budget_ / 8, 4 * chunk_unit)) return;
+  used_since_trim_ += bytes;
+  if (!file_ || used_since_trim_ < std::max<std::uint64_t>(budget_ / 8, 4 * chunk_unit)) return;
   used_since_trim_ = 0;
   for (const std::span<char> chunk : std::span(chunks_).subspan(chunks_in_memory_))
     ::madvise(chunk.data(), chunk.size(), MADV_DONTNEED);

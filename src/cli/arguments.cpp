@@ -37,8 +37,11 @@ const Command* parse_arguments(std::span<char*> arguments, std::span<const Comma
   for (const Command& command : commands) {
     CLI::App& parser = *program.add_subcommand(command.name, command.summary)->group("Commands");
     parser.footer(fmt::format("Example:\n  ranksight {} {}", command.name, command.example));
-    parser.add_option(command.operand, options.inputs, command.operand_help)->required()->type_name("");
+    parser.add_option(command.operand, options.inputs, command.operand_help)
+        ->required(!command.runs_operands)
+        ->type_name("");
     for (const Flag& flag : command.flags) declare(parser, flag, "Options");
+    if (command.runs_operands) continue;
     for (const Flag& flag : options.flags()) declare(parser, flag, "Shared options");
   }
 
@@ -49,8 +52,11 @@ const Command* parse_arguments(std::span<char*> arguments, std::span<const Comma
     throw UsageError(fmt::format(
         "'{}' is not a command. `ranksight --help` lists them; start with `ranksight report TRACE`.", first));
   }
+  // CLI11 would take a word in brackets for a list, so it does not see another program's arguments.
+  const bool runs_operands = find(first) != commands.end() && find(first)->runs_operands;
+  const auto own_end = runs_operands ? std::ranges::find(arguments, std::string_view("--")) : arguments.end();
   try {
-    program.parse(static_cast<int>(arguments.size()), arguments.data());
+    program.parse(static_cast<int>(own_end - arguments.begin()), arguments.data());
   } catch (const CLI::Success& request) {
     program.exit(request);
     return nullptr;
@@ -58,6 +64,9 @@ const Command* parse_arguments(std::span<char*> arguments, std::span<const Comma
     throw UsageError(fmt::format("{}. See `ranksight {}--help`.", error.what(),
                                  find(first) == commands.end() ? "" : fmt::format("{} ", first)));
   }
+  if (own_end != arguments.end()) options.inputs.insert(options.inputs.end(), own_end + 1, arguments.end());
+  if (runs_operands && options.inputs.empty())
+    throw UsageError(fmt::format("name what to run, as in `ranksight {} {}`.", first, find(first)->example));
   if (program.get_subcommands().empty()) throw UsageError("name a command. `ranksight --help` lists them.");
   return &*find(program.get_subcommands().front()->get_name());
 }

@@ -20,6 +20,7 @@ struct Command {
   std::function<ExitStatus(const Options&)> run;
   std::string operand = "INPUT";
   std::string operand_help = "Files, a folder, a pattern with % for the rank, or -";
+  bool runs_operands = false;  // they are a command line, and the shared options do not apply
 };
 
 Command report_command();
@@ -35,5 +36,6 @@ Command cache_command();
 Command windows_command();
 Command replay_command();
 Command diff_command();
+Command record_command();
 
 }  // namespace ranksight

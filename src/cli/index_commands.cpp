@@ -24,7 +24,7 @@ ExitStatus run_index(const Options& options) {
   } else if (options.inputs.front() == "-") {
     throw UsageError("the index of standard input needs a file. Name one, as in -o run.rsight.");
   }
-  Session session(of_index, Access::drawn);
+  Session session(of_index, Access::whole);
   const std::string summary = run_summary(session.take_census(), session.outline());
   return session.show(index_answer(session.index_file().label(), session.index_file().size(), summary));
 }

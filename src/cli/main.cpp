@@ -32,9 +32,9 @@ ExitStatus run_past_damaged_cache(const Command& command, const Options& options
 
 ExitStatus run(std::span<char*> arguments) {
   const std::vector<Command> commands = {
-      report_command(),  info_command(),   profile_command(), sites_command(), matrix_command(),
-      stack_command(),   find_command(),   frame_command(),   index_command(), cache_command(),
-      windows_command(), replay_command(), diff_command(),
+      report_command(),  info_command(),   profile_command(), sites_command(),  matrix_command(),
+      stack_command(),   find_command(),   frame_command(),   index_command(),  cache_command(),
+      windows_command(), replay_command(), diff_command(),    record_command(),
   };
   Options options;
   ExitStatus status = ExitStatus::done;

@@ -51,8 +51,7 @@ Options with_arguments(Options options, std::span<const std::string> arguments) 
 
 PageFrames draw_page_frames(const Verdict& verdict, const Options& options, Session& session) {
   PageFrames frames;
-  if (session.trace().timeline == Timeline::none || session.selection().lanes(session.trace().lanes).empty())
-    return frames;
+  if (!session.trace().has_times() || session.selection().lanes(session.trace().lanes).empty()) return frames;
   const Window whole = session.window();
   frames.whole = drawn_once(whole, session.selection(), options, session);
 

@@ -31,7 +31,7 @@ ExitStatus run_report(const ReportOptions& own, const Options& options) {
   Session session(options, Access::judged);
   session.source().refuse_to_overwrite(own.html);
   const Trace& trace = session.trace();
-  const ProfileQuestion of_functions{session.selection()};
+  const ProfileQuestion of_functions{session.selection(), false, options.window.is_everything()};
   const SitesQuestion of_sites{session.selection()};
   const TrafficQuestion of_traffic{session.selection()};
   Accumulated<ProfileSums> profile(trace, of_functions);

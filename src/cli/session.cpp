@@ -28,10 +28,16 @@ Session::Session(const Options& options, Access access)
   // Time 0 is known only at the end of the input, so a window too is cut from an index.
   const bool needs_index = access >= (source_.is_fabric_test() ? Access::by_time : Access::judged);
   if (!index_file_ && (needs_index || !options.window.is_everything())) {
-    index_file_ = source_.make_index(progress(), access == Access::drawn);
+    index_file_ = source_.make_index(progress(), access >= Access::drawn);
   }
   if (!index_file_) return;
   index_ = std::make_unique<Index>(*index_file_, source_.is_cached());
+  if (outline().timeline == Timeline::summed &&
+      (access == Access::by_time || access == Access::drawn || !options.window.is_everything())) {
+    throw Error(
+        "these timers recorded sums and no timeline, so nothing can be asked of a time. Use `report` or `profile`, or "
+        "run the program again with RANKSIGHT_TRACE=1.");
+  }
   set_clocks(repairs_clocks_ ? read_clock_repair(*index_) : ClockRepair{});
   warn_if_outside_run(options.window);
 }

@@ -18,6 +18,7 @@ enum class Access {
   judged,    // `by_time`, but for a fabric test, which has no times
   by_time,   // the command needs `index`
   drawn,     // and draws frames from it
+  whole,     // the same, but any input will do
 };
 
 // One run as a command sees it: opens the input, feeds it to the command's analyses, and shows the answer.

@@ -35,6 +35,7 @@ Source::Source(const Options& options)
   if (is_index() || std::ranges::any_of(job_.inputs, &Input::is_pipe) ||
       std::ranges::any_of(job_.tests, &Input::is_pipe))
     return;
+  if (job_.format->may_grow && std::ranges::any_of(job_.inputs, job_.format->may_grow)) return;
   std::vector<std::string> named;
   named.reserve(options.inputs.size());
   for (const std::string& input : options.inputs) named.push_back(std::filesystem::absolute(input).lexically_normal());

@@ -41,6 +41,7 @@ Command profile_command() {
           {switch_flag("--tree", "A row per call path", question->tree)},
           [question](const Options& options) {
             Session session(options);
+            question->is_whole_run = options.window.is_everything();
             const Profile profile = answer_to<ProfileSums>(*question, session);
             return session.show(profile_answer(profile, session.trace(), options.top));
           }};

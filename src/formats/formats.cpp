@@ -9,13 +9,14 @@
 #include "read/mpigraph/mpigraph.hpp"
 #include "read/otf2/otf2.hpp"
 #include "read/paraver/paraver.hpp"
+#include "read/recording/recording.hpp"
 
 namespace ranksight {
 
 std::span<const Format> all_formats() {
   static const std::vector<Format> formats = {
-      otf2::format,      paraver::format, hpctoolkit::format, mpe::slog2_format,
-      mpe::clog2_format, chrome::format,  gasnet::format,     mpigraph::format,
+      otf2::format,   paraver::format, hpctoolkit::format, mpe::slog2_format, mpe::clog2_format,
+      chrome::format, gasnet::format,  mpigraph::format,   recording::format,
   };
   return formats;
 }

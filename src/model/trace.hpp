@@ -15,10 +15,16 @@
 namespace ranksight {
 
 struct FabricTest;
+struct Recorded;
 
 constexpr std::string_view fabric_format = "mpigraph";
 
-enum class Timeline : std::uint8_t { none, instrumented, sampled };
+enum class Timeline : std::uint8_t {
+  none,
+  instrumented,
+  sampled,
+  summed,  // timers without a timeline: a lane has each call path once, as long as all its calls together
+};
 
 // The root of an input that is itself a tree over time, as SLOG-2 is. Times are seconds, bit for bit as stored.
 struct TimeTree {
@@ -38,8 +44,10 @@ struct Trace {
   std::vector<HeapReport> heaps;
   std::optional<TimeTree> time_tree;
   std::shared_ptr<const FabricTest> fabric;  // a test of the network, alone or beside a run
+  std::shared_ptr<const Recorded> recorded;
   Diagnostics diagnostics;
 
+  bool has_times() const { return timeline == Timeline::instrumented || timeline == Timeline::sampled; }
   bool is_fabric_test() const { return format == fabric_format; }
   const Function& innermost(ContextId context) const { return functions[contexts[context].function]; }
 

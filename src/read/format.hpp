@@ -24,6 +24,9 @@ struct Format {
 
   // Made from a trace, so passed over in a folder that holds a trace too.
   bool is_derived = false;
+
+  // Whether the file can change without its size or date doing so, which keeps it out of the cache.
+  bool (*may_grow)(const Input& input) = nullptr;
 };
 
 }  // namespace ranksight

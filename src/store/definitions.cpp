@@ -4,6 +4,7 @@
 
 #include "model/name_order.hpp"
 #include "store/stored_fabric.hpp"
+#include "store/stored_recording.hpp"
 
 namespace ranksight {
 namespace {
@@ -138,6 +139,7 @@ StoredIds::StoredIds(const Trace& trace)
 void write_definitions(const Trace& trace, const StoredIds& ids, ContainerWriter& writer) {
   write_outline(trace, writer);
   write_fabric(trace, writer);
+  write_recorded(trace, ids, writer);
   write_section(writer, "SITE", [&](ByteWriter& out) {
     in_stored_order<SiteId>(trace.sites.size(), ids, [&](SiteId id) {
       out.text(trace.sites[id].file);
@@ -171,7 +173,7 @@ void read_outline(const Container& container, Trace& trace) {
   container.decoding([&] {
     ByteReader in(container.required_section("RUN "));
     trace.format = in.text();
-    trace.timeline = in.below<Timeline>(raw(Timeline::sampled) + 1);
+    trace.timeline = in.below<Timeline>(raw(Timeline::summed) + 1);
   });
   read_entries(container, "LANE", [&](ByteReader& in) { trace.lanes.add(read_lane(in, trace.lanes.size())); });
   trace.lanes.seal();
@@ -206,6 +208,7 @@ void read_names(const Container& container, Trace& trace) {
     expect_last(trace.contexts.child(parent, in.below<FunctionId>(trace.functions.size())), before);
   });
   read_entries(container, "HEAP", [&](ByteReader& in) { trace.heaps.push_back(read_heap(in, trace.sites)); });
+  read_recorded(container, trace);
 }
 
 }  // namespace ranksight

@@ -1,6 +1,7 @@
 #include "verdict/delay_costs.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace ranksight {
 
@@ -78,7 +79,12 @@ Cost Appraiser::cost_of(std::span<Suspect* const> guilty, std::span<Suspect* con
   Cost cost = followed ? followed_cost(guilty, mended) : Cost{};
   const bool waits_hidden = static_cast<double>(much_unexplained_ - unexplained_[first.rank()]) >= first.amount / 2;
   if (followed && (!waits_hidden || static_cast<double>(cost.saving) >= first.amount / 4)) return cost;
-  const auto saving = static_cast<Time>(busiest_work(mended, {}) - busiest_work(mended, guilty));
+  auto saving = static_cast<Time>(busiest_work(mended, {}) - busiest_work(mended, guilty));
+  if (scope_.hides_waits()) {
+    const std::span<const float> own = table_.of(first.rank(), table_.total_column());
+    const double slack = busiest_work({}, {}) - std::accumulate(own.begin(), own.end(), 0.0);
+    saving = std::max(saving, static_cast<Time>(first.amount - slack));
+  }
   if (saving <= cost.saving) return cost;
   return {.waiting = Int128{saving} * (std::max(scope_.chosen.size(), guilty.size() + 1) - guilty.size()),
           .saving = saving,

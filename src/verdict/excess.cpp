@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/statistics.hpp"
+#include "base/text.hpp"
 
 namespace ranksight {
 namespace {
@@ -101,8 +102,10 @@ double errors_in(double amount, double noise, std::size_t bins) {
 // One function on one rank.
 class Examination {
  public:
-  Examination(std::uint32_t rank, std::size_t column, const Comparison& function, const Comparison& total)
-      : blank_{.rank = rank, .column = column},
+  Examination(std::uint32_t rank, std::size_t column, const Comparison& function, const Comparison& total,
+              bool trusts_total)
+      : trusts_total_(trusts_total),
+        blank_{.rank = rank, .column = column},
         function_(function),
         total_(total),
         usual_(function.usual_for(rank)),
@@ -152,7 +155,7 @@ class Examination {
 
   // Time that only moves from one function to another is no extra work.
   bool shows_in_total(const Excess& excess, const std::vector<bool>& struck, double least_errors) const {
-    if (!total_.is_peer(blank_.rank) || function_.others_of(blank_.rank) == 0) return true;
+    if (!trusts_total_ || !total_.is_peer(blank_.rank) || function_.others_of(blank_.rank) == 0) return true;
     const std::vector<float> total = total_.excess_of(blank_.rank);
     double amount = 0;
     for (std::size_t bin = 0; bin < struck.size(); ++bin) amount += struck[bin] ? total[bin] : 0;
@@ -204,12 +207,20 @@ class Examination {
     return summed(struck, Occasion::steady);
   }
 
+  bool trusts_total_;
   Excess blank_;
   const Comparison& function_;
   const Comparison& total_;
   std::vector<float> usual_;
   std::vector<float> excess_;
 };
+
+bool sounds_like_waiting(std::string_view name) {
+  constexpr std::array words = {"wait", "barrier", "halo", "exchange", "reduce",
+                                "sync", "comm",    "mpi",  "recv",     "bcast"};
+  const std::string lower = lower_case(name);
+  return std::ranges::any_of(words, [&](const char* word) { return contains(lower, word); });
+}
 
 double sum_of(std::span<const float> values) { return std::accumulate(values.begin(), values.end(), 0.0); }
 
@@ -230,10 +241,16 @@ std::vector<Excess> find_excesses(const Scope& scope, const WorkTable& table, co
   const Comparison total(table, table.total_column(),
                          without_masters(ranks_running(scope, table, table.total_column())));
   std::vector<std::vector<Excess>> by_column(table.functions().size());
+  // Where waits are hidden, the odd one out has the extra work. Of two ranks, only a routine's name can tell which.
+  const auto may_wait = [&](FunctionId id) { return scope.hides_waits() && sounds_like_waiting(scope.name_of(id)); };
+  const bool trusts_total =
+      !scope.hides_waits() || (scope.chosen.size() < 3 && std::ranges::none_of(table.functions(), may_wait));
   parallel_for(by_column.size(), [&](std::size_t column) {
+    if (may_wait(table.functions()[column])) return;
     const std::vector<std::uint32_t> ranks = ranks_running(scope, table, column);
     const Comparison function(table, column, without_masters(ranks));
-    for (const std::uint32_t rank : ranks) Examination(rank, column, function, total).report(by_column[column]);
+    for (const std::uint32_t rank : ranks)
+      Examination(rank, column, function, total, trusts_total).report(by_column[column]);
     for (Excess& excess : by_column[column]) {
       // A function that one rank alone runs is extra work only on top of the others' own, and not on the first rank.
       const double other_work =

@@ -9,6 +9,7 @@
 #include "verdict/delay_words.hpp"
 #include "verdict/gpu_use.hpp"
 #include "verdict/notes.hpp"
+#include "verdict/standstill.hpp"
 #include "verdict/traffic_findings.hpp"
 
 namespace ranksight {
@@ -84,7 +85,7 @@ Verdict judge(const Scope& scope, const Sites& sites, const Traffic& traffic, co
   if (scope.trace.timeline == Timeline::none || scope.chosen.empty()) return verdict;
   const WorkTable::LanesOf main_thread = [&](std::uint32_t rank) { return std::vector{scope.lanes_of(rank).front()}; };
   const std::vector<LaneUse> main_threads = use_of_lanes(scope, main_thread);
-  verdict.efficiency = efficiency_of(scope, main_threads);
+  if (!scope.hides_waits()) verdict.efficiency = efficiency_of(scope, main_threads);
   verdict.gpus = gpu_use_of(scope);
 
   const WaitStates waits(scope);
@@ -121,6 +122,8 @@ Verdict judge(const Scope& scope, const Sites& sites, const Traffic& traffic, co
   }
   std::ranges::move(traffic_findings(sites, traffic, scope), std::back_inserter(verdict.findings));
   order_findings(verdict, scope);
+  if (std::optional<Finding> where = standstill_finding(scope.trace))
+    verdict.findings.insert(verdict.findings.begin(), std::move(*where));
   std::ranges::move(notes_on_losses(scope, main_threads, verdict), std::back_inserter(verdict.notes));
   std::ranges::move(notes_on_evidence(scope), std::back_inserter(verdict.notes));
   return verdict;

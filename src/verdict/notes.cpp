@@ -68,6 +68,10 @@ std::vector<std::string> notes_on_evidence(const Scope& scope) {
   std::vector<std::string> notes;
   if (scope.chosen.size() < 2) {
     notes.emplace_back("There is only one rank, so none can be compared with another.");
+  } else if (scope.hides_waits()) {
+    notes.emplace_back(
+        "Timers alone do not tell waiting from work, so ranks are judged by how their routines differ, which is the "
+        "weaker evidence. `ranksight record` follows the waits.");
   } else if (graph.is_empty()) {
     notes.emplace_back(
         fmt::format("{}, so ranks are judged by their time outside communication alone, which is the weaker evidence.",

@@ -39,6 +39,10 @@ class Scope {
 
   // Between calls, an instrumented program does work that was not recorded.
   bool gaps_are_work() const { return trace.timeline == Timeline::instrumented; }
+
+  // Timers alone do not know which routines wait, so all ranks seem busy for as long as the slowest.
+  bool hides_waits() const { return trace.recorded && graph.is_empty() && std::ranges::count(cooperates, true) == 0; }
+
   std::string name_of(FunctionId function) const;
 
   std::string quoted_name_of(FunctionId function) const { return quoted_name(name_of(function)); }

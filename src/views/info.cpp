@@ -88,7 +88,7 @@ void describe_run(Fields& fields, const Census& census, const Trace& trace) {
   fields.field("ranks", census.ranks.size());
   fields.field("origin_ns", known_if(timed, std::to_string(census.origin)));
   fields.field("span_ns", known_if(timed, census.span));
-  fields.field("calls", known_if(instrumented, census.counts.calls));
+  fields.field("calls", known_if(instrumented || trace.timeline == Timeline::summed, census.counts.calls));
   fields.field("samples", known_if(trace.timeline == Timeline::sampled, census.counts.samples));
   fields.field("messages", known_if(instrumented, census.counts.messages));
   fields.field("gets", known_if(instrumented, census.counts.gets));

@@ -65,13 +65,16 @@ void print_flat(const Profile& profile, const Trace& trace, std::size_t most, bo
                    {"", ColumnKind::bar, 3},
                    {"Mean", ColumnKind::number, spread_first ? 0 : 2},
                    {"Min @rank"},
-                   {"Max @rank"}});
+                   {"Max @rank"},
+                   {"CPU", ColumnKind::number, 2},
+                   {"Heap", ColumnKind::number, 2}});
   const std::size_t shown = std::min(most, profile.rows.size());
   for (const ProfileRow& row : std::span(profile.rows).first(shown)) {
     const Spread& time = row.exclusive;
     table.add({trace.functions[row.function].name, cells.calls(row), duration_text(row.inclusive.total),
                duration_text(time.total), cells.percent(time), cells.bar(row, time), cells.mean(time), cells.min(time),
-               cells.max(time)});
+               cells.max(time), row.timed ? duration_text(row.timed->exclusive_cpu) : "",
+               row.timed && row.timed->max_heap ? size_text(*row.timed->max_heap) : ""});
   }
   table.print(page);
   page.note_rows_left_out(shown, profile.rows.size(), "function");
@@ -147,8 +150,10 @@ Table profile_table(const Profile& profile, const Trace& trace, std::size_t most
     fields.field("exclusive_ns", row.exclusive.total);
     describe_spread(fields, "inclusive", row.inclusive);
     describe_spread(fields, "exclusive", row.exclusive);
-    for (const char* unmeasured : {"inclusive_cpu_ns", "exclusive_cpu_ns", "max_heap_bytes"})
-      fields.field(unmeasured, {});
+    const TimerFigures timed = row.timed.value_or(TimerFigures{});
+    fields.field("inclusive_cpu_ns", known_if(row.timed.has_value(), timed.inclusive_cpu));
+    fields.field("exclusive_cpu_ns", known_if(row.timed.has_value(), timed.exclusive_cpu));
+    fields.field("max_heap_bytes", timed.max_heap);
     fields.field("category", name_of(function.kind.category));
   });
 }

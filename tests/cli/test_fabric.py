@@ -80,7 +80,8 @@ def test_every_cut_says_what_is_missing_and_invents_no_value(tmp_path):
             continue
         answer = ask("matrix", path)
         assert "cut_file" in warnings(answer)
-        assert {cell for side in ("send", "recv") for row in answer[side]["values"] for cell in row} <= {0, None, *CELLS}
+        rows = answer["send"]["values"] + answer["recv"]["values"]
+        assert {cell for row in rows for cell in row} <= {0, None, *CELLS}
 
 
 def test_csv_has_each_pair_once(tmp_path):
@@ -121,7 +122,8 @@ def test_a_slow_rank_is_matched_with_its_node(tmp_path, slow_node, words):
     for rank in range(4):
         work = 200 if rank == 2 else 100
         events = [{"ph": "X", "name": name, "pid": 1, "tid": 1, "ts": 210 * step + start, "dur": length}
-                  for step in range(10) for name, start, length in (("work", 0, work), ("MPI_Barrier", work, 210 - work))]
+                  for step in range(10)
+                  for name, start, length in (("work", 0, work), ("MPI_Barrier", work, 210 - work))]
         document = {"distributedInfo": {"rank": rank}, "host_name": f"node{rank + 1}.site", "traceEvents": events}
         saved(tmp_path, json.dumps(document), f"{rank}.json")
     ranksight("index", tmp_path, "-o", tmp_path / "run.rsight")

@@ -23,7 +23,8 @@ def test_traffic_is_what_the_lines_say():
     text = "".join(path.read_text() for path in STENCIL.glob("trace-?"))
     for node, kind, size, peer in re.findall(r"(?m)^(\d+) .* \(([GP])\) \w+: sz = +(\d+),  node = (\d+)", text):
         wanted[(int(peer), int(node)) if kind == "G" else (int(node), int(peer))] += int(size)
-    assert {(pair["from"], pair["to"]): pair["bytes"] for pair in ask("matrix", "--internal", STENCIL)["traffic"]} == wanted
+    traffic = ask("matrix", "--internal", STENCIL)["traffic"]
+    assert {(pair["from"], pair["to"]): pair["bytes"] for pair in traffic} == wanted
 
 
 def test_barriers_are_states():

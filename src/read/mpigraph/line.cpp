@@ -20,8 +20,9 @@ constexpr std::array<std::string_view, 5> extra_words = {"latency", "sweep", "re
 
 // Open MPI puts nothing between its prefix and the line.
 std::string_view last_letters(std::string_view word) {
-  const auto count = std::find_if_not(word.rbegin(), word.rend(), is_letter) - word.rbegin();
-  return word.substr(word.size() - static_cast<std::size_t>(count));
+  std::size_t start = word.size();
+  while (start > 0 && is_letter(word[start - 1])) --start;
+  return word.substr(start);
 }
 
 std::optional<double> parse_number(std::string_view word) {

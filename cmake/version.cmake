@@ -1,0 +1,1 @@
+set(ranksight_version 0.1.0)

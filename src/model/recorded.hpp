@@ -1,0 +1,44 @@
+// What ranksight's own recordings tell beyond a timeline.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/ids.hpp"
+
+namespace ranksight {
+
+// What the timers of one thread measured while a call path was innermost.
+struct PathUse {
+  Rank rank = 0;
+  ContextId context = ContextId::idle;
+  std::uint64_t calls = 0;
+  Time cpu = 0;
+  std::optional<std::uint64_t> heap{};  // the most bytes seen
+};
+
+// Where some ranks were when the recording of an unfinished job ends.
+struct Standstill {
+  enum class State : std::uint8_t {
+    in_collective,
+    in_call,
+    outside,  // of MPI; `call` is the last that it made, if any
+    exited,   // the same, and its process has ended without MPI_Finalize
+    finished,
+  };
+
+  State state = State::finished;
+  std::string call{};
+  std::string place{};          // "solver.c:88"; may be empty
+  std::string routine{};        // the innermost timer; may be empty
+  std::vector<Rank> awaited{};  // those that have not entered the collective, or that messages are open with
+  std::vector<Rank> ranks{};
+};
+
+struct Recorded {
+  std::vector<PathUse> paths;
+  std::vector<Standstill> standstills;  // none if the job ended well
+};
+
+}  // namespace ranksight

@@ -1,0 +1,73 @@
+#include "probe/journal/gauges.hpp"
+
+#include <malloc.h>
+
+#include <ctime>
+#include <fstream>
+#include <mutex>
+#include <string>
+
+namespace ranksight::probe {
+namespace {
+
+std::once_flag clock_chosen;
+
+Nanoseconds read_clock(clockid_t clock) {
+  timespec time{};
+  ::clock_gettime(clock, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+std::uint64_t heap_in_use() {
+#if __GLIBC_PREREQ(2, 33)
+  const struct mallinfo2 heap = ::mallinfo2();
+  return heap.uordblks + heap.hblkhd;
+#else
+  const struct mallinfo heap = ::mallinfo();
+  return std::uint64_t{static_cast<unsigned>(heap.uordblks)} + static_cast<unsigned>(heap.hblkhd);
+#endif
+}
+
+}  // namespace
+
+constinit Gauges gauges = {
+    [] { return read_clock(CLOCK_MONOTONIC); },
+    [](bool of_process) { return read_clock(of_process ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_THREAD_CPUTIME_ID); },
+    heap_in_use};
+constinit bool has_cycle_counter = false;
+
+// The kernel keeps time by the counter only if that is steady and the same on all cores.
+void choose_clock() {
+  std::call_once(clock_chosen, [] {
+    std::string source;
+    std::ifstream("/sys/devices/system/clocksource/clocksource0/current_clocksource") >> source;
+    has_cycle_counter = source == "tsc";
+  });
+}
+
+void replace_gauges(const Gauges& others) {
+  std::call_once(clock_chosen, [&] { gauges = others; });
+}
+
+// Of a few tries, the one that was least interrupted.
+Instant Instant::now() {
+  if (!has_cycle_counter) {
+    const Nanoseconds time = gauges.monotonic();
+    return {static_cast<Ticks>(time), time};
+  }
+  Instant best;
+  Ticks least = ~Ticks{0};
+  for (int tries = 0; tries < 4; ++tries) {
+    const Ticks before = ticks();
+    const Nanoseconds time = gauges.monotonic();
+    const Ticks took = ticks() - before;
+    if (took >= least) continue;
+    least = took;
+    best = {before + took / 2, time};
+  }
+  return best;
+}
+
+Nanoseconds since_1970() { return read_clock(CLOCK_REALTIME); }
+
+}  // namespace ranksight::probe

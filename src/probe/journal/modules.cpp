@@ -1,0 +1,49 @@
+#include "probe/journal/modules.hpp"
+
+#include <link.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <span>
+
+namespace ranksight::probe {
+namespace {
+
+std::string build_id_of(const dl_phdr_info& module) {
+  const auto padded = [](std::size_t size) { return (size + 3) / 4 * 4; };
+  for (const ElfW(Phdr) & segment : std::span(module.dlpi_phdr, module.dlpi_phnum)) {
+    if (segment.p_type != PT_NOTE) continue;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers
+    const auto* const notes = reinterpret_cast<const char*>(module.dlpi_addr + segment.p_vaddr);
+    for (std::size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment.p_memsz;) {
+      const auto& note = *reinterpret_cast<const ElfW(Nhdr)*>(notes + at);
+      const std::size_t content = at + sizeof note + padded(note.n_namesz);
+      at = content + padded(note.n_descsz);
+      if (note.n_type == NT_GNU_BUILD_ID && at <= segment.p_memsz) return {notes + content, note.n_descsz};
+    }
+  }
+  return {};
+}
+
+int look_in_module(dl_phdr_info* module, std::size_t /*size*/, void* wanted) {
+  CodePlace& place = *static_cast<CodePlace*>(wanted);
+  const std::uint64_t address = place.address - module->dlpi_addr;
+  const auto holds_it = [&](const ElfW(Phdr) & segment) {
+    return segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_memsz;
+  };
+  if (std::ranges::none_of(std::span(module->dlpi_phdr, module->dlpi_phnum), holds_it)) return 0;
+  std::error_code ignored;
+  place = {std::filesystem::canonical(*module->dlpi_name == '\0' ? "/proc/self/exe" : module->dlpi_name, ignored),
+           build_id_of(*module), address};
+  return 1;
+}
+
+}  // namespace
+
+CodePlace CodePlace::of(const void* code) {
+  CodePlace place{{}, {}, reinterpret_cast<std::uintptr_t>(code)};
+  if (code) ::dl_iterate_phdr(look_in_module, &place);
+  return place;
+}
+
+}  // namespace ranksight::probe

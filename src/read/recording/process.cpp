@@ -1,0 +1,114 @@
+#include "read/recording/process.hpp"
+
+#include <cmath>
+
+#include "model/limits.hpp"
+
+namespace ranksight::recording {
+namespace {
+
+Time valid_time(Int128 time) { return static_cast<Time>(std::clamp<Int128>(time, 0, time_limit)); }
+
+Time read_time(ByteReader& in) { return in.below<Time>(time_limit); }
+
+Time read_offset(ByteReader& in) {
+  const auto offset = static_cast<Time>(in.varint());
+  if (!is_valid_time(offset)) throw Malformed("a clock's offset is out of range");
+  return offset;
+}
+
+ThreadTotals read_totals(ByteReader& in, std::size_t calls) {
+  constexpr std::uint64_t most_calls = std::uint64_t{1} << 56U;
+  ThreadTotals totals{in.varint(), in.varint()};
+  while (!in.at_end()) {
+    totals.paths.push_back({in.below<std::size_t>(totals.paths.size() + 1), in.below<std::size_t>(calls),
+                            in.below<std::uint64_t>(most_calls), read_time(in), read_time(in), in.varint()});
+  }
+  return totals;
+}
+
+}  // namespace
+
+void Timebase::add_clock(std::uint64_t tick, Time monotonic) {
+  if (points_.empty() || (tick > points_.back().tick && monotonic > points_.back().time))
+    points_.push_back({tick, monotonic});
+}
+
+void Timebase::seal(Time own_offset) {
+  if (points_.empty()) points_.push_back({0, 0});
+  if (offsets_.empty()) offsets_.push_back({0, own_offset});
+  const auto [first_at, first] = offsets_.front();
+  const auto [last_at, last] = offsets_.back();
+  constexpr double most_drift = 1e-3;
+  const double drift =
+      last_at > first_at ? std::clamp(share(Int128{last} - first, last_at - first_at), -most_drift, most_drift) : 0;
+  for (Point& point : points_) {
+    point.time =
+        valid_time(Int128{point.time} + first + std::llround(drift * static_cast<double>(point.time - first_at)));
+  }
+  // Past the last point, the rate is that of the whole.
+  for (std::size_t at = 0; at < points_.size() && points_.size() > 1; ++at) {
+    const Point& from = at + 1 < points_.size() ? points_[at] : points_.front();
+    const Point& to = points_[std::min(at + 1, points_.size() - 1)];
+    points_[at].rate = share(to.time - from.time, to.tick - from.tick);
+  }
+}
+
+Time Timebase::time_of(std::uint64_t tick) const {
+  const Point& point = *std::prev(std::ranges::upper_bound(points_.begin() + 1, points_.end(), tick, {}, &Point::tick));
+  const double passed = point.rate * static_cast<double>(static_cast<std::int64_t>(tick - point.tick));
+  return valid_time(Int128{point.time} + static_cast<Time>(std::clamp(passed, -0x1p62, 0x1p62)));
+}
+
+Process::Process(const Input& input, Reading& reading) : file(input, reading) {
+  try {
+    file.for_each_record(layout::definitions_stream, [this](std::uint8_t tag, ByteReader& in) {
+      define(static_cast<layout::Definition>(tag), ByteReader(in.text()));
+    });
+  } catch (const Malformed&) {
+    is_damaged = true;
+  }
+  clock.seal(own_offset_);
+}
+
+// A kind from a later release is passed over.
+void Process::define(layout::Definition kind, ByteReader in) {
+  using Kind = layout::Definition;
+  if (kind == Kind::process) {
+    host = in.text();
+    own_offset_ = read_time(in);
+    own_offset_ -= read_time(in);
+  } else if (kind == Kind::place) {
+    const std::string_view id = in.text();
+    rank = in.below<Rank>(std::numeric_limits<Rank>::max());
+    ranks = in.varint();
+    run = id;
+  } else if (kind == Kind::clock) {
+    const std::uint64_t tick = in.varint();
+    clock.add_clock(tick, read_time(in));
+  } else if (kind == Kind::offset) {
+    const Time at = read_time(in);
+    clock.add_offset(at, read_offset(in));
+  } else if (kind == Kind::module) {
+    modules.push_back({std::string(in.text()), std::string(in.text())});
+  } else if (kind == Kind::call) {
+    Call call{std::string(in.text()), in.below<std::size_t>(modules.size() + 1), in.varint()};
+    call.is_mpi = call.return_address != 0;
+    calls.push_back(std::move(call));
+  } else if (kind == Kind::communicator) {
+    communicators.push_back(
+        {in.below<std::size_t>(communicators.size() + 2), std::string(in.text()), std::string(in.text())});
+  } else if (kind == Kind::totals) {
+    const auto stream = in.below<std::uint32_t>(layout::closing_stream);
+    totals[stream] = read_totals(in, calls.size());
+  } else if (kind == Kind::repair) {
+    const std::string text(in.text());
+    repairs[text] = in.varint();
+  } else if (kind == Kind::stopped) {
+    why_stopped = in.text();
+  }
+  has_begun_mpi = has_begun_mpi || kind == Kind::mpi_begun;
+  has_ended_mpi = has_ended_mpi || kind == Kind::mpi_ended;
+}
+
+}  // namespace ranksight::recording

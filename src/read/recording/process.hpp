@@ -1,0 +1,99 @@
+// What one process's file defines.
+#pragma once
+
+#include "read/recording/stream_file.hpp"
+
+namespace ranksight::recording {
+
+// Turns ticks into nanoseconds since 1970 on rank 0's clock.
+class Timebase {
+ public:
+  void add_clock(std::uint64_t tick, Time monotonic);
+  void add_offset(Time monotonic, Time offset) { offsets_.push_back({monotonic, offset}); }
+
+  // Once all are added. `own_offset` holds if the process never compared its clock with rank 0's.
+  void seal(Time own_offset);
+
+  Time time_of(std::uint64_t tick) const;
+  Time last_known() const { return time_of(points_.back().tick); }
+
+ private:
+  struct Point {
+    std::uint64_t tick;
+    Time time;
+    double rate = 1;  // nanoseconds a tick, from here on
+  };
+  struct Offset {
+    Time at;
+    Time amount;
+  };
+
+  std::vector<Point> points_;
+  std::vector<Offset> offsets_;
+};
+
+struct Module {
+  std::string path;
+  std::string build_id;
+  auto operator<=>(const Module&) const = default;
+};
+
+struct Call {
+  std::string name;
+  std::size_t module = 0;  // + 1
+  std::uint64_t return_address = 0;
+  bool is_mpi = false;
+  FunctionId function = FunctionId::idle;  // these two are set once the run is chosen
+  SiteId site = SiteId::none;
+};
+
+struct CommunicatorDefinition {
+  std::size_t parent = 0;  // + 1
+  std::string members;
+  std::string remote_members;
+};
+
+struct PathTotals {
+  std::size_t parent = 0;  // + 1
+  std::size_t call = 0;
+  std::uint64_t calls = 0;
+  Time wall = 0;
+  Time cpu = 0;
+  std::uint64_t heap = 0;  // + 1
+};
+
+struct ThreadTotals {
+  std::uint64_t first_tick = 0;
+  std::uint64_t last_tick = 0;
+  std::vector<PathTotals> paths{};
+};
+
+struct Process {
+  // What is damaged is left out, and noted in `is_damaged`.
+  Process(const Input& input, Reading& reading);
+
+  bool ended_well() const { return has_begun_mpi ? has_ended_mpi : file.is_closed(); }
+
+  StreamFile file;
+  std::string run;  // empty if the file ends before it says
+  Rank rank = 0;
+  std::uint64_t ranks = 0;
+  std::string host;
+  Timebase clock;
+  std::vector<Module> modules;
+  std::vector<Call> calls;
+  std::vector<CommunicatorDefinition> communicators;  // without the world
+  std::map<std::uint32_t, ThreadTotals> totals;
+  std::map<std::string, std::uint64_t> repairs;
+  std::string why_stopped;
+  bool has_begun_mpi = false;
+  bool has_ended_mpi = false;
+  bool is_damaged = false;
+
+ private:
+  void define(layout::Definition kind, ByteReader in);
+
+  Time own_offset_ = 0;
+};
+
+}  // namespace ranksight::recording

@@ -1,0 +1,76 @@
+// The streams of one process's file, which may still be growing.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "base/bytes.hpp"
+#include "base/input.hpp"
+#include "probe/layout.hpp"
+#include "read/reading.hpp"
+
+namespace ranksight::recording {
+
+bool starts_like_recording(const Input& input);
+
+// Whether its process has not said that it is done.
+bool may_grow(const Input& input);
+
+struct Event {
+  layout::Event kind = layout::Event::enter;
+  std::uint64_t tick = 0;  // its own, or else the last before it
+  std::uint64_t call = 0;
+  std::uint64_t communicator = 0;
+  std::uint64_t peer = 0;
+  std::uint64_t tag = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t ago = 0;
+  std::string_view text{};
+};
+
+// Throws Malformed.
+void read_event(layout::Event kind, ByteReader& in, Event& event);
+
+class StreamFile {
+ public:
+  // Throws Error for a file of a later release.
+  StreamFile(const Input& input, Reading& reading);
+
+  const std::string& name() const { return name_; }
+  bool is_closed() const { return is_closed_; }
+  bool is_cut() const { return is_cut_; }
+  std::vector<std::uint32_t> thread_streams() const;
+
+  // `visit` takes the tag of each record and a reader at its content, which it must use up. Throws Malformed.
+  template <class Visit>
+  void for_each_record(std::uint32_t stream, Visit visit) const {
+    for_each_block(stream, [&](std::string_view bytes) {
+      for (ByteReader in(bytes); !in.at_end() && in.rest().front() != 0;) visit(in.little<std::uint8_t>(), in);
+    });
+  }
+
+  template <class Visit>
+  void for_each_event(std::uint32_t stream, Visit visit) const {
+    Event event;
+    for_each_record(stream, [&](std::uint8_t tag, ByteReader& in) {
+      read_event(static_cast<layout::Event>(tag), in, event);
+      visit(event);
+    });
+  }
+
+ private:
+  struct Block {
+    std::uint64_t offset;
+    std::size_t size;
+  };
+
+  void for_each_block(std::uint32_t stream, const std::function<void(std::string_view)>& visit) const;
+
+  std::string name_;
+  std::shared_ptr<File> copy_;  // of a pipe or a gzipped file
+  std::map<std::uint32_t, std::vector<Block>> blocks_;
+  bool is_closed_ = false;
+  bool is_cut_ = false;
+};
+
+}  // namespace ranksight::recording

@@ -1,0 +1,65 @@
+#include "store/stored_recording.hpp"
+
+#include "model/recorded.hpp"
+
+namespace ranksight {
+namespace {
+
+constexpr std::string_view recorded_tag = "RECD";
+
+Rank read_stored_rank(ByteReader& in) { return in.below<Rank>(std::uint64_t{std::numeric_limits<Rank>::max()} + 1); }
+
+void write_rank_list(const std::vector<Rank>& ranks, ByteWriter& out) {
+  out.varint(ranks.size());
+  for (const Rank rank : ranks) out.varint(static_cast<std::uint64_t>(rank));
+}
+
+std::vector<Rank> read_rank_list(ByteReader& in) {
+  std::vector<Rank> ranks;
+  for (std::uint64_t left = in.varint(); left > 0; --left) ranks.push_back(read_stored_rank(in));
+  return ranks;
+}
+
+}  // namespace
+
+void write_recorded(const Trace& trace, const StoredIds& ids, ContainerWriter& writer) {
+  if (!trace.recorded) return;
+  std::string bytes;
+  ByteWriter out(bytes);
+  out.varint(trace.recorded->paths.size());
+  for (const auto& [rank, context, calls, cpu, heap] : trace.recorded->paths) {
+    for (const std::uint64_t number : {static_cast<std::uint64_t>(rank), std::uint64_t{raw(ids.of(context))}, calls,
+                                       static_cast<std::uint64_t>(cpu), heap ? *heap + 1 : 0}) {
+      out.varint(number);
+    }
+  }
+  for (const auto& [state, call, place, routine, awaited, ranks] : trace.recorded->standstills) {
+    out.varint(raw(state));
+    for (const std::string* text : {&call, &place, &routine}) out.text(*text);
+    write_rank_list(awaited, out);
+    write_rank_list(ranks, out);
+  }
+  writer.add_section(recorded_tag, bytes);
+}
+
+void read_recorded(const Container& container, Trace& trace) {
+  const std::optional<std::string_view> bytes = container.section(recorded_tag);
+  if (!bytes) return;
+  const auto recorded = std::make_shared<Recorded>();
+  container.decoding([&] {
+    ByteReader in(*bytes);
+    for (std::uint64_t left = in.varint(); left > 0; --left) {
+      PathUse& use = recorded->paths.emplace_back(PathUse{
+          read_stored_rank(in), in.below<ContextId>(trace.contexts.size()), in.varint(), in.below<Time>(time_limit)});
+      if (const std::uint64_t heap = in.varint(); heap > 0) use.heap = heap - 1;
+    }
+    while (!in.at_end()) {
+      recorded->standstills.push_back({in.below<Standstill::State>(raw(Standstill::State::finished) + 1),
+                                       std::string(in.text()), std::string(in.text()), std::string(in.text()),
+                                       read_rank_list(in), read_rank_list(in)});
+    }
+  });
+  trace.recorded = recorded;
+}
+
+}  // namespace ranksight

@@ -1,0 +1,78 @@
+#include "verdict/standstill.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "base/units.hpp"
+#include "model/recorded.hpp"
+#include "model/selection.hpp"
+#include "verdict/scope.hpp"
+
+namespace ranksight {
+namespace {
+
+constexpr std::size_t most_standstills = 12;
+
+std::string some_ranks(std::span<const Rank> ranks) {
+  constexpr std::size_t longest_list = 120;
+  std::string list = rank_list_text(ranks);
+  if (list.size() > longest_list)
+    list = fmt::format("{},... ({} in all)", list.substr(0, list.rfind(',', longest_list)), count_text(ranks.size()));
+  return (ranks.size() == 1 ? "rank " : "ranks ") + list;
+}
+
+std::string standstill_sentence(const Standstill& where) {
+  using enum Standstill::State;
+  const bool is_one = where.ranks.size() == 1;
+  const std::string call = quoted_name(where.call) + (where.place.empty() ? "" : " at " + where.place);
+  const std::string routine = where.routine.empty() ? "" : ", in " + quoted_name(where.routine);
+  std::string text = some_ranks(where.ranks);
+  if (where.state == finished) text += " finished";
+  if (where.state == outside) text += fmt::format(" {} outside MPI{}", is_one ? "is" : "are", routine);
+  if (where.state == exited) text += " exited without MPI_Finalize";
+  if ((where.state == outside || where.state == exited) && !where.call.empty()) text += ", after " + call;
+  if (where.state == in_collective || where.state == in_call)
+    text += fmt::format(" {} in {}{}", is_one ? "waits" : "wait", call, routine);
+  if (!where.awaited.empty()) {
+    text += where.state == in_collective ? fmt::format(", which {} never entered", some_ranks(where.awaited))
+                                         : ", for " + some_ranks(where.awaited);
+  }
+  text.front() = 'R';
+  return text + ".";
+}
+
+}  // namespace
+
+std::optional<Finding> standstill_finding(const Trace& trace) {
+  if (!trace.recorded || trace.recorded->standstills.empty()) return std::nullopt;
+  std::vector<Standstill> all = trace.recorded->standstills;
+  std::set<Rank> awaited;
+  for (const Standstill& where : all) awaited.insert(where.awaited.begin(), where.awaited.end());
+  const bool is_anyone_awaited = !awaited.empty();
+  for (const Standstill& where : all) {
+    if (where.state > Standstill::State::in_call) continue;
+    for (const Rank rank : where.ranks) awaited.erase(rank);
+  }
+  Finding finding{.kind = "unfinished", .ranks = {awaited.begin(), awaited.end()}, .command = "profile"};
+  finding.sentences = {"The job did not finish: it was killed, hangs or still runs. Where the recording ends:"};
+  // Of too many, those that hold up the rest must be among the shown.
+  if (all.size() > most_standstills) {
+    std::ranges::stable_partition(all, [&](const Standstill& where) {
+      return std::ranges::any_of(where.ranks, [&](Rank rank) { return awaited.contains(rank); });
+    });
+  }
+  for (const Standstill& where : std::span(all).first(std::min(all.size(), most_standstills)))
+    finding.sentences.push_back(standstill_sentence(where));
+  if (all.size() > most_standstills) {
+    finding.sentences.push_back(
+        fmt::format("The other ranks are at {}.", counted(all.size() - most_standstills, "further place")));
+  }
+  if (is_anyone_awaited && awaited.empty()) {
+    finding.sentences.emplace_back(
+        "Each rank that is waited for waits itself. If the job makes no progress, it is deadlocked.");
+  }
+  return finding;
+}
+
+}  // namespace ranksight
