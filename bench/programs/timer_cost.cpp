@@ -33,7 +33,7 @@ int main() {
         [[maybe_unused]] const volatile auto ticks = __builtin_ia32_rdtsc() - __builtin_ia32_rdtsc();
       });
       // What RANKSIGHT_SCOPE makes of a literal, without writing out a thousand of them.
-      measure("scope", count, [&](std::size_t name) { const ranksight::TimedScope scope(names[name].c_str(), 1); });
+      measure("scope", count, [&](std::size_t name) { const ranksight::TimedScope scope(names[name].c_str(), true); });
       measure("string", count, [&](std::size_t name) {
         ranksight_enter(names[name].c_str());
         ranksight_exit(names[name].c_str());

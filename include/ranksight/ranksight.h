@@ -2,7 +2,11 @@
 #ifndef RANKSIGHT_RANKSIGHT_H
 #define RANKSIGHT_RANKSIGHT_H
 
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__INTEL_COMPILER) && !defined(__NVCOMPILER) && __GNUC__ >= 6
+#define RANKSIGHT_API __attribute__((visibility("default"), noplt))
+#else
 #define RANKSIGHT_API __attribute__((visibility("default")))
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -19,7 +23,8 @@ RANKSIGHT_API void ranksight_note(const char* text);
 RANKSIGHT_API void ranksight_report(void);
 
 /* For RANKSIGHT_SCOPE alone. */
-RANKSIGHT_API void* ranksight_scope_begin(const char* name, int is_literal);
+RANKSIGHT_API void* ranksight_scope_begin(const char* name);
+RANKSIGHT_API void* ranksight_scope_begin_literal(const char* name);
 RANKSIGHT_API void ranksight_scope_end(void* scope);
 
 #ifdef __cplusplus
@@ -29,7 +34,8 @@ namespace ranksight {
 
 class TimedScope {
  public:
-  TimedScope(const char* name, int is_literal) : scope_(ranksight_scope_begin(name, is_literal)) {}
+  TimedScope(const char* name, bool is_literal)
+      : scope_(is_literal && name ? ranksight_scope_begin_literal(name) : ranksight_scope_begin(name)) {}
   TimedScope(const TimedScope&) = delete;
   TimedScope& operator=(const TimedScope&) = delete;
   ~TimedScope() { ranksight_scope_end(scope_); }

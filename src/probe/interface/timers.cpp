@@ -7,26 +7,22 @@
 
 namespace probe = ranksight::probe;
 
-void ranksight_enter(const char* name) { probe::timers().enter(name ? name : ""); }
-void ranksight_exit(const char* name) { probe::timers().exit(name ? name : ""); }
+[[gnu::flatten]] void ranksight_enter(const char* name) { probe::timers().enter(name ? name : ""); }
+[[gnu::flatten]] void ranksight_exit(const char* name) { probe::timers().exit(name ? name : ""); }
 void ranksight_note(const char* text) { probe::timers().note(text ? text : ""); }
 void ranksight_report() { probe::write_report({}); }
 
-void* ranksight_scope_begin(const char* name, int is_literal) {
-  if (is_literal != 0 && name) [[likely]] {
-    return probe::timers().enter_literal(name);
-  }
-  return probe::timers().enter(name ? name : "");
-}
+[[gnu::flatten]] void* ranksight_scope_begin(const char* name) { return probe::timers().enter(name ? name : ""); }
+[[gnu::flatten]] void* ranksight_scope_begin_literal(const char* name) { return probe::timers().enter_literal(name); }
 
-void ranksight_scope_end(void* scope) { probe::timers().exit(*static_cast<probe::Path*>(scope)); }
+[[gnu::flatten]] void ranksight_scope_end(void* scope) { probe::timers().exit_path(*static_cast<probe::Path*>(scope)); }
 
 extern "C" {
 
-RANKSIGHT_API void ranksight_fortran_enter(const char* name, std::size_t size) {
+[[gnu::flatten]] RANKSIGHT_API void ranksight_fortran_enter(const char* name, std::size_t size) {
   probe::timers().enter(probe::fortran_text(name, size));
 }
-RANKSIGHT_API void ranksight_fortran_exit(const char* name, std::size_t size) {
+[[gnu::flatten]] RANKSIGHT_API void ranksight_fortran_exit(const char* name, std::size_t size) {
   probe::timers().exit(probe::fortran_text(name, size));
 }
 RANKSIGHT_API void ranksight_fortran_note(const char* text, std::size_t size) {

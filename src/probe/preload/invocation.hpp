@@ -12,13 +12,20 @@ using Word = std::uintptr_t;
 using RealRoutine = int (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
 
 struct Invocation {
-  const MpiRoutine& routine;
+  static constexpr std::size_t few_words = 9;
+
+  const MpiRoutine* routine;
   bool is_fortran;
   RealRoutine real;
   const void* return_address;
-  std::array<Word, 15> words;
+  Word* words;  // `few_words` of them, or 15 if those are too few
 
   int pass_on() const {
+    const auto few = reinterpret_cast<int (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word)>(
+        reinterpret_cast<void (*)()>(real));
+    if (routine->arity + 2U <= few_words) [[likely]] {
+      return few(words[0], words[1], words[2], words[3], words[4], words[5], words[6], words[7], words[8]);
+    }
     return real(words[0], words[1], words[2], words[3], words[4], words[5], words[6], words[7], words[8], words[9],
                 words[10], words[11], words[12], words[13], words[14]);
   }

@@ -23,12 +23,15 @@ Journal* recorders_own = nullptr;
   return wrapped.real = real_routine(wrapped.symbol, caller);
 }
 
+[[gnu::noinline]] int pass_unrecorded(const Invocation& invocation) { return invocation.pass_on(); }
+
 template <class... Words>
 [[gnu::always_inline]] inline int intercept(Wrapped& wrapped, const void* caller, Words... words) {
   const RealRoutine real = wrapped.real.load(std::memory_order_acquire);
-  Invocation invocation{
-      wrapped.routine, wrapped.is_fortran, real ? real : prepare(wrapped, caller), caller, {words...}};
-  return recorder ? recorder(invocation, *recorders_own) : invocation.pass_on();
+  std::array<Word, sizeof...(words) <= Invocation::few_words ? Invocation::few_words : 15> all{words...};
+  Invocation invocation{&wrapped.routine, wrapped.is_fortran, real ? real : prepare(wrapped, caller), caller,
+                        all.data()};
+  return recorder ? recorder(invocation, *recorders_own) : pass_unrecorded(invocation);
 }
 
 }  // namespace

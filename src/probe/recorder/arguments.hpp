@@ -26,8 +26,8 @@ class Arguments {
  public:
   explicit Arguments(Invocation& invocation) : invocation_(invocation) {}
 
-  Action action() const { return invocation_.routine.action; }
-  bool has(char letter) const { return invocation_.routine.has(letter); }
+  Action action() const { return invocation_.routine->action; }
+  bool has(char letter) const { return invocation_.routine->has(letter); }
 
   int number(char letter) const { return IsFortran ? output(letter) : from_word<int>(word(letter)); }
   int output(char letter, int at = 0) const { return from_word<const int*>(word(letter))[at]; }
@@ -48,7 +48,7 @@ class Arguments {
   void keep_statuses(char letter, std::size_t count, std::vector<MPI_Status>& room) {
     if (!is_ignored(from_word<const void*>(word(letter)))) return;
     if (room.size() <= count) room.resize(count + 1);
-    invocation_.words[invocation_.routine.place_of(letter)] = reinterpret_cast<Word>(room.data());
+    invocation_.words[invocation_.routine->place_of(letter)] = reinterpret_cast<Word>(room.data());
   }
 
   MPI_Status status(char letter, int at = 0) const {
@@ -63,14 +63,14 @@ class Arguments {
   int pass_on() {
     if (!IsFortran || action() == Action::control) return invocation_.pass_on();
     // Fortran's MPI_Init has no argc and argv, and with mpi_f08 the error code is optional.
-    Word& error = invocation_.words[invocation_.routine.arity - (action() == Action::init ? 2U : 0U)];
+    Word& error = invocation_.words[invocation_.routine->arity - (action() == Action::init ? 2U : 0U)];
     if (error == 0) error = reinterpret_cast<Word>(&error_);
     invocation_.pass_on();
     return *from_word<const MPI_Fint*>(error);
   }
 
  private:
-  Word word(char letter) const { return invocation_.words[invocation_.routine.place_of(letter)]; }
+  Word word(char letter) const { return invocation_.words[invocation_.routine->place_of(letter)]; }
 
   static bool is_ignored(const void* status) {
     if constexpr (!IsFortran) return status == MPI_STATUS_IGNORE;

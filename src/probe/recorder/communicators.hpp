@@ -16,11 +16,11 @@ class Communicators {
   void start(Journal& journal);
 
   std::uint32_t of(MPI_Comm communicator) { return communicator == MPI_COMM_WORLD ? 0 : look_up(communicator); }
-  std::uint32_t of_window(MPI_Win window, std::optional<std::uint32_t> parent = {});
-  std::uint32_t add(MPI_Comm communicator, std::optional<std::uint32_t> parent);
+  [[gnu::noinline]] std::uint32_t of_window(MPI_Win window, std::optional<std::uint32_t> parent = {});
+  [[gnu::noinline]] std::uint32_t add(MPI_Comm communicator, std::optional<std::uint32_t> parent);
 
  private:
-  std::uint32_t look_up(MPI_Comm communicator);
+  [[gnu::noinline]] std::uint32_t look_up(MPI_Comm communicator);
   Payload members_of(MPI_Group group) const;
 
   Journal* journal_ = nullptr;

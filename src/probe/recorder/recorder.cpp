@@ -62,7 +62,7 @@ class RecordedCall {
         start_requests();
         break;
       case Action::free_request:
-        process.requests.set(arguments_.request('q'), {});
+        remember(arguments_.request('q'), {});
         break;
       case Action::cancel:
         process.has_cancelled = true;
@@ -86,7 +86,7 @@ class RecordedCall {
     return error;
   }
 
-  int run_init() {
+  [[gnu::cold]] int run_init() {
     choose_clock();
     enter();
     write(Event::collective, 0, 0, 0);
@@ -105,7 +105,7 @@ class RecordedCall {
     return error;
   }
 
-  int run_finalize() {
+  [[gnu::cold]] int run_finalize() {
     write(Event::collective, 0, 0, 0);
     align_clocks(journal_);
     const int error = arguments_.pass_on();
@@ -147,24 +147,29 @@ class RecordedCall {
     if (message.kind == Message::Kind::send)
       write(Event::send, message.communicator, message.peer, message.tag, message.bytes);
     if (message.kind == Message::Kind::receive) write(Event::post, message.communicator, message.peer);
-    message.is_open = is_on_ && message.kind != Message::Kind::none;
-    message.posted = entered_;
+    message.posted = is_on_ && message.kind != Message::Kind::none ? entered_ : 0;
     return message;
   }
 
   void note_end(const Message& message, const MPI_Status& status) {
     int was_cancelled = 0;
     if (process.has_cancelled.load(std::memory_order_relaxed)) PMPI_Test_cancelled(&status, &was_cancelled);
-    if (!message.is_open || was_cancelled != 0) return;
+    if (message.posted == 0 || was_cancelled != 0) return;
     const Ticks ago = entered_ - std::min(entered_, message.posted);
     if (message.kind == Message::Kind::send) {
       write(Event::sent, message.communicator, message.peer, message.tag, message.bytes, ago);
     } else if (status.MPI_SOURCE >= 0) {
-      MPI_Count received = 0;
-      PMPI_Get_elements_x(&status, MPI_BYTE, &received);
+      int few = 0;
+      PMPI_Get_count(&status, MPI_BYTE, &few);
+      MPI_Count received = few;
+      if (few == MPI_UNDEFINED) PMPI_Get_elements_x(&status, MPI_BYTE, &received);
       write(Event::receive, message.communicator, status.MPI_SOURCE + 1, static_cast<std::uint32_t>(status.MPI_TAG),
             std::max<MPI_Count>(received, 0), ago);
     }
+  }
+
+  static void remember(MPI_Request request, const Message& message) {
+    process.requests.with(request, [&](Message& known) { known = message; });
   }
 
   int run_message() {
@@ -173,7 +178,7 @@ class RecordedCall {
     if (arguments_.has('s')) arguments_.keep_statuses('s', 1, thread_.statuses);
     const int error = arguments_.pass_on();
     if (error != MPI_SUCCESS) return error;
-    if (arguments_.has('r')) process.requests.set(arguments_.request('r'), arguments_.has('p') ? send : receive);
+    if (arguments_.has('r')) remember(arguments_.request('r'), arguments_.has('p') ? send : receive);
     if (arguments_.has('s')) note_end(receive, arguments_.status('s'));
     return error;
   }
@@ -192,8 +197,8 @@ class RecordedCall {
     const int error = arguments_.pass_on();
     if (error != MPI_SUCCESS) return error;
     Message message = arguments_.has('p') ? sending() : receiving();
-    message.is_persistent = true;
-    process.requests.set(arguments_.request('r'), message);
+    message.is_persistent = 1;
+    remember(arguments_.request('r'), message);
     return error;
   }
 
@@ -201,19 +206,23 @@ class RecordedCall {
 
   void start_requests() {
     for (int at = 0; at < request_count(); ++at) {
-      const Message message = process.requests.get(arguments_.request('q', at));
-      if (message.is_persistent) process.requests.set(arguments_.request('q', at), post(message));
+      process.requests.with(arguments_.request('q', at), [this](Message& message) {
+        if (message.is_persistent != 0) message = post(message);
+      });
     }
   }
 
   // The requests are looked up first, since the call clears their handles.
   int run_completion() {
     const int count = request_count();
-    thread_.awaited.clear();
-    for (int at = 0; at < count; ++at)
-      thread_.awaited.emplace_back(arguments_.request('q', at), process.requests.get(arguments_.request('q', at)));
+    if (std::ssize(thread_.awaited) < count) thread_.awaited.resize(static_cast<std::size_t>(count));
+    for (int at = 0; at < count; ++at) {
+      auto& awaited = thread_.awaited[static_cast<std::size_t>(at)];
+      process.requests.with(awaited.first = arguments_.request('q', at),
+                            [&](const Message& known) { awaited.second = known; });
+    }
     const char statuses = arguments_.has('S') ? 'S' : 's';
-    arguments_.keep_statuses(statuses, thread_.awaited.size(), thread_.statuses);
+    arguments_.keep_statuses(statuses, static_cast<std::size_t>(count), thread_.statuses);
     const int error = arguments_.pass_on();
     if (error != MPI_SUCCESS || (arguments_.has('b') && arguments_.output('b') == 0)) return error;
     if (arguments_.has('i') || arguments_.has('x')) {
@@ -234,18 +243,21 @@ class RecordedCall {
       if (request < 0 || request >= request_count()) return 0;
       const auto& [handle, message] = thread_.awaited[static_cast<std::size_t>(request)];
       if (handle == MPI_REQUEST_NULL ||
-          (message.is_open && !message.is_persistent && arguments_.request('q', request) == handle))
+          (message.posted != 0 && message.is_persistent == 0 && arguments_.request('q', request) == handle))
         return 0;
     }
     return IsFortran ? 1 : 0;
   }
 
   void finish(int request, char statuses, int status) {
-    if (request < 0 || request >= std::ssize(thread_.awaited)) return;
+    if (request < 0 || request >= request_count()) return;
     const auto& [handle, message] = thread_.awaited[static_cast<std::size_t>(request)];
-    if (!message.is_open) return;
+    if (message.posted == 0) return;
     note_end(message, arguments_.status(statuses, status));
-    process.requests.close(handle, message);
+    // Unless another thread has been given the handle since.
+    process.requests.with(handle, [posted = message.posted](Message& known) {
+      known.posted = known.posted == posted ? 0 : known.posted;
+    });
   }
 
   // Between two groups, the root's fellows may pass any count and type.
@@ -280,7 +292,7 @@ class RecordedCall {
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] int ranksight_record(Invocation& invocation, Journal& journal) {
+extern "C" [[gnu::visibility("default"), gnu::flatten]] int ranksight_record(Invocation& invocation, Journal& journal) {
   Stream& stream = journal.this_thread();
   if (!stream.recorder) stream.recorder = new ThreadState;
   ThreadState& thread = *static_cast<ThreadState*>(stream.recorder);

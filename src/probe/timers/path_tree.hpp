@@ -36,6 +36,8 @@ struct alignas(64) Path {
   std::string_view name;
   Published<std::uint64_t> calls;
   Published<Ticks> local;
+  Path* last_child = nullptr;  // these two guess the next call from what followed last time
+  Path* next_sibling = nullptr;
   const Routine* routine = nullptr;  // none at the root
   Published<double> off_cpu;         // nanoseconds of `local` in which the CPU clock stood still
   Published<std::uint64_t> heap;     // the greatest sample, + 1; 0 for none
@@ -117,7 +119,9 @@ inline std::uint64_t key_of(std::string_view name) {
   return key ^ key >> 29U;
 }
 
-// Without a call into the C library, which would cost as much as all else.
+// A path's name is followed by a zero.
+inline bool is_same_name(std::string_view of_path, const char* name) { return std::strcmp(of_path.data(), name) == 0; }
+
 inline bool is_same_name(std::string_view one, std::string_view other) {
   if (one.size() != other.size()) return false;
   for (std::size_t at = 0; at + 8 < one.size(); at += 8) {

@@ -43,7 +43,9 @@ void end_of_thread(Stream& stream) {
 
 }  // namespace
 
-constinit thread_local ThreadTimers* thread_timers = nullptr;
+[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadTimers* thread_timers = nullptr;
+
+ThreadTimers& first_timers() { return ProcessTimers::get().adopt_thread(); }
 
 ProcessTimers& ProcessTimers::get() {
   static auto* const process = new ProcessTimers;
@@ -90,7 +92,7 @@ double ProcessTimers::measure_event_cost() {
   Ticks least = ~Ticks{0};
   for (int batch = 0; batch < batches; ++batch) {
     const Ticks before = ticks();
-    for (int pair = 0; pair < pairs; ++pair) trial.exit(*trial.enter_literal("trial"));
+    for (int pair = 0; pair < pairs; ++pair) trial.exit_path(*trial.enter_literal("trial"));
     least = std::min(least, ticks() - before);
   }
   return static_cast<double>(least) / (2 * pairs + 1);

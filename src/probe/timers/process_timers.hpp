@@ -54,6 +54,9 @@ class ProcessTimers {
 
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local ThreadTimers* thread_timers;
 
-inline ThreadTimers& timers() { return thread_timers ? *thread_timers : ProcessTimers::get().adopt_thread(); }
+[[gnu::cold, gnu::noinline]] ThreadTimers& first_timers();
+
+// Of the calling thread.
+inline ThreadTimers& timers() { return thread_timers ? *thread_timers : first_timers(); }
 
 }  // namespace ranksight::probe

@@ -49,9 +49,15 @@ Path& ThreadTimers::add_path(std::string_view name, Ticks now) {
   return path;
 }
 
-Path& ThreadTimers::add_literal(const char* name, Ticks now) {
+Path& ThreadTimers::look_up(std::string_view name, Ticks now) {
   Path* const known = find(name);
   Path& path = known ? *known : add_path(name, now);
+  if (Path* const before = current_.get()->last_child) before->next_sibling = &path;
+  return path;
+}
+
+Path& ThreadTimers::add_literal(const char* name, Ticks now) {
+  Path& path = look_up(name, now);
   by_address_.add(address_key(name), path);
   return path;
 }

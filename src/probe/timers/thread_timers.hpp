@@ -35,10 +35,16 @@ class ThreadTimers {
   // Without a stream, it is a trial that records nothing and samples nothing.
   ThreadTimers(ProcessTimers& process, Stream* stream);
 
-  Path* enter(std::string_view name) {
+  // A name is a C string or a string_view.
+  template <class Name>
+  Path* enter(Name name) {
     const Ticks now = ticks();
-    Path* const path = find(name);
-    return begin(path ? *path : add_path(name, now), now);
+    Path& parent = *current_.get();
+    Path* path = parent.last_child ? parent.last_child->next_sibling : nullptr;
+    if (!path || !is_same_name(path->name, name)) [[unlikely]] {
+      path = &look_up(name, now);
+    }
+    return begin(*(parent.last_child = path), now);
   }
 
   // Its address stands for the name.
@@ -48,7 +54,8 @@ class ThreadTimers {
     return begin(path ? *path : add_literal(name, now), now);
   }
 
-  void exit(std::string_view name) {
+  template <class Name>
+  void exit(Name name) {
     const Ticks now = ticks();
     if (current_.get() != &root_ && is_same_name(current_.get()->name, name)) [[likely]] {
       end(now);
@@ -57,7 +64,7 @@ class ThreadTimers {
     }
   }
 
-  void exit(const Path& path) {
+  void exit_path(const Path& path) {
     const Ticks now = ticks();
     if (current_.get() == &path) [[likely]] {
       end(now);
@@ -95,7 +102,9 @@ class ThreadTimers {
 
   void book(Ticks now) {
     const Ticks since = since_.get();
-    if (now < since) return;  // a slow path has booked up to its own end
+    if (now < since) [[unlikely]] {
+      return;  // a slow path has booked up to its own end
+    }
     current_.get()->local.add(now - since);
     since_.set(now);
   }
@@ -119,10 +128,11 @@ class ThreadTimers {
     current_.set(path.parent);
   }
 
+  [[gnu::noinline]] Path& look_up(std::string_view name, Ticks now);
   Path& add_path(std::string_view name, Ticks now);
-  Path& add_literal(const char* name, Ticks now);
-  void repair_exit(std::string_view name, Ticks now);
-  void attend(Path& path, layout::Event event, Ticks now);
+  [[gnu::noinline]] Path& add_literal(const char* name, Ticks now);
+  [[gnu::noinline]] void repair_exit(std::string_view name, Ticks now);
+  [[gnu::noinline]] void attend(Path& path, layout::Event event, Ticks now);
   void sample(Path& path, Ticks now);
   void read_cpu(Ticks now);
   void resume(Ticks stopped);
