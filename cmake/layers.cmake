@@ -30,5 +30,5 @@ function(ranksight_embed target header name file)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT
        "#include \"@header@\"\nconstexpr std::string_view ranksight::@name@ = R\"embedded(@text@)embedded\";\n")
   target_sources(${target} PRIVATE ${source})
-  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -Wno-overlength-strings)
 endfunction()

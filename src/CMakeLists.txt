@@ -30,6 +30,8 @@ ranksight_layer(store PUBLIC ranksight_align PRIVATE PkgConfig::zstd)
 
 ranksight_layer(analysis PUBLIC ranksight_store PRIVATE PkgConfig::pcre2)
 
+ranksight_layer(inspect PUBLIC ranksight_analysis)
+
 ranksight_layer(verdict PUBLIC ranksight_analysis)
 
 ranksight_layer(render PUBLIC ranksight_model PRIVATE PkgConfig::png)
@@ -39,7 +41,11 @@ ranksight_embed(ranksight_render render/html_assets.hpp heat_map_script render/h
 
 ranksight_layer(views PUBLIC ranksight_verdict ranksight_render)
 
-ranksight_layer(cli PUBLIC ranksight_formats ranksight_views PRIVATE CLI11::CLI11)
+ranksight_layer(serve PUBLIC ranksight_views ranksight_inspect PRIVATE PkgConfig::microhttpd PkgConfig::zstd)
+ranksight_embed(ranksight_serve serve/viewer_assets.hpp viewer_script ../web/dist/viewer.js)
+ranksight_embed(ranksight_serve serve/viewer_assets.hpp viewer_style ../web/dist/viewer.css)
+
+ranksight_layer(cli PUBLIC ranksight_formats ranksight_serve PRIVATE CLI11::CLI11)
 target_compile_definitions(ranksight_cli PRIVATE RANKSIGHT_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(cli/arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 ranksight_program(ranksight cli/main.cpp ranksight_cli)
@@ -50,3 +56,7 @@ ranksight_program(upc_trace compat/gasnet_trace/upc_main.cpp ranksight_compat_ga
 
 ranksight_layer(compat/crunch_mpigraph PUBLIC ranksight_read_mpigraph ranksight_views)
 ranksight_program(crunch_mpiGraph compat/crunch_mpigraph/main.cpp ranksight_compat_crunch_mpigraph)
+
+ranksight_layer(compat/hpcserver PUBLIC ranksight_read_hpctoolkit ranksight_analysis ranksight_render)
+ranksight_program(hpcserver compat/hpcserver/main.cpp ranksight_compat_hpcserver)
+target_compile_definitions(hpcserver PRIVATE RANKSIGHT_VERSION="${PROJECT_VERSION}")

@@ -8,12 +8,12 @@ FORMAT = "read/<format>"
 
 # Lowest first.
 LAYERS = [
-    "probe", "base", "model", "read", FORMAT, "formats", "align", "store", "analysis", "verdict", "render", "views",
-    "compat", "cli",
+    "probe", "base", "model", "read", FORMAT, "formats", "align", "store", "analysis", "inspect", "verdict", "render",
+    "views", "serve", "compat", "cli",
 ]
 
 # These see the model alone, so that they work for every format.
-BLIND_TO_READERS = {"analysis", "verdict", "render", "views"}
+BLIND_TO_READERS = {"analysis", "inspect", "verdict", "render", "views", "serve"}
 READERS = {"read", FORMAT, "formats"}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')

@@ -42,14 +42,14 @@ bool may_have_colour(const StoredLane& lane, const Colouring& colouring) {
 
 }  // namespace
 
-FrameEngine::FrameEngine(const Index& index, const Clocks& clocks, const Selection& selection,
+FrameEngine::FrameEngine(const Index& index, const Clocks& clocks, std::vector<LaneId> lanes,
                          const Workspace& workspace, Progress& progress, double few_steps)
     : index_(index),
       clocks_(clocks),
       workspace_(workspace),
       progress_(progress),
       few_steps_(few_steps),
-      lanes_(selection.lanes(index.trace().lanes)),
+      lanes_(std::move(lanes)),
       every_lane_(Rows::of_every_lane(index.trace().lanes)) {}
 
 double FrameEngine::steps_in(std::span<const LaneId> lanes, const Window& window) const {

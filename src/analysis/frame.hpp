@@ -50,6 +50,11 @@ class FrameEngine {
  public:
   // Summing `few_steps` is quick enough to need no levels: by default a few hundredths of a second.
   FrameEngine(const Index& index, const Clocks& clocks, const Selection& selection, const Workspace& workspace,
+              Progress& progress, double few_steps = 2e6)
+      : FrameEngine(index, clocks, selection.lanes(index.trace().lanes), workspace, progress, few_steps) {}
+
+  // Of these lanes, which are rising.
+  FrameEngine(const Index& index, const Clocks& clocks, std::vector<LaneId> lanes, const Workspace& workspace,
               Progress& progress, double few_steps = 2e6);
 
   // Into a frame whose memory is used again. Throws UsageError if the frame would not fit in memory.

@@ -35,14 +35,16 @@ std::vector<CallDetails> details_at(const StoredLane& lane, Time time) {
 
 }  // namespace
 
+LaneStack stack_at(const Index& index, const Clocks& clocks, LaneId id, Time time) {
+  const StoredLane lane = index.lane(id);
+  const Time local = clocks.of(id).local(time + 1) - 1;
+  return {id, context_at(lane, local), details_at(lane, local)};
+}
+
 std::vector<LaneStack> stacks_at(const Index& index, const Selection& selection, const Clocks& clocks, Time time) {
   const std::vector<LaneId> lanes = selection.lanes(index.trace().lanes);
   std::vector<LaneStack> stacks(lanes.size());
-  parallel_for(lanes.size(), [&](std::size_t at) {
-    const StoredLane lane = index.lane(lanes[at]);
-    const Time local = clocks.of(lanes[at]).local(time + 1) - 1;
-    stacks[at] = {lanes[at], context_at(lane, local), details_at(lane, local)};
-  });
+  parallel_for(lanes.size(), [&](std::size_t at) { stacks[at] = stack_at(index, clocks, lanes[at], time); });
   return stacks;
 }
 

@@ -21,6 +21,7 @@ struct LaneStack {
 };
 
 // `time` is the run's. Of steps at that very time, the last one holds.
+LaneStack stack_at(const Index& index, const Clocks& clocks, LaneId id, Time time);
 std::vector<LaneStack> stacks_at(const Index& index, const Selection& selection, const Clocks& clocks, Time time);
 
 }  // namespace ranksight

@@ -37,5 +37,6 @@ Command windows_command();
 Command replay_command();
 Command diff_command();
 Command record_command();
+Command view_command();
 
 }  // namespace ranksight

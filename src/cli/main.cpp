@@ -34,7 +34,7 @@ ExitStatus run(std::span<char*> arguments) {
   const std::vector<Command> commands = {
       report_command(),  info_command(),   profile_command(), sites_command(),  matrix_command(),
       stack_command(),   find_command(),   frame_command(),   index_command(),  cache_command(),
-      windows_command(), replay_command(), diff_command(),    record_command(),
+      windows_command(), replay_command(), diff_command(),    record_command(), view_command(),
   };
   Options options;
   ExitStatus status = ExitStatus::done;

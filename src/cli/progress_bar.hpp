@@ -10,7 +10,8 @@ namespace ranksight {
 // Shows a job's progress on standard error, if that is a terminal and the job takes long enough to wonder.
 class ProgressBar {
  public:
-  explicit ProgressBar(bool quiet);
+  // `also` is told of all progress.
+  explicit ProgressBar(bool quiet, const Progress::Listener& also = {});
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { erase(); }

@@ -3,10 +3,8 @@
 
 #include "base/units.hpp"
 #include "cli/page_frames.hpp"
-#include "cli/session.hpp"
+#include "cli/reporting.hpp"
 #include "cli/show.hpp"
-#include "verdict/fabric_verdict.hpp"
-#include "verdict/judge.hpp"
 #include "views/report.hpp"
 
 namespace ranksight {
@@ -31,35 +29,19 @@ ExitStatus run_report(const ReportOptions& own, const Options& options) {
   Session session(options, Access::judged);
   session.source().refuse_to_overwrite(own.html);
   const Trace& trace = session.trace();
-  const ProfileQuestion of_functions{session.selection(), false, options.window.is_everything()};
-  const SitesQuestion of_sites{session.selection()};
-  const TrafficQuestion of_traffic{session.selection()};
-  Accumulated<ProfileSums> profile(trace, of_functions);
-  Accumulated<SiteSums> sites(trace, of_sites);
-  Accumulated<TrafficSums> traffic(trace, of_traffic);
-  Report report{session.take_census({&profile, &sites, &traffic}), profile.merged().result(), sites.merged().result(),
-                traffic.merged().result()};
-  sort_heaviest_first(report.sites.rows, trace);
-  if (!trace.is_fabric_test()) {
-    const SyncGraph graph = session.sync_graph();
-    report.verdict = judge({session.index(), session.clocks(), graph, session.selection(), options.window},
-                           report.sites, report.traffic, own.step);
-  }
-  if (const SharedFabric fabric = session.fabric()) {
-    report.fabric = summarise_fabric(fabric, own.by_host);
-    if (trace.is_fabric_test()) {
-      report.verdict = judge_fabric(*report.fabric);
-    } else {
-      join_fabric_verdict(report.verdict, *report.fabric);
-    }
-  }
+  SyncGraph graph;
+  Report report = make_report(session, {options.window, own.step, own.by_host}, graph);
   report.inputs = options.inputs;
 
   // All of the index is read before any output. The answer comes first, so that a page that cannot be written loses
   // nothing.
   const PageFrames frames = own.html.empty() ? PageFrames{} : draw_page_frames(report.verdict, options, session);
   const ExitStatus status = session.show(report_answer(report, trace, options.top));
-  if (!own.html.empty()) write_report_page(report, frames, own.look, trace, session.warnings(), own.html);
+  if (!own.html.empty()) {
+    Output page(own.html);
+    write_report_page(report, frames, own.look, trace, session.warnings(), page);
+    page.flush();
+  }
   if (!own.fail_on_finding || report.verdict.findings.empty()) return status;
   std::fputs("ranksight: there is a finding, and --fail-on-finding was given.\n", stderr);
   return ExitStatus::gate_failed;

@@ -17,13 +17,14 @@ Selection checked_selection(const Options& options) {
 
 }  // namespace
 
-Session::Session(const Options& options, Access access)
+Session::Session(const Options& options, Access access, const Watcher& watcher)
     : options_(options),
       repairs_clocks_(options.repair_clocks && (access != Access::one_pass || !options.window.is_everything())),
       selection_(checked_selection(options)),
       source_(options),
-      bar_(options.quiet) {
+      bar_(options.quiet, watcher.on_progress) {
   source_.refuse_to_overwrite(options.output);
+  if (watcher.on_inputs_found) watcher.on_inputs_found();
   index_file_ = source_.find_index();
   // Time 0 is known only at the end of the input, so a window too is cut from an index.
   const bool needs_index = access >= (source_.is_fabric_test() ? Access::by_time : Access::judged);
@@ -110,6 +111,11 @@ std::vector<Warning> Session::warnings() const {
   if (!lanes.shown().empty() && selection_.lanes(lanes).empty())
     all.push_back({"nothing_selected", 1, "no rank matches --ranks and --hosts; `ranksight info` lists them"});
   return all;
+}
+
+void Session::print_warnings() {
+  bar_.erase();
+  if (!options_.quiet) show_warnings(warnings());
 }
 
 ExitStatus Session::show(const Answer& answer) {

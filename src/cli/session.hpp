@@ -21,10 +21,16 @@ enum class Access {
   whole,     // the same, but any input will do
 };
 
+// For a command that has more to do while an index is made.
+struct Watcher {
+  std::function<void()> on_inputs_found{};
+  Progress::Listener on_progress{};
+};
+
 // One run as a command sees it: opens the input, feeds it to the command's analyses, and shows the answer.
 class Session {
  public:
-  explicit Session(const Options& options, Access access = Access::one_pass);
+  explicit Session(const Options& options, Access access = Access::one_pass, const Watcher& watcher = {});
 
   // Whole only with an index, or after `feed`.
   const Trace& trace() const { return index_ ? index_->trace() : trace_; }
@@ -63,6 +69,8 @@ class Session {
 
   // Of the input and the command.
   std::vector<Warning> warnings() const;
+
+  void print_warnings();
 
   // Prints the answer and the warnings.
   ExitStatus show(const Answer& answer);

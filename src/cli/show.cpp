@@ -6,14 +6,16 @@
 
 namespace ranksight {
 
+void show_warnings(std::span<const Warning> warnings) {
+  for (const Warning& warning : warnings)
+    std::fputs(fmt::format("warning: {}\n", printable(warning.text)).c_str(), stderr);
+}
+
 ExitStatus show_answer(const Answer& answer, std::span<const Warning> warnings, const Options& options) {
   Output output(options.output);
   write_answer(answer, warnings, options.format, output);
   const bool failed = options.strict && !warnings.empty();
-  if (!options.quiet || failed) {
-    for (const Warning& warning : warnings)
-      std::fputs(fmt::format("warning: {}\n", printable(warning.text)).c_str(), stderr);
-  }
+  if (!options.quiet || failed) show_warnings(warnings);
   return failed ? ExitStatus::gate_failed : ExitStatus::done;
 }
 

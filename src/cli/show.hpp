@@ -6,6 +6,8 @@
 
 namespace ranksight {
 
+void show_warnings(std::span<const Warning> warnings);
+
 // The answer goes where the options say, and the warnings to standard error.
 ExitStatus show_answer(const Answer& answer, std::span<const Warning> warnings, const Options& options);
 

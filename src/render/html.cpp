@@ -70,7 +70,8 @@ Html Html::data(std::string bytes) {
   return html;
 }
 
-void Html::write_document(std::string_view title, const Html& body, Output& output) {
+void Html::write_document(std::string_view title, const Html& body, Output& output, std::string_view nonce) {
+  const std::string permit = nonce.empty() ? "" : fmt::format(R"( nonce="{}")", nonce);
   output.write(
       fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
@@ -80,12 +81,12 @@ void Html::write_document(std::string_view title, const Html& body, Output& outp
                   R"(style-src 'unsafe-inline'; script-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{}</title>
-<style>{}</style>
+<style{}>{}</style>
 </head>
 <body>
 {}
 )",
-                  html_escaped(title, longest_name), html_style, body.markup_));
+                  html_escaped(title, longest_name), permit, html_style, body.markup_));
   for (const auto& bytes : body.attached_) {
     constexpr std::size_t piece = std::size_t{3} * 16'384;
     output.write(R"(<script class="attached" type="text/plain">)");
@@ -93,7 +94,7 @@ void Html::write_document(std::string_view title, const Html& body, Output& outp
       output.write(base64(std::string_view(*bytes).substr(at, piece)));
     output.write("</script>\n");
   }
-  output.write(fmt::format("<script>{}{}</script>\n</body>\n</html>\n", html_script,
+  output.write(fmt::format("<script{}>{}{}</script>\n</body>\n</html>\n", permit, html_script,
                            body.attached_.empty() ? "" : heat_map_script));
 }
 

@@ -44,7 +44,8 @@ class Html {
   static Html data(std::string bytes);
 
   // A whole page with the project's style and script. Its policy lets it load nothing, from anywhere.
-  static void write_document(std::string_view title, const Html& body, Output& output);
+  // `nonce` is for a server whose own policy asks for one.
+  static void write_document(std::string_view title, const Html& body, Output& output, std::string_view nonce = {});
 
   Html& operator+=(const Html& more) {
     markup_ += more.markup_;

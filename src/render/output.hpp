@@ -13,9 +13,13 @@ class Output {
   // Standard output if `path` is empty or "-".
   explicit Output(const std::string& path);
 
+  // In memory, until `take`.
+  Output() = default;
+  std::string take() { return std::move(buffer_); }
+
   void write(std::string_view text) {
     buffer_ += text;
-    if (buffer_.size() >= buffer_size) flush();
+    if (buffer_.size() >= buffer_size && file_) flush();
   }
 
   // Must follow the last write.
@@ -27,7 +31,7 @@ class Output {
   static constexpr std::size_t buffer_size = std::size_t{64} * 1024;
 
   std::string name_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, nullptr};
   std::string buffer_;
 };
 

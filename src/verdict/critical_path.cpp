@@ -69,6 +69,10 @@ CriticalPath critical_path_of(const Scope& scope, const WaitStates& waits) {
     }
   }
   std::ranges::stable_sort(path.shares, std::greater(), &PathShare::time);
+  for (std::uint32_t rank = 0; rank < stretches.size(); ++rank) {
+    for (const Window& stretch : stretches[rank]) path.stretches.push_back({scope.rank_at(rank), stretch});
+  }
+  std::ranges::stable_sort(path.stretches, {}, [](const PathStretch& one) { return one.time.begin; });
   return path;
 }
 

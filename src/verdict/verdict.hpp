@@ -73,10 +73,16 @@ struct PathShare {
   Time time = 0;
 };
 
+struct PathStretch {
+  Rank rank = 0;
+  Window time{};
+};
+
 // The chain of work and messages without any waiting that ends with the run.
 struct CriticalPath {
   Time length = 0;
-  std::vector<PathShare> shares;  // by falling time
+  std::vector<PathShare> shares;       // by falling time
+  std::vector<PathStretch> stretches;  // in order
 };
 
 struct Iterations {

@@ -22,7 +22,7 @@ std::string run_name(const std::vector<std::string>& inputs) {
 }  // namespace
 
 void write_report_page(const Report& report, const PageFrames& frames, const FabricLook& look, const Trace& trace,
-                       std::span<const Warning> warnings, const std::string& path) {
+                       std::span<const Warning> warnings, Output& output, std::string_view nonce) {
   std::vector<PageSection> sections = {
       {"efficiency", "Efficiency", efficiency_part(report.verdict)},
       {"timeline", "Timeline", timeline_part(frames, trace)},
@@ -47,9 +47,7 @@ void write_report_page(const Report& report, const PageFrames& frames, const Fab
   }
   const std::string title = "ranksight report: " + run_name(report.inputs);
   const Html header = tag("h1", title) + tag("p", "note", run_summary(report.census, trace)) + tag("nav", links);
-  Output output(path);
-  Html::write_document(title, tag("header", header) + tag("main", content), output);
-  output.flush();
+  Html::write_document(title, tag("header", header) + tag("main", content), output, nonce);
 }
 
 }  // namespace ranksight

@@ -33,6 +33,6 @@ Histogram bandwidth_histogram(const FabricSummary& fabric, Direction direction, 
 
 // Under 5 MB for any trace: tables and names are cut, and pictures group ranks. A fabric test adds its heat maps.
 void write_report_page(const Report& report, const PageFrames& frames, const FabricLook& look, const Trace& trace,
-                       std::span<const Warning> warnings, const std::string& path);
+                       std::span<const Warning> warnings, Output& output, std::string_view nonce = {});
 
 }  // namespace ranksight

@@ -81,7 +81,9 @@ void crunch(const Options& options) {
   report.verdict = judge_fabric(fabric);
   parallel_for(directions.size(), [&](std::size_t at) { write_pictures(fabric, directions.at(at), look, folder); });
   write_file(folder + "/map.txt", rank_map(*fabric.shown));
-  write_report_page(report, {}, look, trace, warnings, folder + "/index.html");
+  Output index(folder + "/index.html");
+  write_report_page(report, {}, look, trace, warnings, index);
+  index.flush();
 
   Output output("");
   Page page(output, Terminal::at(output.descriptor()));

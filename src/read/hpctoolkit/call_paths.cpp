@@ -36,18 +36,30 @@ void CallPaths::seal() {
   for (std::atomic<ContextId>& context : resolved_) context.store(pending, std::memory_order_relaxed);
 }
 
-std::optional<ContextId> CallPaths::resolve(std::uint32_t id) {
-  const auto found = frames_by_id_.find(id);
-  if (found == frames_by_id_.end()) return std::nullopt;
-
+ContextId CallPaths::context_of(Frame frame) {
   const std::scoped_lock lock(mutex_);
   std::vector<Node*> inner_first;
-  Node* node = &nodes_[raw(found->second)];
+  Node* node = &nodes_[raw(frame)];
   for (; node->context == pending; node = &nodes_[raw(node->caller)]) inner_first.push_back(node);
   ContextId context = node->context;
   for (; !inner_first.empty(); inner_first.pop_back()) {
     context = inner_first.back()->context = trace_.contexts.child(context, inner_first.back()->function);
   }
+  return context;
+}
+
+ContextId CallPaths::context_of_id(std::uint32_t id, FunctionId function) {
+  const FunctionId owner = function == FunctionId::idle ? trace_.functions.intern("<no activity>") : function;
+  return trace_.contexts.child(trace_.contexts.child(ContextId::idle, owner),
+                               trace_.functions.intern(std::to_string(id)));
+}
+
+std::optional<ContextId> CallPaths::resolve(std::uint32_t id) {
+  const auto found = frames_by_id_.find(id);
+  if (found == frames_by_id_.end() && contexts_ == Contexts::paths) return std::nullopt;
+  const Frame frame = found == frames_by_id_.end() ? Frame::root : found->second;
+  const ContextId context =
+      contexts_ == Contexts::paths ? context_of(frame) : context_of_id(id, nodes_[raw(frame)].function);
   if (id < resolved_.size()) resolved_[id].store(context, std::memory_order_release);
   return context;
 }

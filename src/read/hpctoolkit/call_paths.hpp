@@ -15,6 +15,9 @@ namespace ranksight::hpctoolkit {
 
 constexpr std::string_view unknown_function = "<unknown function>";
 
+// What a record's context is: its call path, or else its innermost function with its id, in digits, below that.
+enum class Contexts : std::uint8_t { paths, ids };
+
 // A database's tree, and what its ids mean. It is mostly the profile's: a path enters the trace's own call tree only
 // when a record uses it.
 class CallPaths {
@@ -24,7 +27,7 @@ class CallPaths {
   // For an id whose context is not known yet.
   static constexpr ContextId pending{0xFFFF'FFFF};
 
-  explicit CallPaths(Trace& trace) : trace_(trace) {}
+  explicit CallPaths(Trace& trace, Contexts contexts = Contexts::paths) : trace_(trace), contexts_(contexts) {}
 
   // From one thread, before `seal`. `<no activity>` is FunctionId::idle, whose frame is the root.
   FunctionId function(std::string_view name);
@@ -49,7 +52,11 @@ class CallPaths {
     ContextId context;
   };
 
+  ContextId context_of(Frame frame);
+  ContextId context_of_id(std::uint32_t id, FunctionId function);
+
   Trace& trace_;
+  Contexts contexts_;
   std::mutex mutex_;
   std::vector<Node> nodes_{{Frame::root, FunctionId::idle, ContextId::idle}};
   IntegerMap<Frame> frames_by_id_;

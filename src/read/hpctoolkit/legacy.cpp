@@ -133,7 +133,7 @@ void write_single_lines(std::span<const Input> inputs, CallPaths& paths, LineWri
 
 }  // namespace
 
-void read_legacy(const Database& database, Reading& reading) {
+void read_legacy(const Database& database, Reading& reading, Contexts contexts) {
   const Input* const experiment = database.find(Part::experiment);
   if (!experiment) {
     throw Error(fmt::format(
@@ -142,7 +142,7 @@ void read_legacy(const Database& database, Reading& reading) {
         database.name()));
   }
   Diagnostics& diagnostics = reading.trace.diagnostics;
-  CallPaths paths(reading.trace);
+  CallPaths paths(reading.trace, contexts);
   const std::optional<Timer> timer = read_experiment(*experiment, paths, diagnostics);
   const Input* const merged = database.find(Part::merged_lines);
   if (!merged && !database.find(Part::single_line)) {

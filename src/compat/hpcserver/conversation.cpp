@@ -1,0 +1,171 @@
+#include "compat/hpcserver/conversation.hpp"
+
+#include <fmt/core.h>
+
+#include "base/deflate.hpp"
+#include "base/socket.hpp"
+#include "base/unicode.hpp"
+#include "compat/hpcserver/database.hpp"
+#include "compat/hpcserver/wire.hpp"
+
+namespace ranksight::hpcserver {
+namespace {
+
+constexpr std::int32_t widest_row = 100'000;
+
+struct Range {
+  std::int64_t least;
+  std::int64_t most;
+  std::int64_t stride;
+
+  bool has(std::int64_t number) const {
+    return number >= least && number <= most && (stride == 0 || (number - least) % stride == 0);
+  }
+};
+
+// A step has 32 bits, so a longer gap is bridged by repeating the record.
+std::string row_message(std::size_t number, const std::vector<Record>& records, bool compresses) {
+  constexpr std::int64_t longest_step = std::numeric_limits<std::int32_t>::max();
+  std::string samples;
+  const auto add = [&](std::int64_t step, std::int32_t id) {
+    put_big(static_cast<std::int32_t>(step), samples);
+    put_big(id, samples);
+  };
+  for (std::size_t at = 0; at < records.size(); ++at) {
+    std::int64_t step = at == 0 ? 0 : records[at].tick - records[at - 1].tick;
+    for (; step > longest_step; step -= longest_step) add(longest_step, records[at - 1].id);
+    add(step, records[at].id);
+  }
+  std::string message;
+  put_big(static_cast<std::int32_t>(number), message);
+  put_big(static_cast<std::int32_t>(samples.size() / 8), message);
+  put_big(records.empty() ? 0 : records.front().tick, message);
+  put_big(records.empty() ? 0 : records.back().tick, message);
+  // The client waits for ever for a row of no bytes.
+  if (samples.empty() && !compresses) add(0, 0);
+  if (compresses) samples = deflated(samples, Wrapping::zlib);
+  put_big(static_cast<std::int32_t>(samples.size()), message);
+  return message + samples;
+}
+
+class Conversation {
+ public:
+  Conversation(const File& listener, const Options& options)
+      : options_(options), port_(port_of(listener)), client_(listener) {}
+
+  void run() {
+    for (std::string command; (command = client_.take(4)) != "DONE";) {
+      if (command == "OPEN") {
+        open();
+      } else if (command == "INFO" && database_) {
+        first_tick_ = client_.take<std::int64_t>();
+        client_.take(sizeof(std::int64_t) + sizeof(std::int32_t));
+      } else if (command == "DATA" && database_) {
+        send_rows();
+      } else if (command == "FLTR" && database_) {
+        filter();
+      } else {
+        throw Error(fmt::format("the client sent '{}', which is no command of the protocol here.", command));
+      }
+    }
+  }
+
+ private:
+  void open() {
+    client_.take<std::int32_t>();  // the protocol has had one version
+    const std::string path = client_.take(client_.take<std::uint16_t>());
+    try {
+      database_.emplace(path == "-" ? "./-" : path);
+    } catch (const std::runtime_error& error) {
+      tell(error.what());
+      client_.send(std::string_view("NODB\0\0\0\0", 8));
+      return;
+    }
+    const std::span<const LaneId> all = database_->lanes().shown();
+    lines_.assign(all.begin(), all.end());
+    const bool shares_port = options_.xml_port == Options::main_connection || options_.xml_port == port_;
+    const std::optional<File> listener =
+        shares_port ? std::nullopt : std::optional(listen_on(options_.address, options_.xml_port));
+    client_.send(greeting(listener ? port_of(*listener) : port_));
+    std::string experiment = "EXML";
+    put_big(static_cast<std::int32_t>(database_->gzipped_experiment().size()), experiment);
+    experiment += database_->gzipped_experiment();
+    if (listener) {
+      Connection(*listener).send(experiment);
+    } else {
+      client_.send(experiment);
+    }
+  }
+
+  // Only a run of several ranks has its lines named by rank, and by thread only if it has several of those too.
+  std::string greeting(std::int32_t xml_port) const {
+    const LaneTable& lanes = database_->lanes();
+    const bool has_ranks = std::ranges::any_of(lines_, [&](LaneId line) { return lanes[line].rank != 0; });
+    const bool has_threads = std::ranges::any_of(lines_, [&](LaneId line) { return lanes[line].thread != 0; });
+    std::string message = "DBOK";
+    for (const std::int32_t number : {xml_port, static_cast<std::int32_t>(lines_.size()), options_.compresses ? 1 : 0})
+      put_big(number, message);
+    for (const LaneId line : lines_) {
+      put_big(has_ranks ? lanes[line].rank : static_cast<Rank>(lanes[line].number), message);
+      put_big(static_cast<std::int16_t>(has_ranks && has_threads ? lanes[line].thread : -1), message);
+    }
+    return message;
+  }
+
+  void send_rows() {
+    const std::int64_t first = client_.take<std::int32_t>();
+    const std::int64_t count = client_.take<std::int32_t>() - first;
+    const Int128 from = Int128{first_tick_} + client_.take<std::int64_t>();
+    const Int128 until = Int128{first_tick_} + client_.take<std::int64_t>();
+    const std::int64_t height =
+        std::clamp<std::int64_t>(client_.take<std::int32_t>(), 0, std::max<std::int64_t>(count, 0));
+    const std::int32_t width = std::max(client_.take<std::int32_t>(), 1);
+    if (first < 0 || height > widest_row || width > widest_row) {
+      throw Error(
+          fmt::format("the client asked for lines before the first, or more than {} pixels a side.", widest_row));
+    }
+    std::vector<LaneId> lines;
+    for (std::int64_t row = 0; row < height && first + row * count / height < std::ssize(lines_); ++row)
+      lines.push_back(lines_[static_cast<std::size_t>(first + row * count / height)]);
+    std::vector<std::vector<Record>> rows = database_->rows(lines, from, until, static_cast<std::size_t>(width));
+    rows.resize(static_cast<std::size_t>(height));
+    std::vector<std::string> messages(rows.size());
+    parallel_for(rows.size(),
+                 [&](std::size_t row) { messages[row] = row_message(row, rows[row], options_.compresses); });
+    // The client reads no command unless more follows it, and passes over zeros before the next.
+    client_.send(rows.empty() ? std::string("HERE\0\0\0\0", 8) : "HERE" + std::exchange(messages.front(), {}));
+    for (const std::string& message : messages) client_.send(message);
+  }
+
+  void filter() {
+    client_.take<std::uint8_t>();
+    const bool excludes = client_.take<std::uint8_t>() != 0;
+    const LaneTable& lanes = database_->lanes();
+    lines_.assign(lanes.shown().begin(), lanes.shown().end());
+    const auto take_range = [this] {
+      return Range{client_.take<std::int32_t>(), client_.take<std::int32_t>(), client_.take<std::int32_t>()};
+    };
+    for (auto left = client_.take<std::uint16_t>(); left > 0; --left) {
+      const Range ranks = take_range();
+      const Range threads = take_range();
+      std::erase_if(lines_, [&](LaneId line) {
+        return (ranks.has(lanes[line].rank) && threads.has(lanes[line].thread)) == excludes;
+      });
+    }
+  }
+
+  const Options& options_;
+  std::uint16_t port_;
+  Connection client_;
+  std::optional<OpenDatabase> database_;
+  std::vector<LaneId> lines_;
+  std::int64_t first_tick_ = 0;
+};
+
+}  // namespace
+
+void converse(const File& listener, const Options& options) { Conversation(listener, options).run(); }
+
+void tell(std::string_view text) { std::fputs(fmt::format("hpcserver: {}\n", printable(text)).c_str(), stderr); }
+
+}  // namespace ranksight::hpcserver

@@ -1,0 +1,150 @@
+#include "inspect/overlay.hpp"
+
+#include <map>
+
+namespace ranksight {
+namespace {
+
+constexpr std::size_t most_arrows = 400;
+constexpr std::size_t most_calls_looked_at = 40'000;
+constexpr std::size_t most_annotation_blocks = 200;
+constexpr std::size_t most_notes = 5000;
+
+std::vector<Arrow> bundled(const std::vector<Arrow>& arrows, const OverlayScope& scope, std::size_t stride) {
+  constexpr double bands = 8;
+  constexpr double slices = 24;
+  struct Sums {
+    double from_place = 0, to_place = 0, begin = 0, end = 0, count = 0;
+  };
+  const auto band_of = [&](double place) {
+    return static_cast<int>(place * bands / static_cast<double>(scope.lanes.size()));
+  };
+  std::map<std::tuple<int, int, int>, Sums> bundles;
+  for (const Arrow& one : arrows) {
+    const double slice = slices * share(one.end - scope.window.begin, scope.window.end - scope.window.begin);
+    Sums& sums = bundles[{band_of(one.from_place), band_of(one.to_place), static_cast<int>(slice)}];
+    sums = {sums.from_place + one.from_place, sums.to_place + one.to_place, sums.begin + static_cast<double>(one.begin),
+            sums.end + static_cast<double>(one.end), sums.count + 1};
+  }
+  std::vector<Arrow> means;
+  means.reserve(bundles.size());
+  for (const auto& [key, sums] : bundles) {
+    means.push_back({sums.from_place / sums.count, sums.to_place / sums.count,
+                     static_cast<Time>(sums.begin / sums.count), static_cast<Time>(sums.end / sums.count),
+                     static_cast<std::uint64_t>(sums.count) * stride});
+  }
+  std::ranges::stable_sort(means, std::greater(), &Arrow::count);
+  means.resize(std::min(means.size(), most_arrows));
+  return means;
+}
+
+struct FlowPoint {
+  Time time;
+  std::size_t place;
+  auto operator<=>(const FlowPoint&) const = default;
+};
+
+void join_flows(std::map<std::uint64_t, std::vector<FlowPoint>>& points, Notes& notes) {
+  for (auto& [id, flow] : points) {
+    std::ranges::sort(flow);
+    for (std::size_t at = 1; at < flow.size(); ++at) {
+      notes.flows.push_back({static_cast<double>(flow[at - 1].place), static_cast<double>(flow[at].place),
+                             flow[at - 1].time, flow[at].time});
+    }
+  }
+}
+
+// The lanes whose annotations belong in the picture, each with its place.
+std::vector<std::pair<LaneId, std::size_t>> annotated_lanes(const OverlayScope& scope) {
+  const LaneTable& table = scope.index.trace().lanes;
+  std::vector<std::pair<LaneId, std::size_t>> lanes;
+  lanes.reserve(scope.lanes.size());
+  for (std::size_t place = 0; place < scope.lanes.size(); ++place) lanes.emplace_back(scope.lanes[place], place);
+  for (const LaneId side : table.all().subspan(table.shown().size())) {
+    if (const std::optional<std::size_t> place = scope.place_of(table[side].rank)) lanes.emplace_back(side, *place);
+  }
+  return lanes;
+}
+
+}  // namespace
+
+std::optional<std::size_t> OverlayScope::place_of(Rank rank) const {
+  const LaneTable& table = index.trace().lanes;
+  const auto first = std::ranges::lower_bound(lanes, rank, {}, [&](LaneId lane) { return table[lane].rank; });
+  if (first == lanes.end() || table[*first].rank != rank) return std::nullopt;
+  return static_cast<std::size_t>(first - lanes.begin());
+}
+
+Arrows message_arrows(const OverlayScope& scope, const SyncGraph& graph) {
+  const LaneTable& table = scope.index.trace().lanes;
+  if (graph.matched + graph.guessed == 0) return {};
+  struct Receiver {
+    std::size_t rank, place, first, last;
+  };
+  // A message that is sent in the window may arrive after it.
+  const Window arrivals{scope.window.begin, scope.window.end + (scope.window.end - scope.window.begin) / 4};
+  std::vector<Receiver> receivers;
+  std::size_t calls = 0;
+  for (std::size_t place = 0; place < scope.lanes.size(); ++place) {
+    const std::size_t rank = table.position_of(table[scope.lanes[place]].rank);
+    if (!receivers.empty() && receivers.back().rank == rank) continue;
+    const Window local = scope.clocks.of(scope.lanes[place]).local(arrivals);
+    const std::span<const SyncCall> own = graph.ranks[rank].calls;
+    const auto number_at = [&](Time time) {
+      return static_cast<std::size_t>(std::ranges::lower_bound(own, time, {}, &SyncCall::begin) - own.begin());
+    };
+    receivers.push_back({rank, place, std::max<std::size_t>(number_at(local.begin), 1) - 1, number_at(local.end)});
+    calls += receivers.back().last - receivers.back().first;
+  }
+  const std::size_t stride = calls / most_calls_looked_at + 1;
+  Arrows found;
+  for (const auto& [rank, place, first, last] : receivers) {
+    for (std::size_t start = first; start < last; start += stride) {
+      // Not at even steps, which could keep in time with the program's loop.
+      const std::size_t call = start + mix_bits(start + rank) % stride;
+      for (const Link& link : call < last ? graph.ranks[rank].links_of(call) : std::span<const Link>()) {
+        const std::optional<std::size_t> from = scope.place_of(table.ranks()[link.cause.rank]);
+        if (!link.is_message || !from) continue;
+        const Arrow arrow{static_cast<double>(*from), static_cast<double>(place),
+                          scope.clocks.of(scope.lanes[*from]).place(graph[link.cause].begin),
+                          scope.clocks.of(scope.lanes[place]).place(graph.ranks[rank].calls[call].end)};
+        if (arrow.begin < scope.window.end && arrow.end >= scope.window.begin) found.arrows.push_back(arrow);
+      }
+    }
+  }
+  found.total = found.arrows.size() * stride;
+  found.are_bundled = stride > 1 || found.arrows.size() > most_arrows;
+  if (found.are_bundled) found.arrows = bundled(found.arrows, scope, stride);
+  return found;
+}
+
+Notes notes_in(const OverlayScope& scope, bool with_tracks) {
+  Notes found;
+  std::map<std::uint64_t, std::vector<FlowPoint>> flows;
+  std::vector<Annotation> rows;
+  std::string texts;
+  std::size_t blocks = 0;
+  for (const auto& [id, place] : annotated_lanes(scope)) {
+    const StoredLane lane = scope.index.lane(id);
+    const RankClock clock = scope.clocks.of(id);
+    for (const RowBlock& block : lane.row_blocks<Annotation>(clock.local(scope.window))) {
+      if (++blocks > most_annotation_blocks || found.notes.size() > most_notes) return {.are_too_many = true};
+      lane.read(block, rows, texts);
+      for (const Annotation& row : rows) {
+        const Window time{clock.place(row.begin), clock.place(row.end)};
+        const bool is_track = row.kind == AnnotationKind::counter || row.kind == AnnotationKind::async_span;
+        if (row.kind >= AnnotationKind::flow_start) flows[row.id].push_back({time.begin, place});
+        if (time.begin >= scope.window.end || time.end < scope.window.begin) continue;
+        if (row.kind == AnnotationKind::instant || (is_track && with_tracks))
+          found.notes.push_back({place, row.kind, time, std::string(row.name), std::string(row.values)});
+      }
+    }
+  }
+  join_flows(flows, found);
+  std::erase_if(found.flows,
+                [&](const Arrow& one) { return one.begin >= scope.window.end || one.end < scope.window.begin; });
+  if (found.flows.size() > most_arrows) found.flows = bundled(found.flows, scope, 1);
+  return found;
+}
+
+}  // namespace ranksight

@@ -1,0 +1,55 @@
+// What is drawn over a timeline: messages, flows, instants and counters. Times are the run's.
+#pragma once
+
+#include "align/sync_graph.hpp"
+#include "store/index.hpp"
+
+namespace ranksight {
+
+// Lanes are named by their place in `lanes`, which are rising.
+struct OverlayScope {
+  const Index& index;
+  const Clocks& clocks;
+  std::span<const LaneId> lanes;
+  Window window;
+
+  // Where the rank's first lane is, if that is among them.
+  std::optional<std::size_t> place_of(Rank rank) const;
+};
+
+struct Arrow {
+  double from_place = 0;
+  double to_place = 0;
+  Time begin = 0;
+  Time end = 0;
+  std::uint64_t count = 1;  // a bundle has the mean of its messages
+};
+
+struct Arrows {
+  std::vector<Arrow> arrows{};
+  std::uint64_t total = 0;  // estimated from a sample if they are bundled
+  bool are_bundled = false;
+};
+
+// Of messages between these lanes.
+Arrows message_arrows(const OverlayScope& scope, const SyncGraph& graph);
+
+struct Note {
+  std::size_t place = 0;
+  AnnotationKind kind = AnnotationKind::instant;
+  Window time{};
+  std::string name{};
+  std::string values{};
+};
+
+struct Notes {
+  std::vector<Note> notes{};
+  std::vector<Arrow> flows{};
+  bool are_too_many = false;  // then some or all are left out
+};
+
+// Instants and flows, and with `with_tracks` counters and asynchronous spans. Those of a whole rank go to its first
+// lane.
+Notes notes_in(const OverlayScope& scope, bool with_tracks);
+
+}  // namespace ranksight

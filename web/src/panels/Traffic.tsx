@@ -1,0 +1,78 @@
+// Call sites and the matrix of the selection.
+import { Canvas, type Pen, type Size, pointerAt } from "../Canvas";
+import { channels, theme } from "../colours";
+import type { Matrix as Answer, SiteRow } from "../data/answers";
+import { matrix, sites } from "../data/loads";
+import { count, duration, size } from "../format";
+import { type Column, Table } from "./Table";
+
+const amount = (value: number, row: SiteRow) => (row.unit === "ns" ? duration(value) : size(value));
+const placeOf = ({ file, line, path }: SiteRow) => (file ? [file, line].filter(Boolean).join(":") : path?.join(" > ") ?? "");
+
+const siteColumns: Column<SiteRow>[] = [
+  { heading: "Site", value: placeOf, isName: true },
+  { heading: "Operation", value: (row) => row.operation },
+  { heading: "Count", value: (row) => row.count, show: count },
+  { heading: "Total", value: (row) => row.total, show: amount },
+  { heading: "Min", value: (row) => row.min, show: amount },
+  { heading: "Mean", value: (row) => row.total / row.count, show: amount },
+  { heading: "Max", value: (row) => row.max, show: amount },
+];
+
+export function Sites() {
+  if (!sites.value) return null;
+  const { rows } = sites.value.answer;
+  return rows.length > 0 ? <Table columns={siteColumns} rows={rows} /> : <p class="empty">No sends, gets, puts or barriers lie here.</p>;
+}
+
+const viridis = ["#fde725", "#6ece58", "#1f9e89", "#31688e", "#482878"].map(channels);
+
+function heat(fraction: number): string {
+  const place = fraction * (viridis.length - 1);
+  const stop = Math.min(Math.floor(place), viridis.length - 2);
+  return `rgb(${viridis[stop].map((value, at) => value + (viridis[stop + 1][at] - value) * (place - stop)).join(" ")})`;
+}
+
+function drawMatrix(pen: Pen, { height }: Size): void {
+  if (!matrix.value) return;
+  const { labels, bytes } = matrix.value.answer;
+  const most = Math.max(1, ...bytes);
+  const cell = height / labels.length;
+  bytes.forEach((value, at) => {
+    pen.fillStyle = value > 0 ? heat(value / most) : theme.value.idle;
+    pen.fillRect((at % labels.length) * cell, Math.floor(at / labels.length) * cell, cell - Number(cell > 8), cell - Number(cell > 8));
+  });
+  for (let y = 0; y < height; y++) Object.assign(pen, { fillStyle: heat(1 - y / height) }).fillRect(height + 12, y, 10, 1);
+  pen.fillStyle = theme.value.faint;
+  pen.fillText(size(most), height + 28, 8);
+  pen.fillText("Row to column", height + 28, height / 2);
+  pen.fillText("0 B", height + 28, height - 8);
+}
+
+function listenToMatrix(canvas: HTMLCanvasElement): void {
+  canvas.addEventListener("pointermove", (event) => {
+    const { labels = [], bytes = [] } = matrix.value?.answer ?? {};
+    const { x, y } = pointerAt(canvas, event);
+    const [column, row] = [x, y].map((pixel) => Math.floor((pixel / canvas.clientHeight) * labels.length));
+    canvas.title = column < labels.length ? `From rank ${labels[row]} to ${labels[column]}: ${size(bytes[row * labels.length + column])}` : "";
+  });
+}
+
+const flowColumns: Column<Answer["traffic"][number]>[] = [
+  { heading: "From", value: (flow) => flow.from },
+  { heading: "To", value: (flow) => flow.to },
+  { heading: "Messages", value: (flow) => flow.messages, show: count },
+  { heading: "Bytes", value: (flow) => flow.bytes, show: size },
+];
+
+export function Matrix() {
+  if (!matrix.value) return null;
+  const { traffic } = matrix.value.answer;
+  if (traffic.length === 0) return <p class="empty">No traffic between ranks lies here.</p>;
+  return (
+    <>
+      <div class="matrix"><Canvas id="matrix" draw={drawMatrix} listen={listenToMatrix} /></div>
+      <Table columns={flowColumns} rows={traffic} />
+    </>
+  );
+}
