@@ -14,7 +14,7 @@ COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
 
 export PYTHONDONTWRITEBYTECODE = 1
 
-.PHONY: all demo test lint format fuzz bench install clean
+.PHONY: all demo test page test-page lint format fuzz bench install clean
 .NOTPARALLEL:
 
 all:
@@ -30,6 +30,19 @@ test:
 	$(CONFIGURE)
 	$(COMPILE) all tests
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
+
+# Only these two need Node.
+page:
+	npm ci --prefix web
+	npm run --prefix web build
+
+test-page: all
+	@scripts/setup.sh test
+	npm ci --prefix web
+	npm run --prefix web check
+	npm run --prefix web build -- --outDir "$(abspath $(BUILD))/page" --emptyOutDir
+	diff -rq web/dist $(BUILD)/page || { echo "web/dist is not what web/src gives. Run: make page"; exit 1; }
+	RANKSIGHT_BUILD="$(abspath $(BUILD))" npm test --prefix web
 
 lint:
 	@scripts/setup.sh build test lint

@@ -60,8 +60,7 @@ class FabricJudge {
     }
     if (finding.hosts.size() > 1) finding.sentences.push_back("Host list: " + host_list(finding.hosts));
     finding.command = "matrix";
-    if (finding.kind == "slow_link")
-      finding.arguments = {"--ranks", rank_list_text(finding.ranks)};
+    if (finding.kind == "slow_link") finding.arguments = {"--ranks", rank_list_text(finding.ranks)};
   }
 
   void compare_hosts() {
