@@ -14,7 +14,7 @@ COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
 
 export PYTHONDONTWRITEBYTECODE = 1
 
-.PHONY: all demo test page test-page lint format fuzz bench install clean
+.PHONY: all demo test page test-page lint format fuzz bench install package clean
 .NOTPARALLEL:
 
 all:
@@ -67,6 +67,11 @@ bench:
 
 install: all
 	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+package: all
+	@scripts/setup.sh package
+	$(CONFIGURE)
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/packages
 
 clean:
 	rm -rf $(BUILD)

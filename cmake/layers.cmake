@@ -9,11 +9,11 @@ function(ranksight_layer folder)
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 
-# A program in bin/, made of one main file and a layer.
-function(ranksight_program name main layer)
+# A program in bin/, made of one main file and a layer. It is installed in DESTINATION.
+function(ranksight_program name main layer destination)
   add_executable(${name} ${main})
   target_link_libraries(${name} PRIVATE ${layer})
-  install(TARGETS ${name})
+  install(TARGETS ${name} DESTINATION ${destination})
 endfunction()
 
 # The reader in src/read/NAME, and the libraries that it alone uses.

@@ -39,24 +39,38 @@ ranksight_embed(ranksight_render render/html_assets.hpp html_style render/html.c
 ranksight_embed(ranksight_render render/html_assets.hpp html_script render/html.js)
 ranksight_embed(ranksight_render render/html_assets.hpp heat_map_script render/heat_map.js)
 
+ranksight_layer(export PUBLIC ranksight_analysis ranksight_render PRIVATE ranksight_libotf2 SQLite::SQLite3)
+
 ranksight_layer(views PUBLIC ranksight_verdict ranksight_render)
 
 ranksight_layer(serve PUBLIC ranksight_views ranksight_inspect PRIVATE PkgConfig::microhttpd PkgConfig::zstd)
 ranksight_embed(ranksight_serve serve/viewer_assets.hpp viewer_script ../web/dist/viewer.js)
 ranksight_embed(ranksight_serve serve/viewer_assets.hpp viewer_style ../web/dist/viewer.css)
 
-ranksight_layer(cli PUBLIC ranksight_formats ranksight_serve PRIVATE CLI11::CLI11)
+ranksight_layer(cli PUBLIC ranksight_formats ranksight_export ranksight_serve PRIVATE CLI11::CLI11)
 target_compile_definitions(ranksight_cli PRIVATE RANKSIGHT_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(cli/arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
-ranksight_program(ranksight cli/main.cpp ranksight_cli)
+ranksight_program(ranksight cli/main.cpp ranksight_cli bin)
+
+set(manual ${PROJECT_BINARY_DIR}/manual)
+add_executable(write_manual cli/manual_main.cpp)
+set_target_properties(write_manual PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${manual})
+target_link_libraries(write_manual PRIVATE ranksight_cli)
+target_compile_definitions(write_manual PRIVATE RANKSIGHT_VERSION="${PROJECT_VERSION}")
+add_custom_command(TARGET write_manual POST_BUILD COMMAND write_manual ${manual})
+install(DIRECTORY ${manual}/ DESTINATION share/man/man1 FILES_MATCHING PATTERN "*.1")
+install(FILES ${manual}/ranksight.bash DESTINATION share/bash-completion/completions RENAME ranksight)
+
+# Users put these on their path by choice, since today's hpcviewer starts an unrelated hpcserver.
+set(stand_ins libexec/ranksight)
 
 ranksight_layer(compat/gasnet_trace PUBLIC ranksight_read_gasnet ranksight_analysis)
-ranksight_program(gasnet_trace compat/gasnet_trace/gasnet_main.cpp ranksight_compat_gasnet_trace)
-ranksight_program(upc_trace compat/gasnet_trace/upc_main.cpp ranksight_compat_gasnet_trace)
+ranksight_program(gasnet_trace compat/gasnet_trace/gasnet_main.cpp ranksight_compat_gasnet_trace ${stand_ins})
+ranksight_program(upc_trace compat/gasnet_trace/upc_main.cpp ranksight_compat_gasnet_trace ${stand_ins})
 
 ranksight_layer(compat/crunch_mpigraph PUBLIC ranksight_read_mpigraph ranksight_views)
-ranksight_program(crunch_mpiGraph compat/crunch_mpigraph/main.cpp ranksight_compat_crunch_mpigraph)
+ranksight_program(crunch_mpiGraph compat/crunch_mpigraph/main.cpp ranksight_compat_crunch_mpigraph ${stand_ins})
 
 ranksight_layer(compat/hpcserver PUBLIC ranksight_read_hpctoolkit ranksight_analysis ranksight_render)
-ranksight_program(hpcserver compat/hpcserver/main.cpp ranksight_compat_hpcserver)
+ranksight_program(hpcserver compat/hpcserver/main.cpp ranksight_compat_hpcserver ${stand_ins})
 target_compile_definitions(hpcserver PRIVATE RANKSIGHT_VERSION="${PROJECT_VERSION}")

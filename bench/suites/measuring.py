@@ -32,7 +32,8 @@ def timer_rows(bench: Bench, folder: Path) -> Iterator[Row]:
     for label, kind, at_most in (("scope", "a C++ scope", 1.5), ("string", "a name as a string", 2)):
         for count in (2, 1000):
             ours, theirs = statistics.median(times[label, count]), statistics.median(times["counter", count])
-            yield ratio_row(f"enter and exit of {kind}, {count:,} names", ours, "two counter reads", theirs, "ns", at_most)
+            work = f"enter and exit of {kind}, {count:,} names"
+            yield ratio_row(work, ours, "two counter reads", theirs, "ns", at_most)
 
 
 def recorder_rows(bench: Bench, folder: Path) -> Iterator[Row]:

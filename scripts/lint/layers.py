@@ -9,11 +9,11 @@ FORMAT = "read/<format>"
 # Lowest first.
 LAYERS = [
     "probe", "base", "model", "read", FORMAT, "formats", "align", "store", "analysis", "inspect", "verdict", "render",
-    "views", "serve", "compat", "cli",
+    "export", "views", "serve", "compat", "cli",
 ]
 
 # These see the model alone, so that they work for every format.
-BLIND_TO_READERS = {"analysis", "inspect", "verdict", "render", "views", "serve"}
+BLIND_TO_READERS = {"analysis", "inspect", "verdict", "render", "export", "views", "serve"}
 READERS = {"read", FORMAT, "formats"}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')

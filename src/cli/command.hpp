@@ -38,5 +38,9 @@ Command replay_command();
 Command diff_command();
 Command record_command();
 Command view_command();
+Command export_command();
+
+// In the order of --help.
+std::vector<Command> all_commands();
 
 }  // namespace ranksight

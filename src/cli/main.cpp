@@ -31,11 +31,7 @@ ExitStatus run_past_damaged_cache(const Command& command, const Options& options
 }
 
 ExitStatus run(std::span<char*> arguments) {
-  const std::vector<Command> commands = {
-      report_command(),  info_command(),   profile_command(), sites_command(),  matrix_command(),
-      stack_command(),   find_command(),   frame_command(),   index_command(),  cache_command(),
-      windows_command(), replay_command(), diff_command(),    record_command(), view_command(),
-  };
+  const std::vector<Command> commands = all_commands();
   Options options;
   ExitStatus status = ExitStatus::done;
   if (const Command* command = parse_arguments(arguments, commands, options)) {

@@ -113,9 +113,9 @@ std::vector<Warning> Session::warnings() const {
   return all;
 }
 
-void Session::print_warnings() {
+ExitStatus Session::finish() {
   bar_.erase();
-  if (!options_.quiet) show_warnings(warnings());
+  return show_warnings(warnings(), options_);
 }
 
 ExitStatus Session::show(const Answer& answer) {

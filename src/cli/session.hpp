@@ -70,7 +70,8 @@ class Session {
   // Of the input and the command.
   std::vector<Warning> warnings() const;
 
-  void print_warnings();
+  // Prints the warnings, for a command that has written its own result.
+  ExitStatus finish();
 
   // Prints the answer and the warnings.
   ExitStatus show(const Answer& answer);

@@ -6,17 +6,19 @@
 
 namespace ranksight {
 
-void show_warnings(std::span<const Warning> warnings) {
-  for (const Warning& warning : warnings)
-    std::fputs(fmt::format("warning: {}\n", printable(warning.text)).c_str(), stderr);
+ExitStatus show_warnings(std::span<const Warning> warnings, const Options& options) {
+  const bool failed = options.strict && !warnings.empty();
+  if (!options.quiet || failed) {
+    for (const Warning& warning : warnings)
+      std::fputs(fmt::format("warning: {}\n", printable(warning.text)).c_str(), stderr);
+  }
+  return failed ? ExitStatus::gate_failed : ExitStatus::done;
 }
 
 ExitStatus show_answer(const Answer& answer, std::span<const Warning> warnings, const Options& options) {
   Output output(options.output);
   write_answer(answer, warnings, options.format, output);
-  const bool failed = options.strict && !warnings.empty();
-  if (!options.quiet || failed) show_warnings(warnings);
-  return failed ? ExitStatus::gate_failed : ExitStatus::done;
+  return show_warnings(warnings, options);
 }
 
 }  // namespace ranksight

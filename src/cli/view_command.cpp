@@ -87,7 +87,7 @@ ExitStatus run_view(const ViewOptions& own, const Options& options) {
   judgement.report = make_report(*session, {}, judgement.graph);
   judgement.report.inputs = options.inputs;
   viewer->show_judgement(judgement);
-  session->print_warnings();
+  session->finish();
   while (true) ::pause();
 }
 

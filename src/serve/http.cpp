@@ -92,8 +92,10 @@ const char* compress_for(std::string_view accepted, std::string& body) {
   return "gzip";
 }
 
+// NOLINTBEGIN(readability-non-const-parameter): the library fixes the signature
 MHD_Result on_request(void* self, MHD_Connection* connection, const char* path, const char* method,
                       const char* /*version*/, const char* /*upload*/, std::size_t* upload_size, void** state) {
+  // NOLINTEND(readability-non-const-parameter)
   // To answer at the first call, before the request has ended, would close the connection.
   if (!std::exchange(*state, self) && method == std::string_view("GET")) return MHD_YES;
   if (*upload_size > 0) return MHD_NO;

@@ -62,7 +62,7 @@ class Stream {
   void write_text(Tag tag, std::string_view text, Numbers... numbers) {
     char* at = room(20 + text.size());
     ((at = put_varint(at, numbers)), ...);
-    commit(static_cast<char>(tag), std::copy(text.begin(), text.end(), put_varint(at, text.size())));
+    commit(static_cast<char>(tag), std::ranges::copy(text, put_varint(at, text.size())).out);
   }
 
   // The ticks field of a record at `now`.

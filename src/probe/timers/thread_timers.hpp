@@ -30,6 +30,7 @@ struct ThreadSums {
 
 // Each enter or exit reads the cycle counter once, and books the time since the last to the path that was innermost.
 // All else waits until a time is due.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the members of the hot path share a cache line
 class ThreadTimers {
  public:
   // Without a stream, it is a trial that records nothing and samples nothing.

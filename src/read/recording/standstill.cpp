@@ -142,9 +142,9 @@ class Standstills {
     return entry->second;
   }
 
-  void add(Standstill where, Rank rank) {
+  void add(const Standstill& where, Rank rank) {
     auto key = std::tuple(where.state, where.call, where.place, where.routine, where.awaited);
-    std::vector<Rank>& ranks = groups_.try_emplace(std::move(key), std::move(where)).first->second.ranks;
+    std::vector<Rank>& ranks = groups_.try_emplace(std::move(key), where).first->second.ranks;
     if (ranks.empty() || ranks.back() != rank) ranks.push_back(rank);
   }
 

@@ -1,0 +1,82 @@
+#include <fmt/core.h>
+
+#include "base/json_text.hpp"
+#include "export/exports.hpp"
+
+namespace ranksight {
+namespace {
+
+std::string microseconds_text(Time time) {
+  return fmt::format("{}{}.{:03}", time < 0 ? "-" : "", std::abs(time) / 1000, std::abs(time) % 1000);
+}
+
+class ChromeWriter final : public CallListener {
+ public:
+  ChromeWriter(const Cut& cut, Output& output) : cut_(cut), trace_(cut.index.trace()), output_(output) {}
+
+  void write_lane(LaneId id) {
+    const Lane& lane = trace_.lanes[lane_ = id];
+    const std::string name = lane.name.empty() ? fmt::format("thread {}", lane.thread) : lane.name;
+    if (trace_.lanes.lanes_at(trace_.lanes.position_of(lane.rank)).front() == id)
+      event(id, fmt::format(R"("ph":"M","name":"process_name","args":{{"name":"rank {}"}})", lane.rank));
+    event(id, fmt::format(R"("ph":"M","name":"thread_name","args":{{"name":{}}})", json_string(name)));
+    walk_calls(cut_, id, *this);
+  }
+
+  // Of calls with the same times, a reader takes the first for the outer.
+  void end(std::span<const WholeCall> calls) override {
+    for (std::size_t at = calls.size(); at-- > 0;) {
+      const Function& function = trace_.functions[calls[at].function];
+      const std::string_view on_gpu = function.is_kernel ? "kernel" : "gpu_user_annotation";
+      event(lane_, fmt::format(R"("ph":"X","name":{},"cat":"{}","ts":{},"dur":{})", json_string(function.name),
+                               trace_.lanes[lane_].kind == LaneKind::gpu ? on_gpu : name_of(function.kind.category),
+                               microseconds_text(calls[at].begin), microseconds_text(calls[at].end - calls[at].begin)));
+    }
+  }
+
+  // Each end of a flow lies within its call, so that a viewer ties it to that.
+  void write_messages(const SyncGraph& graph) {
+    const auto main_lane = [&](std::uint32_t rank) { return trace_.lanes.lanes_at(rank).front(); };
+    const auto is_exported = [&](std::uint32_t rank, const SyncCall& call, Time time) {
+      return call.on_main_thread && std::ranges::binary_search(cut_.lanes, main_lane(rank)) &&
+             cut_.window.contains(time);
+    };
+    std::uint64_t flows = 0;
+    graph.for_each_call([&](const CallRef& to, const SyncCall& receive) {
+      for (const auto& [from, is_message] : graph.ranks[to.rank].links_of(to.call)) {
+        const Time sent = graph[from].begin + cut_.shift_of(main_lane(from.rank));
+        const Time received = std::max(receive.begin, receive.end - 1) + cut_.shift_of(main_lane(to.rank));
+        if (!is_message || !is_exported(from.rank, graph[from], sent) || !is_exported(to.rank, receive, received))
+          continue;
+        const std::string flow = fmt::format(R"("name":"message","cat":"message","id":{})", ++flows);
+        event(main_lane(from.rank), fmt::format(R"("ph":"s",{},"ts":{})", flow, microseconds_text(sent)));
+        event(main_lane(to.rank), fmt::format(R"("ph":"f","bp":"e",{},"ts":{})", flow, microseconds_text(received)));
+      }
+    });
+  }
+
+ private:
+  void event(LaneId id, std::string_view members) {
+    const Lane& lane = trace_.lanes[id];
+    output_.write(fmt::format(R"({}{{"pid":{},"tid":{},{}}})", std::exchange(separator_, ",\n"), lane.rank, lane.number,
+                              members));
+  }
+
+  const Cut& cut_;
+  const Trace& trace_;
+  Output& output_;
+  LaneId lane_{};
+  std::string_view separator_ = "\n";
+};
+
+}  // namespace
+
+void export_chrome(const Cut& cut, const SyncGraph& graph, Output& output) {
+  output.write(R"({"displayTimeUnit":"ns","traceEvents":[)");
+  ChromeWriter writer(cut, output);
+  for (const LaneId lane : cut.lanes) writer.write_lane(lane);
+  writer.write_messages(graph);
+  output.write("\n]}\n");
+}
+
+}  // namespace ranksight

@@ -1,0 +1,18 @@
+// A run in other tools' formats. Each function throws Error if its output cannot be written.
+#pragma once
+
+#include "align/sync_graph.hpp"
+#include "analysis/profile.hpp"
+#include "export/calls.hpp"
+#include "render/output.hpp"
+
+namespace ranksight {
+
+void export_chrome(const Cut& cut, const SyncGraph& graph, Output& output);
+void export_otf2(const Cut& cut, const std::string& path);
+void export_sqlite(const Cut& cut, const std::string& path);
+
+// Of a profile by call path.
+void export_folded(const Profile& profile, const Trace& trace, Output& output);
+
+}  // namespace ranksight

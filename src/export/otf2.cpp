@@ -1,0 +1,233 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "export/exports.hpp"
+
+#if RANKSIGHT_HAS_OTF2
+#include <otf2/otf2.h>
+#endif
+
+namespace ranksight {
+
+#if RANKSIGHT_HAS_OTF2
+namespace {
+
+constexpr OTF2_CommRef otf2_world = 0;
+constexpr OTF2_RmaWinRef otf2_window = 0;
+
+OTF2_CollectiveOp operation_for(Collective kind) {
+  if (kind == Collective::barrier) return OTF2_COLLECTIVE_OP_BARRIER;
+  if (kind == Collective::all_reduce) return OTF2_COLLECTIVE_OP_ALLREDUCE;
+  if (kind == Collective::from_root) return OTF2_COLLECTIVE_OP_BCAST;
+  return kind == Collective::to_root ? OTF2_COLLECTIVE_OP_REDUCE : OTF2_COLLECTIVE_OP_ALLTOALL;
+}
+
+OTF2_RegionRole role_for(const FunctionKind& kind) {
+  if (kind.category == Category::synchronisation) return OTF2_REGION_ROLE_BARRIER;
+  if (kind.category == Category::io) return OTF2_REGION_ROLE_FILE_IO;
+  if (kind.category != Category::communication) return OTF2_REGION_ROLE_FUNCTION;
+  return kind.collective == Collective::none ? OTF2_REGION_ROLE_POINT2POINT : OTF2_REGION_ROLE_COLL_OTHER;
+}
+
+// A location is a lane's place in the cut, and an MPI rank a rank's.
+class Otf2Writer final : public CallListener {
+ public:
+  Otf2Writer(const Cut& cut, const std::filesystem::path& anchor)
+      : cut_(cut),
+        trace_(cut.index.trace()),
+        label_(anchor),
+        archive_(OTF2_Archive_Open(anchor.parent_path().c_str(), anchor.stem().c_str(), OTF2_FILEMODE_WRITE,
+                                   OTF2_CHUNK_SIZE_EVENTS_DEFAULT, OTF2_CHUNK_SIZE_MAX, OTF2_SUBSTRATE_POSIX,
+                                   OTF2_COMPRESSION_NONE),
+                 OTF2_Archive_Close) {
+    static const OTF2_FlushCallbacks flushing{
+        [](void*, OTF2_FileType, OTF2_LocationRef, void*, bool) -> OTF2_FlushType { return OTF2_FLUSH; }, nullptr};
+    check(OTF2_Archive_SetFlushCallbacks(archive_.get(), &flushing, nullptr));
+    check(OTF2_Archive_SetSerialCollectiveCallbacks(archive_.get()));
+    for (std::size_t location = 0; location < cut.lanes.size(); ++location) {
+      if (places_.try_emplace(trace_.lanes[cut.lanes[location]].rank, masters_.size()).second)
+        masters_.push_back(location);
+    }
+  }
+
+  void write() {
+    check(OTF2_Archive_OpenEvtFiles(archive_.get()));
+    for (std::size_t location = 0; location < cut_.lanes.size(); ++location) {
+      events_ = OTF2_Archive_GetEvtWriter(archive_.get(), location);
+      own_place_ = places_.at(trace_.lanes[cut_.lanes[location]].rank);
+      now_ = 0;
+      walk_calls(cut_, cut_.lanes[location], *this);
+      check(OTF2_EvtWriter_GetNumberOfEvents(events_, &counts_.emplace_back()));
+      check(OTF2_Archive_CloseEvtWriter(archive_.get(), events_));
+    }
+    check(OTF2_Archive_CloseEvtFiles(archive_.get()));
+    // Readers expect local definitions, though there are none.
+    check(OTF2_Archive_OpenDefFiles(archive_.get()));
+    for (std::size_t location = 0; location < cut_.lanes.size(); ++location)
+      check(OTF2_Archive_CloseDefWriter(archive_.get(), OTF2_Archive_GetDefWriter(archive_.get(), location)));
+    check(OTF2_Archive_CloseDefFiles(archive_.get()));
+    definitions_ = OTF2_Archive_GetGlobalDefWriter(archive_.get());
+    define_clock_and_regions();
+    define_locations();
+    define_communicators();
+    check(OTF2_Archive_Close(archive_.release()));
+  }
+
+  void begin(FunctionId function, Time time) override {
+    check(OTF2_EvtWriter_Enter(events_, nullptr, stamp(time), raw(function) - 1));
+  }
+
+  void end(std::span<const WholeCall> calls) override {
+    for (const WholeCall& call : calls)
+      check(OTF2_EvtWriter_Leave(events_, nullptr, stamp(call.end), raw(call.function) - 1));
+  }
+
+  void transfer(const Transfer& one) override {
+    const auto peer = places_.find(one.peer);
+    if (one.collective != Collective::none && one.collective != Collective::other) {
+      check(OTF2_EvtWriter_MpiCollectiveBegin(events_, nullptr, stamp(one.began)));
+      check(OTF2_EvtWriter_MpiCollectiveEnd(events_, nullptr, stamp(one.time), operation_for(one.collective),
+                                            joined(one), peer == places_.end() ? OTF2_UNDEFINED_UINT32 : peer->second,
+                                            one.bytes, one.bytes));
+    }
+    if (peer == places_.end() || one.internal) return;
+    const auto tag = static_cast<std::uint32_t>(one.tag);
+    if (one.operation == Operation::send) {
+      check(OTF2_EvtWriter_MpiSend(events_, nullptr, stamp(one.time), peer->second, joined(one, peer->second), tag,
+                                   one.bytes));
+    }
+    if (one.operation == Operation::receive) {
+      check(OTF2_EvtWriter_MpiRecv(events_, nullptr, stamp(one.time), peer->second, joined(one, peer->second), tag,
+                                   one.bytes));
+    }
+    if (one.operation == Operation::put || one.operation == Operation::get) {
+      const auto access = one.operation == Operation::put ? OTF2_EvtWriter_RmaPut : OTF2_EvtWriter_RmaGet;
+      check(access(events_, nullptr, stamp(one.time), otf2_window, peer->second, one.bytes, 0));
+    }
+  }
+
+ private:
+  void check(OTF2_ErrorCode status) const {
+    if (status != OTF2_SUCCESS) {
+      throw Error(
+          fmt::format("cannot write {}: {}. The archive is not whole.", label_, OTF2_Error_GetDescription(status)));
+    }
+  }
+
+  OTF2_TimeStamp stamp(Time time) {
+    now_ = std::max(now_, time);
+    last_ = std::max(last_, now_);
+    return static_cast<OTF2_TimeStamp>(now_);
+  }
+
+  // A communicator's members are those that are seen to use it.
+  OTF2_CommRef joined(const Transfer& transfer, std::optional<std::uint32_t> peer = {}) {
+    if (transfer.communicator >= paired_by_input) return otf2_world;
+    const OTF2_CommRef number = numbers_.try_emplace(transfer.communicator, numbers_.size() + 1).first->second;
+    members_[number].insert({own_place_, peer.value_or(own_place_)});
+    return number;
+  }
+
+  OTF2_StringRef text(const std::string& content) {
+    const auto [entry, is_new] = texts_.try_emplace(content, texts_.size());
+    if (is_new) check(OTF2_GlobalDefWriter_WriteString(definitions_, entry->second, content.c_str()));
+    return entry->second;
+  }
+
+  void define_clock_and_regions() {
+    check(OTF2_GlobalDefWriter_WriteClockProperties(definitions_, 1'000'000'000, 0,
+                                                    static_cast<std::uint64_t>(last_) + 1, OTF2_UNDEFINED_TIMESTAMP));
+    for (std::uint32_t id = 1; id < trace_.functions.size(); ++id) {
+      const Function& function = trace_.functions[FunctionId{id}];
+      const Site& site = trace_.sites[function.defined_at];
+      const OTF2_StringRef name = text(function.name);
+      const bool is_mpi = function.name.starts_with("MPI_");
+      check(OTF2_GlobalDefWriter_WriteRegion(definitions_, id - 1, name, name, text(""), role_for(function.kind),
+                                             is_mpi ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_USER, OTF2_REGION_FLAG_NONE,
+                                             text(std::string(site.file)), static_cast<std::uint32_t>(site.line), 0));
+    }
+  }
+
+  void define_locations() {
+    constexpr OTF2_LocationType gpu_stream = 2;
+    check(OTF2_GlobalDefWriter_WriteSystemTreeNode(definitions_, 0, text("machine"), text("machine"),
+                                                   OTF2_UNDEFINED_SYSTEM_TREE_NODE));
+    std::map<std::string, OTF2_SystemTreeNodeRef> nodes = {{"", 0}};
+    for (const auto& [rank, place] : places_) {
+      const std::string& host = trace_.lanes[cut_.lanes[masters_[place]]].host;
+      const auto [node, is_new] = nodes.try_emplace(host, nodes.size());
+      if (is_new)
+        check(OTF2_GlobalDefWriter_WriteSystemTreeNode(definitions_, node->second, text(host), text("node"), 0));
+      check(OTF2_GlobalDefWriter_WriteLocationGroup(definitions_, place, text(fmt::format("Rank {}", rank)),
+                                                    OTF2_LOCATION_GROUP_TYPE_PROCESS, node->second,
+                                                    OTF2_UNDEFINED_LOCATION_GROUP));
+    }
+    for (std::size_t location = 0; location < cut_.lanes.size(); ++location) {
+      const Lane& lane = trace_.lanes[cut_.lanes[location]];
+      check(OTF2_GlobalDefWriter_WriteLocation(
+          definitions_, location, text(lane.name.empty() ? fmt::format("thread {}", lane.thread) : lane.name),
+          lane.kind == LaneKind::gpu ? gpu_stream : OTF2_LocationType{OTF2_LOCATION_TYPE_CPU_THREAD}, counts_[location],
+          places_.at(lane.rank)));
+    }
+  }
+
+  void define_group(OTF2_GroupRef id, OTF2_GroupType type, OTF2_GroupFlag flags,
+                    const std::vector<std::uint64_t>& members) {
+    check(OTF2_GlobalDefWriter_WriteGroup(definitions_, id, text(""), type, OTF2_PARADIGM_MPI, flags,
+                                          static_cast<std::uint32_t>(members.size()), members.data()));
+  }
+
+  void define_communicators() {
+    define_group(0, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_GROUP_FLAG_NONE, masters_);
+    for (const auto& [rank, place] : places_) members_[otf2_world].insert(place);
+    for (const auto& [number, members] : members_) {
+      define_group(number + 1, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_GROUP_FLAG_GLOBAL_MEMBERS,
+                   {members.begin(), members.end()});
+      check(OTF2_GlobalDefWriter_WriteComm(definitions_, number, text(number == otf2_world ? "MPI_COMM_WORLD" : ""),
+                                           number + 1, OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE));
+    }
+    check(OTF2_GlobalDefWriter_WriteRmaWin(definitions_, otf2_window, text("window"), otf2_world,
+                                           OTF2_RMA_WIN_FLAG_NONE));
+  }
+
+  const Cut& cut_;
+  const Trace& trace_;
+  std::string label_;
+  std::unique_ptr<OTF2_Archive, OTF2_ErrorCode (*)(OTF2_Archive*)> archive_;
+  std::map<Rank, std::uint32_t> places_;
+  std::vector<std::uint64_t> masters_;  // each rank's first location
+  std::vector<std::uint64_t> counts_;   // of each location's events
+  std::map<std::uint32_t, OTF2_CommRef> numbers_;
+  std::map<OTF2_CommRef, std::set<std::uint32_t>> members_;
+  std::map<std::string, OTF2_StringRef> texts_;
+  OTF2_EvtWriter* events_ = nullptr;
+  OTF2_GlobalDefWriter* definitions_ = nullptr;
+  std::uint32_t own_place_ = 0;
+  Time now_ = 0;
+  Time last_ = 0;
+};
+
+}  // namespace
+
+void export_otf2(const Cut& cut, const std::string& path) {
+  std::filesystem::path anchor = std::filesystem::absolute(path);
+  if (anchor.extension() != ".otf2") anchor /= "traces.otf2";
+  for (const char* const ending : {".otf2", ".def", ""}) {
+    if (const auto part = std::filesystem::path(anchor).replace_extension(ending); std::filesystem::exists(part))
+      throw Error(fmt::format("{} exists, and is not overwritten. Name a new folder.", part.string()));
+  }
+  if (cut.lanes.empty())
+    throw Error("an OTF2 archive needs a lane, and there is none to export. `ranksight info` lists them.");
+  Otf2Writer(cut, anchor).write();
+}
+#else
+void export_otf2(const Cut& /*cut*/, const std::string& /*path*/) {
+  throw Error(
+      "this ranksight was built without libotf2, so it cannot write OTF2. Export to chrome, or build it with libotf2.");
+}
+#endif
+
+}  // namespace ranksight

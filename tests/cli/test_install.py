@@ -1,0 +1,60 @@
+"""The installed tree, moved away from where it was put."""
+
+import subprocess
+
+import pytest
+from building import call, compiled, mpis, needs_mpi
+from support import BUILD, EXAMPLES
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("install")
+    call("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+def test_it_reports_and_serves_and_keeps_the_stand_ins_apart(prefix):
+    program, example = prefix / "bin" / "ranksight", EXAMPLES / "eztrace_allreduce"
+    assert "Rank 4" in call(program, "report", example).stdout
+    with subprocess.Popen([program, "view", example, "--no-browser"], stdout=subprocess.PIPE, text=True) as server:
+        assert server.stdout.readline().startswith("http://127.0.0.1:")
+        server.terminate()
+    assert sorted(path.name for path in (prefix / "libexec" / "ranksight").iterdir()) == [
+        "crunch_mpiGraph", "gasnet_trace", "hpcserver", "upc_trace"]
+    assert not (prefix / "bin" / "hpcserver").exists()
+
+
+@needs_mpi
+def test_it_records(prefix, tmp_path):
+    mpi, program = mpis()[0], prefix / "bin" / "ranksight"
+    call(program, "record", "-o", tmp_path, "--", *mpi.launch(2), compiled(mpi.tool("mpicc"), "faults.c"), "late", 0, 1)
+    assert "MPI_Recv" in call(program, "profile", tmp_path).stdout
+
+
+@needs_mpi
+@pytest.mark.parametrize("way", ["cmake", "pkg-config"])
+def test_an_outside_project_builds_against_the_timers(prefix, tmp_path, way):
+    mpi = mpis()[0]
+    if way == "cmake":
+        call("cmake", "-S", EXAMPLES / "timers", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+        call("cmake", "--build", tmp_path)
+    else:
+        flags = call("pkg-config", "--cflags", "--libs", "ranksight-mpi",
+                     env={"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"}).stdout.split()
+        call(mpi.tool("mpicc"), EXAMPLES / "timers" / "solver.c", *flags, "-o", tmp_path / "solver")
+    call(*mpi.launch(2), tmp_path / "solver", cwd=tmp_path)
+    assert '"local","relax",40.0' in next(tmp_path.glob("ranksight-run-*/*.csv")).read_text()
+
+
+@pytest.mark.parametrize("line, offered", [("rep", "report replay"), ("export --t", "--to --top"),
+                                           ("export --to s", "sqlite"), ("export file", "")])
+def test_bash_completes_commands_flags_and_choices(prefix, line, offered):
+    script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _ranksight "$1" "${@: -1}" "${@: -2:1}"'
+    completion = prefix / "share" / "bash-completion" / "completions" / "ranksight"
+    done = call("bash", "-c", script + '; echo "${COMPREPLY[@]}"', completion, "ranksight", *line.split())
+    assert done.stdout.strip() == offered
+
+
+def test_a_commands_man_page_has_its_flags(prefix):
+    assert "\\-\\-fail\\-on\\-finding" in (prefix / "share" / "man" / "man1" / "ranksight-report.1").read_text()
