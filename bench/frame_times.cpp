@@ -73,7 +73,7 @@ class Contest {
   Contest(const Index& index, const Workspace& workspace, int runs)
       : trace_(index.trace()),
         clocks_(trace_.lanes),
-        engine_(index, clocks_, {}, workspace, progress_),
+        engine_(index, clocks_, Selection{}, workspace, progress_),
         runs_(runs),
         records_(trace_.lanes.size()) {
     parallel_for(records_.size(), [&](std::size_t number) {

@@ -52,6 +52,12 @@ target_compile_definitions(ranksight_cli PRIVATE RANKSIGHT_VERSION="${PROJECT_VE
 set_source_files_properties(cli/arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 ranksight_program(ranksight cli/main.cpp ranksight_cli bin)
 
+if(TARGET ranksight_mpi)
+  add_executable(ranksight-mpi mpi/main.cpp mpi/mpi_transport.cpp)
+  target_link_libraries(ranksight-mpi PRIVATE ranksight_cli ranksight_mpi)
+  install(TARGETS ranksight-mpi DESTINATION bin)
+endif()
+
 set(manual ${PROJECT_BINARY_DIR}/manual)
 add_executable(write_manual cli/manual_main.cpp)
 set_target_properties(write_manual PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${manual})

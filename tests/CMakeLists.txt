@@ -18,5 +18,5 @@ target_link_libraries(unit_tests PRIVATE ranksight_formats ranksight_verdict ZLI
 add_custom_target(tests DEPENDS unit_tests)
 
 add_test(NAME unit COMMAND unit_tests)
-add_test(NAME cli COMMAND ${PYTEST} -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+add_test(NAME cli COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli)
 set_tests_properties(cli PROPERTIES ENVIRONMENT "RANKSIGHT_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")

@@ -31,19 +31,24 @@ Attempt settled(const SyncGraph& graph, Corrections corrections) {
   return {std::move(corrections), impossible};
 }
 
-Time middle_of(const RankSync& rank, const Epoch& epoch) {
-  return rank.calls[static_cast<std::size_t>((epoch.from + epoch.until) / 2 * static_cast<double>(rank.calls.size()))]
-      .end;
+// By rank: the end of the call in the middle of an epoch, or 0 without calls.
+std::vector<Time> middles_of(const SyncGraph& graph, const Epoch& epoch) {
+  return graph.shares.map([&](std::uint32_t rank) -> Time {
+    const std::span<const SyncCall> calls = graph.ranks[rank].calls;
+    if (calls.empty()) return 0;
+    return calls[static_cast<std::size_t>((epoch.from + epoch.until) / 2 * static_cast<double>(calls.size()))].end;
+  });
 }
 
 // By how the offsets differ between the run's first and last third. Whether they do so beyond doubt.
 bool add_drifts(const SyncGraph& graph, Corrections& corrections) {
   const OffsetFit first = fit_offsets(graph, corrections, early);
   const OffsetFit last = fit_offsets(graph, corrections, late);
+  const std::vector<Time> early_times = middles_of(graph, early);
+  const std::vector<Time> late_times = middles_of(graph, late);
   bool clear = false;
   for (std::size_t rank = 0; rank < corrections.size(); ++rank) {
-    if (graph.ranks[rank].calls.empty()) continue;
-    const Time between = middle_of(graph.ranks[rank], late) - middle_of(graph.ranks[rank], early);
+    const Time between = late_times[rank] - early_times[rank];
     const Time change = last.offsets[rank] - first.offsets[rank];
     const double drift = corrections[rank].drift + share(change, between);
     if (between <= 0 || std::abs(drift) > greatest_drift) continue;
@@ -59,19 +64,22 @@ bool add_drifts(const SyncGraph& graph, Corrections& corrections) {
 
 ClockRepair repair_clocks(const SyncGraph& graph) {
   if (graph.is_empty() || graph.ranks.size() < 2) return {};
-  Corrections corrections(graph.ranks.size());
-  for (std::size_t rank = 0; rank < corrections.size(); ++rank) {
-    if (!graph.ranks[rank].calls.empty()) corrections[rank].anchor = middle_of(graph.ranks[rank], {});
-  }
+  Corrections corrections;
+  for (const Time middle : middles_of(graph, {})) corrections.push_back({.anchor = middle});
   std::uint64_t impossible = 0;
   OffsetFit fit;
-  parallel_for(2, [&](std::size_t task) {
+  const auto run_task = [&](std::size_t task) {
     if (task == 0) {
       fit = fit_offsets(graph, corrections);
     } else {
       impossible = count_impossible(graph, corrections);
     }
-  });
+  };
+  if (graph.team().is_alone()) {
+    parallel_for(2, run_task);
+  } else {
+    std::ranges::for_each(std::views::iota(0U, 2U), run_task);
+  }
   if (impossible == 0 && !fit.exits_disagree) return {};
 
   add_offsets(fit, corrections);

@@ -45,18 +45,57 @@ void sort_by_channel(std::span<MessageEnd> ends) {
   if (!std::ranges::is_sorted(ends, {}, key)) std::ranges::stable_sort(ends, {}, key);
 }
 
+void describe_sends(const LaneSync& rank) {
+  for (MessageEnd& send : rank.sends) {
+    const SyncCall& call = rank.calls[send.call];
+    send.ready = call.ready;
+    send.length = static_cast<std::uint32_t>(std::clamp<Time>(call.end - call.begin, 0, 4'000'000'000));
+  }
+}
+
+Link link_to(std::uint32_t sender, const MessageEnd& send) { return {{sender, send.call}, send.ready, send.length}; }
+
+// All that one rank sends to one other.
+struct Bundle {
+  std::uint32_t sender;
+  std::span<MessageEnd> sends;
+};
+
+std::string encoded_bundles(std::span<const Bundle> bundles) {
+  std::string bytes;
+  ByteWriter out(bytes);
+  for (const auto& [sender, sends] : bundles) {
+    out.varint(sender);
+    out.text({reinterpret_cast<const char*>(sends.data()), sends.size_bytes()});
+  }
+  return bytes;
+}
+
+// `place` is told each bundle's sender and number of sends, and says where they go.
+template <class Place>
+void decode_bundles(std::string_view bytes, Place place) {
+  for (ByteReader in(bytes); !in.at_end();) {
+    const auto sender = static_cast<std::uint32_t>(in.varint());
+    const std::string_view sends = in.text();
+    std::ranges::copy(sends, reinterpret_cast<char*>(place(sender, sends.size() / sizeof(MessageEnd)).data()));
+  }
+}
+
 class Matcher {
  public:
-  Matcher(std::vector<LaneSync> lanes, const Trace& trace, const std::shared_ptr<SpillArena>& arena)
+  Matcher(std::vector<LaneSync> lanes, const Trace& trace, const Shares& shares,
+          const std::shared_ptr<SpillArena>& arena)
       : trace_(trace), ranks_(trace.lanes.ranks().size()), senders_(ranks_.size()), arrivals_(ranks_.size()) {
+    graph_.shares = shares;
     graph_.arena = arena;
     graph_.ranks.resize(ranks_.size());
     std::ranges::sort(lanes, {}, [&](const LaneSync& one) { return trace.lanes[one.lane].number; });
-    parallel_for(ranks_.size(), [&](std::size_t rank) {
+    shares.for_each_own([&](std::size_t rank) {
       const auto own = std::ranges::equal_range(lanes, trace.lanes.ranks()[rank], {},
                                                 [&](const LaneSync& one) { return trace.lanes[one.lane].rank; });
       if (own.empty()) return;
       ranks_[rank] = joined_lanes(own, *arena);
+      describe_sends(ranks_[rank]);
       sort_by_channel(ranks_[rank].sends);
       sort_by_channel(ranks_[rank].receives);
       arena->note_use(ranks_[rank].sends.size_bytes() + ranks_[rank].receives.size_bytes());
@@ -64,22 +103,35 @@ class Matcher {
   }
 
   SyncGraph run() {
-    std::uint64_t sends = 0;
-    for (std::uint32_t rank = 0; rank < ranks_.size(); ++rank) {
-      sends += ranks_[rank].sends.size();
-      for (std::span<MessageEnd> rest = ranks_[rank].sends; !rest.empty() && rest.front().peer < ranks_.size();) {
-        const std::span<MessageEnd> to_one(std::ranges::equal_range(rest, rest.front().peer, {}, &MessageEnd::peer));
-        senders_[to_one.front().peer].emplace_back(rank, to_one);
-        rest = rest.subspan(to_one.size());
-      }
-      graph_.arena->note_use(ranks_[rank].sends.size_bytes());
+    Team& team = graph_.team();
+    const std::vector<std::vector<Bundle>> outgoing = bundles_by_process();
+    std::vector<std::vector<Bundle>> incoming(team.size());
+    incoming[team.index()] = outgoing[team.index()];
+    team.exchange(
+        [&](std::size_t to) { return encoded_bundles(outgoing[to]); },
+        [&](std::size_t from, std::string_view bytes) {
+          decode_bundles(bytes, [&](std::uint32_t sender, std::size_t count) {
+            return incoming[from].emplace_back(Bundle{sender, graph_.arena->allocate<MessageEnd>(count)}).sends;
+          });
+        });
+    for (const std::vector<Bundle>& bundles : incoming) {
+      for (const Bundle& bundle : bundles) senders_[bundle.sends.front().peer].push_back(bundle);
     }
-    parallel_for(ranks_.size(), [this](std::size_t rank) { match_arrivals(rank); });
-    parallel_for(ranks_.size(), [this](std::size_t rank) { write_links(rank); });
+    graph_.shares.for_each_own([this](std::size_t rank) { match_arrivals(rank); });
+    team.exchange([&](std::size_t to) { return encoded_bundles(incoming[to]); },
+                  [&](std::size_t from, std::string_view bytes) {
+                    auto next = outgoing[from].begin();
+                    decode_bundles(bytes,
+                                   [&](std::uint32_t /*sender*/, std::size_t /*count*/) { return next++->sends; });
+                  });
+    graph_.shares.for_each_own([this](std::size_t rank) { write_links(rank); });
     number_meetings();
-    graph_.matched = matched_;
-    graph_.guessed = guessed_;
-    graph_.unmatched = sends - matched_ - guessed_;
+
+    std::uint64_t sends = 0;
+    for (const LaneSync& rank : ranks_) sends += rank.sends.size();
+    graph_.matched = team.sum(matched_.load());
+    graph_.guessed = team.sum(guessed_.load());
+    graph_.unmatched = team.sum(sends) - graph_.matched - graph_.guessed;
     return std::move(graph_);
   }
 
@@ -88,6 +140,20 @@ class Matcher {
     std::uint32_t call;
     Link link;
   };
+
+  // By the receiver's owner, then by sender.
+  std::vector<std::vector<Bundle>> bundles_by_process() const {
+    std::vector<std::vector<Bundle>> bundles(graph_.team().size());
+    for (const std::uint32_t rank : graph_.shares.own()) {
+      for (std::span<MessageEnd> rest = ranks_[rank].sends; !rest.empty() && rest.front().peer < ranks_.size();) {
+        const std::span<MessageEnd> to_one(std::ranges::equal_range(rest, rest.front().peer, {}, &MessageEnd::peer));
+        bundles[graph_.shares.owner(to_one.front().peer)].push_back({rank, to_one});
+        rest = rest.subspan(to_one.size());
+      }
+      graph_.arena->note_use(ranks_[rank].sends.size_bytes());
+    }
+    return bundles;
+  }
 
   // Returns the sends that are left over.
   std::vector<const MessageEnd*> match_pair(std::uint32_t sender, std::span<MessageEnd> sends, const LaneSync& receiver,
@@ -101,7 +167,7 @@ class Matcher {
         left_over.push_back(&send);
         continue;
       }
-      found.push_back({receive->call, {{sender, send.call}}});
+      found.push_back({receive->call, link_to(sender, send)});
       // Most receives are posted a call or two before they complete.
       std::uint32_t posting = receive->call;
       for (std::uint32_t stride = 1; posting > 0 && receiver.calls[posting].begin > receive->posted; stride *= 2)
@@ -110,6 +176,7 @@ class Matcher {
       send.receive_posted =
           posting + static_cast<std::uint32_t>(
                         std::ranges::upper_bound(between, receive->posted, {}, &SyncCall::begin) - between.begin());
+      send.ready = receiver.calls[send.receive_posted].ready;
       ++receive;
     }
     matched_ += sends.size() - left_over.size();
@@ -139,7 +206,7 @@ class Matcher {
       return;
     std::ranges::stable_sort(sends, {}, &MessageEnd::call);
     for (std::size_t at = 0; at < sends.size(); ++at)
-      found.push_back({waits[((at + 1) * waits.size() - 1) / sends.size()], {{sender, sends[at]->call}}});
+      found.push_back({waits[((at + 1) * waits.size() - 1) / sends.size()], link_to(sender, *sends[at])});
     guessed_ += sends.size();
   }
 
@@ -162,7 +229,7 @@ class Matcher {
       for (const CallLink& arrival : arrivals_[rank]) visit(arrival.call, arrival.link);
       for (const MessageEnd& send : own.sends) {
         if (send.blocked_call != no_number && send.receive_posted != no_number)
-          visit(send.blocked_call, Link{{send.peer, send.receive_posted}, false});
+          visit(send.blocked_call, Link{{send.peer, send.receive_posted}, send.ready, 0, false});
       }
     };
     // A counting sort by call, which leaves each call's count as the place of its first link.
@@ -190,30 +257,28 @@ class Matcher {
   }
 
   void number_meetings() {
-    struct Series {
-      std::uint32_t length = 0;
-      std::uint32_t first = no_number;
-    };
-    IntegerMap<Series> all;
+    IntegerMap<std::uint32_t> lengths;  // by series
     for_each_collective([&](const SyncCall& /*call*/, std::uint64_t series, std::uint32_t nth) {
-      all[series].length = std::max(all[series].length, nth + 1);
+      lengths[series] = std::max(lengths[series], nth + 1);
     });
-    for_each_collective([&](SyncCall& call, std::uint64_t key, std::uint32_t nth) {
-      Series& series = all[key];
-      if (series.first == no_number) {
-        if (series.length >= no_number - graph_.meetings)
-          throw Error("the input is past the limit of 4 billion collectives.");
-        series.first = std::exchange(graph_.meetings, graph_.meetings + series.length);
-      }
-      graph_.meetings_by_name = graph_.meetings_by_name || call.meeting == no_communicator;
-      call.meeting = series.first + nth;
+    std::map<std::uint64_t, std::uint32_t> all(lengths.begin(), lengths.end());
+    graph_.team().merge_all(all, [](auto& ours, const auto& theirs) {
+      for (const auto& [series, length] : theirs) ours[series] = std::max(ours[series], length);
     });
+    IntegerMap<std::uint32_t> firsts;
+    for (const auto& [series, length] : all) {
+      if (length >= no_number - graph_.meetings) throw Error("the input is past the limit of 4 billion collectives.");
+      firsts[series] = std::exchange(graph_.meetings, graph_.meetings + length);
+      graph_.meetings_by_name = graph_.meetings_by_name || series >> 32U == no_communicator;
+    }
+    for_each_collective(
+        [&](SyncCall& call, std::uint64_t series, std::uint32_t nth) { call.meeting = firsts[series] + nth; });
   }
 
   const Trace& trace_;
   SyncGraph graph_;
   std::vector<LaneSync> ranks_;
-  std::vector<std::vector<std::pair<std::uint32_t, std::span<MessageEnd>>>> senders_;  // by receiver
+  std::vector<std::vector<Bundle>> senders_;  // by receiver
   std::vector<std::span<CallLink>> arrivals_;
   std::atomic<std::uint64_t> matched_ = 0;
   std::atomic<std::uint64_t> guessed_ = 0;
@@ -221,8 +286,9 @@ class Matcher {
 
 }  // namespace
 
-SyncGraph match(std::vector<LaneSync> lanes, const Trace& trace, const std::shared_ptr<SpillArena>& arena) {
-  return Matcher(std::move(lanes), trace, arena).run();
+SyncGraph match(std::vector<LaneSync> lanes, const Trace& trace, const Shares& ranks,
+                const std::shared_ptr<SpillArena>& arena) {
+  return Matcher(std::move(lanes), trace, ranks, arena).run();
 }
 
 }  // namespace ranksight

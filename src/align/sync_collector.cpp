@@ -142,6 +142,6 @@ void SyncCollector::end_lane() {
   receives_.clear();
 }
 
-SyncGraph SyncCollector::result() { return match(std::move(lanes_), trace_, arena_); }
+SyncGraph SyncCollector::result(const Shares& ranks) { return match(std::move(lanes_), trace_, ranks, arena_); }
 
 }  // namespace ranksight

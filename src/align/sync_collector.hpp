@@ -18,6 +18,8 @@ struct MessageEnd {
   std::uint32_t call;                        // that starts a send, or completes a receive
   std::uint32_t blocked_call = no_number;    // of a send: the call that waits until it is done
   std::uint32_t receive_posted = no_number;  // of a send: the peer's call that asks for it
+  std::uint32_t length = 0;                  // of a send: see Link
+  Time ready = 0;                            // of a send: its call's, and once it is matched that of `receive_posted`
 };
 
 // A collective's `meeting` still holds its communicator.
@@ -49,8 +51,8 @@ class SyncCollector final : public Sink {
   void end_lane() override;
   void merge(SyncCollector& other) { lanes_.insert(lanes_.end(), other.lanes_.begin(), other.lanes_.end()); }
 
-  // Once the whole input is read.
-  SyncGraph result();
+  // Once the whole input is read, or this process's `ranks`.
+  SyncGraph result(const Shares& ranks);
 
  private:
   // The outermost frame of a context that cooperates with others.

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "base/shares.hpp"
 #include "base/spill_arena.hpp"
 #include "model/function_kind.hpp"
 #include "model/ids.hpp"
@@ -42,6 +43,8 @@ struct CallRef {
 // A call cannot end before `cause` is ready.
 struct Link {
   CallRef cause;
+  Time ready = 0;            // the cause's, which another process may hold
+  std::uint32_t length = 0;  // of a message's cause, or 4 s if it is longer
   bool is_message =
       true;  // else the cause posts the receive for this call's send, which holds it up only if it is large
 };
@@ -56,7 +59,9 @@ struct RankSync {
   }
 };
 
+// In a team, each process has the calls and links of its own ranks alone.
 struct SyncGraph {
+  Shares shares;                      // of the ranks
   std::shared_ptr<SpillArena> arena;  // holds the calls and links
   std::vector<RankSync> ranks;
   std::uint32_t meetings = 0;
@@ -66,12 +71,13 @@ struct SyncGraph {
   std::uint64_t unmatched = 0;
 
   const SyncCall& operator[](const CallRef& ref) const { return ranks[ref.rank].calls[ref.call]; }
+  Team& team() const { return shares.team(); }
   bool is_empty() const { return meetings == 0 && matched + guessed == 0; }
 
-  // Calls visit(ref, call) for each call, rank by rank.
+  // Calls visit(ref, call) for each call of this process, rank by rank.
   template <class Visit>
   void for_each_call(Visit visit) const {
-    for (std::uint32_t rank = 0; rank < ranks.size(); ++rank) {
+    for (const std::uint32_t rank : shares.own()) {
       for (std::uint32_t call = 0; call < ranks[rank].calls.size(); ++call)
         visit(CallRef{rank, call}, ranks[rank].calls[call]);
       arena->note_use(2 * ranks[rank].calls.size_bytes());

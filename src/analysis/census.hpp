@@ -6,6 +6,7 @@
 
 #include "model/clock.hpp"
 #include "model/event_counts.hpp"
+#include "model/pooling.hpp"
 #include "model/selection.hpp"
 #include "model/sink.hpp"
 #include "model/trace.hpp"
@@ -35,6 +36,8 @@ class EventCounter final : public Sink {
     if (selected_) counts_.add(batch);
   }
   void merge(const EventCounter& other) { counts_.merge(other.counts_); }
+  void renumber(const IdMap& /*ids*/) {}
+  static auto members(auto& self) { return std::tie(self.counts_); }
   const EventCounts& result() const { return counts_; }
 
  private:

@@ -126,9 +126,12 @@ void FrameEngine::paint(const Layer& layer, const Frame& frame, std::vector<Valu
   PerWorker<RowPainter<Value>> painters([&] { return std::make_unique<RowPainter<Value>>(picture, levels, edges); });
 
   const bool row_per_lane = frame.rows.count == lanes_.size();
-  const std::size_t tasks = std::min(frame.rows.count, tasks_per_worker * worker_count());
+  const Shares shares = picture.row_shares(*workspace_.team);
+  const std::span<const std::uint32_t> own = shares.own();
+  const std::size_t tasks = std::min(own.size(), tasks_per_worker * worker_count());
   parallel_for(tasks, [&](std::size_t task) {
-    for (std::size_t row = task * frame.rows.count / tasks; row < (task + 1) * frame.rows.count / tasks; ++row) {
+    for (std::size_t at = task * own.size() / tasks; at < (task + 1) * own.size() / tasks; ++at) {
+      const std::size_t row = own[at];
       const std::span<const LaneId> lanes = frame.rows[row];
       const std::span<Value> cells = std::span(values).subspan(row * frame.columns, frame.columns);
       const auto has_colour = [&](LaneId lane) { return std::ranges::binary_search(*layer.lanes_with_colour, lane); };
@@ -139,6 +142,11 @@ void FrameEngine::paint(const Layer& layer, const Frame& frame, std::vector<Valu
       }
     }
   });
+  if (shares.team().is_alone()) return;
+  values.erase(values.begin(),
+               values.begin() + static_cast<std::ptrdiff_t>(own.empty() ? 0 : own.front() * frame.columns));
+  values.resize(own.size() * frame.columns);
+  shares.team().join_up(values);
 }
 
 // The unseen rest of a call that another outlives is marked too.
@@ -184,7 +192,7 @@ void FrameEngine::draw(const FrameQuestion& question, Frame& frame) {
   }
   paint(layer_for(pack(1, raw(*question.mark)), frame, [&] { return Colouring::by_presence(trace, *question.mark); }),
         frame, frame.marks);
-  mark_overlaps(*question.mark, frame);
+  if (workspace_.team->leads()) mark_overlaps(*question.mark, frame);
 }
 
 }  // namespace ranksight

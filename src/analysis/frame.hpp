@@ -45,7 +45,8 @@ struct Frame {
 
 // Draws frames of some lanes of an index, one at a time. A frame is copied from zoom levels where the run is busy, and
 // summed from steps elsewhere. Levels that the index lacks, for a depth, a mark or groups of lanes, are made in the
-// cache once summing has cost a fair part of what making them would.
+// cache once summing has cost a fair part of what making them would. In a team all draw each frame, each its own rows,
+// and the leader gets it.
 class FrameEngine {
  public:
   // Summing `few_steps` is quick enough to need no levels: by default a few hundredths of a second.

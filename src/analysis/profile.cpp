@@ -124,6 +124,19 @@ void ProfileSums::merge(ProfileSums& other) {
   loads_.insert(loads_.end(), other.loads_.begin(), other.loads_.end());
 }
 
+void ProfileSums::renumber(const IdMap& ids) {
+  const auto moved = [&](std::uint64_t row) {
+    const auto id = static_cast<std::uint32_t>(row);
+    return question_.tree ? raw(ids.of(ContextId{id})) : raw(ids.of(FunctionId{id}));
+  };
+  for (auto& [rank, partial] : partial_ranks_) {
+    for (const auto& [row, sum] : std::exchange(partial.rows, {})) partial.rows[moved(row)] = sum;
+  }
+  std::vector<RowSpread> rows(question_.tree ? trace_.contexts.size() : trace_.functions.size());
+  for (std::size_t row = 0; row < rows_.size(); ++row) rows[moved(row)] = std::move(rows_[row]);
+  rows_ = std::move(rows);
+}
+
 Profile ProfileSums::result() {
   while (!partial_ranks_.empty()) close_rank(partial_ranks_.begin()->first);
   const std::vector<Rank> ranks = question_.selection.ranks(trace_.lanes);

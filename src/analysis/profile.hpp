@@ -5,9 +5,11 @@
 #include <map>
 #include <vector>
 
+#include <tuple>
 #include "analysis/spread.hpp"
 #include "base/hash_map.hpp"
 #include "base/sparse_sums.hpp"
+#include "model/pooling.hpp"
 #include "model/selection.hpp"
 #include "model/sink.hpp"
 #include "model/trace.hpp"
@@ -62,6 +64,8 @@ class ProfileSums final : public Sink {
   void add(const Batch& batch) override;
   void end_lane() override;
   void merge(ProfileSums& other);
+  void renumber(const IdMap& ids);
+  static auto members(auto& self) { return std::tie(self.partial_ranks_, self.rows_, self.loads_); }
 
   // Once the whole input is read.
   Profile result();
@@ -85,12 +89,16 @@ class ProfileSums final : public Sink {
   struct PartialRank {
     std::size_t lanes = 0;
     IntegerMap<RowSum> rows;
+
+    static auto members(auto& self) { return std::tie(self.lanes, self.rows); }
   };
 
   struct RowSpread {
     std::uint64_t calls = 0;
     SpreadSum inclusive;
     SpreadSum exclusive;
+
+    static auto members(auto& self) { return std::tie(self.calls, self.inclusive, self.exclusive); }
   };
 
   std::uint32_t row_of(ContextId context) const;

@@ -95,6 +95,18 @@ void SiteSums::merge(const SiteSums& other) {
   }
 }
 
+void SiteSums::renumber(const IdMap& ids) {
+  used_ = 0;
+  Entries old = std::exchange(entries_, {});
+  for (Entry& entry : old) {
+    Key& key = entry.key;
+    if (entry.tally.count == 0) continue;
+    key.place = key.by_context ? raw(ids.of(ContextId{key.place})) : raw(ids.of(SiteId{key.place}));
+    if (key.lane != any_lane) key.lane = raw(ids.of(LaneId{key.lane}));
+    add_entry(entry);
+  }
+}
+
 SiteSums SiteSums::selected() const {
   SiteSums sums(trace_, question_);
   for (Entry entry : entries_) {

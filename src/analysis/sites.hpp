@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/large_pages.hpp"
+#include "model/pooling.hpp"
 #include "model/selection.hpp"
 #include "model/sink.hpp"
 #include "model/tally.hpp"
@@ -50,6 +51,8 @@ class SiteSums final : public Sink {
 
   void add(const Batch& batch) override;
   void merge(const SiteSums& other);
+  void renumber(const IdMap& ids);
+  static auto members(auto& self) { return std::tie(self.entries_, self.used_, self.salt_); }
 
   // Once the whole input is read.
   Sites result() const;

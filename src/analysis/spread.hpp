@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include <tuple>
 #include "model/ids.hpp"
 
 namespace ranksight {
@@ -28,6 +29,8 @@ class SpreadSum {
 
   // Over `ranks`, which rise and include all that were added.
   Spread over(std::span<const Rank> ranks);
+
+  static auto members(auto& self) { return std::tie(self.extremes_, self.ranks_with_any_); }
 
  private:
   void cover(const Spread& other);

@@ -23,6 +23,13 @@ void TrafficSums::merge(const TrafficSums& other) {
   }
 }
 
+void TrafficSums::renumber(const IdMap& ids) {
+  for (const auto& [key, volume] : std::exchange(volumes_, {})) {
+    const std::uint64_t lane = raw(ids.of(LaneId{static_cast<std::uint32_t>(key >> 33U)}));
+    volumes_[lane << 33U | key << 31U >> 31U] = volume;
+  }
+}
+
 Traffic TrafficSums::result() const {
   Traffic traffic;
   std::vector<Flow> parts;

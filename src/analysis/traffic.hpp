@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/hash_map.hpp"
+#include "model/pooling.hpp"
 #include "model/selection.hpp"
 #include "model/sink.hpp"
 #include "model/trace.hpp"
@@ -43,6 +44,8 @@ class TrafficSums final : public Sink {
 
   void add(const Batch& batch) override;
   void merge(const TrafficSums& other);
+  void renumber(const IdMap& ids);
+  static auto members(auto& self) { return std::tie(self.volumes_); }
 
   // Once the whole input is read.
   Traffic result() const;

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 namespace ranksight {
@@ -24,6 +25,8 @@ struct Place {
   std::string text{};        // "trace-0:17"; may be empty
 
   auto operator<=>(const Place&) const = default;
+
+  static auto members(auto& self) { return std::tie(self.part, self.offset, self.text); }
 };
 
 struct Warning {
@@ -32,6 +35,8 @@ struct Warning {
   std::string text;
 
   bool operator==(const Warning&) const = default;
+
+  static auto members(auto& self) { return std::tie(self.code, self.count, self.text); }
 };
 
 // Counts flaws by kind, from any thread. The result does not depend on the order of the calls.
@@ -45,15 +50,24 @@ class Diagnostics {
   // Ordered by code, then text.
   std::vector<Warning> warnings() const;
 
+  // These are not for while other threads note.
+  void ignore(bool ignores) { ignores_ = ignores; }
+  void merge(const Diagnostics& other);
+  static auto members(auto& self) { return std::tie(self.tallies_, self.worded_); }
+
  private:
   struct Tally {
-    Flaw flaw;
+    std::string noun;
+    std::string rest;
     Place first;
-    std::uint64_t count;
+    std::uint64_t count = 0;
+
+    static auto members(auto& self) { return std::tie(self.noun, self.rest, self.first, self.count); }
   };
 
   mutable std::mutex mutex_;
-  std::map<std::string_view, Tally> tallies_;
+  bool ignores_ = false;
+  std::map<std::string, Tally, std::less<>> tallies_;
   std::vector<Warning> worded_;
 };
 

@@ -47,6 +47,14 @@ File::~File() {
   if (descriptor_ >= 0) ::close(descriptor_);
 }
 
+// NFS does the first when a descriptor is closed, and the second when a lock is taken. Others need no lock.
+void File::synchronise() const {
+  struct flock lock{};
+  lock.l_type = F_RDLCK;
+  ::fcntl(descriptor_, F_SETLK, &lock);
+  if (::close(::dup(descriptor_)) != 0) throw Error(fmt::format("cannot write {}: {}.", label_, last_system_error()));
+}
+
 std::uint64_t File::size() const {
   struct stat status{};
   if (::fstat(descriptor_, &status) != 0) throw Error(fmt::format("{}: {}.", label_, last_system_error()));

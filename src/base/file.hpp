@@ -28,6 +28,9 @@ class File {
   std::size_t read_at(std::uint64_t offset, std::span<char> into) const;
   void write_at(std::uint64_t offset, std::string_view bytes) const;
 
+  // On a network file system: sends what this host has written, and forgets what it has read.
+  void synchronise() const;
+
  private:
   int descriptor_;
   std::string label_;

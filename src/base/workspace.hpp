@@ -9,13 +9,17 @@
 #include <string_view>
 
 #include "base/file.hpp"
+#include "base/team.hpp"
 
 namespace ranksight {
 
-// What a command may use: memory, and the cache folder for what does not fit.
+// What a command may use: memory, the cache folder for what does not fit, and other processes.
 struct Workspace {
   std::uint64_t memory = std::uint64_t{2} << 30U;
   std::string cache_option{};  // empty for the default folder
+  Team* team = &Team::alone();
+
+  Workspace without_team() const { return {memory, cache_option}; }
 
   // Where the cache is, whether or not it exists yet.
   std::string cache_path() const;

@@ -28,15 +28,16 @@ void declare(CLI::App& parser, const Flag& flag, const std::string& group) {
 
 }  // namespace
 
-const Command* parse_arguments(std::span<char*> arguments, std::span<const Command> commands, Options& options) {
-  CLI::App program("Tells you why your parallel job is slow: which rank, which call, which link.", "ranksight");
+const Command* parse_arguments(std::string_view name, std::span<char*> arguments, std::span<const Command> commands,
+                               Options& options) {
+  CLI::App program("Tells you why your parallel job is slow: which rank, which call, which link.", std::string(name));
   program.set_version_flag("--version", "ranksight " RANKSIGHT_VERSION);
   program.require_subcommand(0, 1);
-  program.footer("Start with:  ranksight report TRACE\nEach command has its own --help.");
+  program.footer(fmt::format("Start with:  {} report TRACE\nEach command has its own --help.", name));
   program.get_formatter()->label("SUBCOMMAND", "COMMAND");
   for (const Command& command : commands) {
     CLI::App& parser = *program.add_subcommand(command.name, command.summary)->group("Commands");
-    parser.footer(fmt::format("Example:\n  ranksight {} {}", command.name, command.example));
+    parser.footer(fmt::format("Example:\n  {} {} {}", name, command.name, command.example));
     parser.add_option(command.operand, options.inputs, command.operand_help)
         ->required(!command.runs_operands)
         ->type_name("");
@@ -45,12 +46,12 @@ const Command* parse_arguments(std::span<char*> arguments, std::span<const Comma
     for (const Flag& flag : options.flags()) declare(parser, flag, "Shared options");
   }
 
-  const auto find = [&](std::string_view name) { return std::ranges::find(commands, name, &Command::name); };
+  const auto find = [&](std::string_view word) { return std::ranges::find(commands, word, &Command::name); };
   const std::string_view first = arguments.size() > 1 ? arguments[1] : "";
   if (first.empty()) throw UsageError("name a command, as in `ranksight report TRACE`. `ranksight --help` lists them.");
   if (!first.starts_with('-') && find(first) == commands.end()) {
-    throw UsageError(fmt::format(
-        "'{}' is not a command. `ranksight --help` lists them; start with `ranksight report TRACE`.", first));
+    throw UsageError(
+        fmt::format("'{0}' is not a command. `{1} --help` lists them; start with `{1} report TRACE`.", first, name));
   }
   // CLI11 would take a word in brackets for a list, so it does not see another program's arguments.
   const bool runs_operands = find(first) != commands.end() && find(first)->runs_operands;

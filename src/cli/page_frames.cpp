@@ -64,7 +64,12 @@ PageFrames draw_page_frames(const Verdict& verdict, const Options& options, Sess
     frames.close_up = drawn_once(window, {near.ranks, near.hosts}, options, session);
     frames.close_up_title =
         finding == verdict.findings.begin() ? "Close-up of the first finding" : "Close-up of a finding";
-  } else if (const std::optional<Time> length = close_up_length(frames.whole, verdict.iterations)) {
+    return frames;
+  }
+  Team& team = *options.workspace.team;
+  std::optional<Time> length = team.leads() ? close_up_length(frames.whole, verdict.iterations) : std::nullopt;
+  team.broadcast(length);
+  if (length) {
     const Time middle = whole.begin + (whole.end - whole.begin) / 2;
     frames.close_up = drawn_once({middle, middle + std::clamp<Time>(*length, 1, whole.end - middle)},
                                  first_ranks(frames.whole.rows, session.trace().lanes), options, session);

@@ -13,8 +13,8 @@ Report make_report(Session& session, const ReportQuestion& question, SyncGraph& 
   Accumulated<ProfileSums> profile(trace, of_functions);
   Accumulated<SiteSums> sites(trace, of_sites);
   Accumulated<TrafficSums> traffic(trace, of_traffic);
-  Report report{session.take_census({&profile, &sites, &traffic}), profile.merged().result(), sites.merged().result(),
-                traffic.merged().result()};
+  Report report{session.take_census({&profile, &sites, &traffic}), session.total(profile).result(),
+                session.total(sites).result(), session.total(traffic).result()};
   sort_heaviest_first(report.sites.rows, trace);
   if (!trace.is_fabric_test()) {
     graph = session.sync_graph();

@@ -31,6 +31,7 @@ Session::Session(const Options& options, Access access, const Watcher& watcher)
   if (!index_file_ && (needs_index || !options.window.is_everything())) {
     index_file_ = source_.make_index(progress(), access >= Access::drawn);
   }
+  if (!index_file_ && !source_.is_shared_out()) team().disband();
   if (!index_file_) return;
   index_ = std::make_unique<Index>(*index_file_, source_.is_cached());
   if (outline().timeline == Timeline::summed &&
@@ -75,15 +76,15 @@ Window Session::window() const {
 void Session::feed(const std::vector<Consumer*>& consumers) {
   Consumers all(consumers);
   if (index_) {
-    index_->replay(all, selection_, clocks(), options_.window, progress());
+    index_->replay(all, selection_, clocks(), options_.window, progress(), team());
   } else if (repairs_clocks_) {
     const std::shared_ptr<SpillArena> arena = arena_for_sync(options_.workspace);
     Accumulated<SyncCollector> collector(trace_, arena);
     Consumers with_collector({&all, &collector});
     source_.read(trace_, with_collector, progress());
-    set_clocks(repair_clocks(collector.merged().result()));
+    set_clocks(repair_clocks(collector.merged().result(Shares::alone(trace_.lanes.ranks().size()))));
   } else {
-    source_.read(trace_, all, progress());
+    to_leader_ = source_.read(trace_, all, progress());
     set_clocks({});
   }
 }
@@ -99,7 +100,7 @@ Census Session::take_census(std::vector<Consumer*> others) {
     Accumulated<EventCounter> counter(trace(), selection_);
     others.push_back(&counter);
     feed(others);
-    counts = counter.merged().result();
+    counts = total(counter).result();
   }
   return ranksight::take_census(outline(), clocks(), selection_, counts);
 }
@@ -119,6 +120,7 @@ ExitStatus Session::finish() {
 }
 
 ExitStatus Session::show(const Answer& answer) {
+  team().disband();
   bar_.erase();
   return show_answer(answer, warnings(), options_);
 }

@@ -47,6 +47,20 @@ class Session {
   // Sends the events between --from and --until to the consumers. Without an index it can be called only once.
   void feed(const std::vector<Consumer*>& consumers);
 
+  // After `feed`: the accumulators of all workers and processes as one. Without an index the ids are the leader's,
+  // which alone goes on.
+  template <class Accumulator>
+  Accumulator& total(Accumulated<Accumulator>& sums) {
+    if (!index_ && !team().leads()) sums.merged().renumber(to_leader_);
+    Accumulator& whole = sums.merged_up(team());
+    if (index_) {
+      team().broadcast(whole);
+    } else if (!team().leads()) {
+      throw Dismissed();
+    }
+    return whole;
+  }
+
   // Feeds `others` too.
   Census take_census(std::vector<Consumer*> others = {});
 
@@ -73,10 +87,11 @@ class Session {
   // Prints the warnings, for a command that has written its own result.
   ExitStatus finish();
 
-  // Prints the answer and the warnings.
+  // Prints the answer and the warnings. Only the leader goes on.
   ExitStatus show(const Answer& answer);
 
  private:
+  Team& team() const { return *options_.workspace.team; }
   void set_clocks(const ClockRepair& repair);
 
   const Options& options_;
@@ -85,6 +100,7 @@ class Session {
   Source source_;
   ProgressBar bar_;
   Trace trace_;  // of an input that is read straight into the analyses
+  IdMap to_leader_;
   std::optional<File> index_file_;
   std::unique_ptr<Index> index_;
   std::optional<Clocks> clocks_;

@@ -6,6 +6,7 @@
 
 #include "base/pending_file.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
 #include "formats/formats.hpp"
 #include "store/index_writer.hpp"
 
@@ -24,10 +25,28 @@ std::span<const Format> formats_and_index() {
   return formats;
 }
 
+bool is_stream(const std::string& argument) {
+  std::error_code ignored;
+  return argument == "-" || std::filesystem::is_other(argument, ignored);
+}
+
+Job job_of(const Options& options) {
+  Team& team = *options.workspace.team;
+  if (team.any(std::ranges::any_of(options.inputs, is_stream))) team.disband();  // a pipe has one reader
+  Job job = find_job(options.inputs, formats_and_index());
+  std::size_t leaders_count = job.inputs.size();
+  team.broadcast(leaders_count);
+  if (job.inputs.size() != leaders_count) {
+    throw Error(
+        fmt::format("process {} finds {} of the input, but process 0 finds {}. Put it where every node sees all of it.",
+                    team.index(), counted(job.inputs.size(), "file"), leaders_count));
+  }
+  return job;
+}
+
 }  // namespace
 
-Source::Source(const Options& options)
-    : workspace_(options.workspace), job_(find_job(options.inputs, formats_and_index())) {
+Source::Source(const Options& options) : workspace_(options.workspace), job_(job_of(options)) {
   if (is_index() && job_.inputs.size() > 1) {
     throw Error(fmt::format("{} and {} are both indexes, and each is a whole run. Name one.", job_.inputs[0].name(),
                             job_.inputs[1].name()));
@@ -35,11 +54,16 @@ Source::Source(const Options& options)
   if (is_index() || std::ranges::any_of(job_.inputs, &Input::is_pipe) ||
       std::ranges::any_of(job_.tests, &Input::is_pipe))
     return;
-  if (job_.format->may_grow && std::ranges::any_of(job_.inputs, job_.format->may_grow)) return;
+  Team& team = *workspace_.team;
+  if (job_.format->may_grow && team.any(std::ranges::any_of(job_.inputs, job_.format->may_grow))) {
+    team.disband();  // processes would see it in different states
+    return;
+  }
   std::vector<std::string> named;
   named.reserve(options.inputs.size());
   for (const std::string& input : options.inputs) named.push_back(std::filesystem::absolute(input).lexically_normal());
   key_ = CacheKey::of_files(paths(), joined(std::span(named).first(std::min<std::size_t>(named.size(), 3)), " "));
+  team.broadcast(*key_);
 }
 
 bool Source::is_index() const { return job_.format->name == index_format; }
@@ -64,9 +88,11 @@ void Source::refuse_to_overwrite(const std::string& path) const {
   }
 }
 
-void Source::read(Trace& trace, Consumer& consumer, Progress& progress) const {
-  Reading reading{trace, consumer, workspace_, progress};
-  job_.read(reading);
+IdMap Source::read(Trace& trace, Consumer& consumer, Progress& progress) const {
+  if (!is_shared_out() && !workspace_.team->leads()) return {};
+  const Workspace workspace = is_shared_out() ? workspace_ : workspace_.without_team();
+  Reading reading{trace, consumer, workspace, progress};
+  return job_.read(reading);
 }
 
 SharedFabric Source::fabric_beside_index(Diagnostics& diagnostics, Progress& progress) const {
@@ -107,13 +133,15 @@ void Source::make_index(const std::string& path, Progress& progress) {
   }
   if (is_index() && job_.test_format)
     throw UsageError("a fabric test cannot be added to an index. Name it beside the index, or index the trace again.");
-  PendingFile pending(path, path);
+  Team& team = *workspace_.team;
+  if (is_index()) team.disband();
+  PendingFile pending(path, path, team);
   if (is_index()) {
     const File original = *find_index();
     const Container container(original);
     pending.file().write_at(0, container.checked_whole());
   } else {
-    ContainerWriter writer(pending.file());
+    ContainerWriter writer(pending.file(), team);
     write_index(writer, progress, true);
     writer.seal();
   }

@@ -21,9 +21,10 @@ class Source {
   // Throws UsageError if `path` is one of the files.
   void refuse_to_overwrite(const std::string& path) const;
 
-  // Not for an input that is itself an index.
-  void read(Trace& trace, Consumer& consumer, Progress& progress) const;
+  // Not for an input that is itself an index. Returns the way from this process's ids to the leader's.
+  IdMap read(Trace& trace, Consumer& consumer, Progress& progress) const;
 
+  bool is_shared_out() const { return job_.format->is_shared_out; }
   bool is_fabric_test() const { return job_.format->name == fabric_format; }
 
   // Null unless both were named.

@@ -19,7 +19,7 @@ auto answer_to(Question& question, Session& session) {
   question.selection = session.selection();
   Accumulated<Sums> sums(session.trace(), question);
   session.feed({&sums});
-  return sums.merged().result();
+  return session.total(sums).result();
 }
 
 }  // namespace

@@ -31,6 +31,12 @@ extern "C" void stop_serving(int /*signal*/) {
   ::_exit(0);
 }
 
+void stop_on_signals() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(signal, stop_serving) == SIG_IGN && signal == SIGHUP) std::signal(signal, SIG_IGN);
+  }
+}
+
 // Through a private file, since every user of a login node can read a command line.
 void open_browser(const std::string& url, const Workspace& workspace) {
   std::string path = files_to_remove[1] = fmt::format("{}/.view-{}.html", workspace.cache_folder(), ::getpid());
@@ -58,12 +64,22 @@ void announce(const HttpServer& server, const ViewOptions& own, const Options& o
     open_browser(url, options.workspace);
 }
 
+[[noreturn]] void follow_leader(const Options& options) {
+  stop_on_signals();
+  Session session(options, Access::whole);
+  const ServedRun run{session.index(), session.clocks(), options.workspace, session.take_census()};
+  Judgement judgement;
+  judgement.report = make_report(session, {}, judgement.graph);
+  Crew(run, judgement).follow();
+}
+
 ExitStatus run_view(const ViewOptions& own, const Options& options) {
   const Selection first_ranks(options.ranks, options.hosts);
   // The filters only say where the page starts.
   Options whole = options;
   whole.window = {};
   whole.ranks = whole.hosts = whole.output = "";
+  if (!options.workspace.team->leads()) follow_leader(whole);
   std::optional<Session> session;
   std::optional<ServedRun> run;
   Judgement judgement;
@@ -71,9 +87,7 @@ ExitStatus run_view(const ViewOptions& own, const Options& options) {
   const auto start_serving = [&] {
     viewer.emplace(own.address, options.jobs);
     files_to_remove[0] = own.address.socket_path;
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-      if (std::signal(signal, stop_serving) == SIG_IGN && signal == SIGHUP) std::signal(signal, SIG_IGN);
-    }
+    stop_on_signals();
     announce(viewer->server(), own, options);
   };
   session.emplace(whole, Access::whole, Watcher{start_serving, [&](std::uint64_t done, std::uint64_t total) {
@@ -88,7 +102,7 @@ ExitStatus run_view(const ViewOptions& own, const Options& options) {
   judgement.report.inputs = options.inputs;
   viewer->show_judgement(judgement);
   session->finish();
-  while (true) ::pause();
+  viewer->wait();
 }
 
 }  // namespace

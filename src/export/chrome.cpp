@@ -43,10 +43,11 @@ class ChromeWriter final : public CallListener {
     };
     std::uint64_t flows = 0;
     graph.for_each_call([&](const CallRef& to, const SyncCall& receive) {
-      for (const auto& [from, is_message] : graph.ranks[to.rank].links_of(to.call)) {
+      for (const Link& link : graph.ranks[to.rank].links_of(to.call)) {
+        const CallRef& from = link.cause;
         const Time sent = graph[from].begin + cut_.shift_of(main_lane(from.rank));
         const Time received = std::max(receive.begin, receive.end - 1) + cut_.shift_of(main_lane(to.rank));
-        if (!is_message || !is_exported(from.rank, graph[from], sent) || !is_exported(to.rank, receive, received))
+        if (!link.is_message || !is_exported(from.rank, graph[from], sent) || !is_exported(to.rank, receive, received))
           continue;
         const std::string flow = fmt::format(R"("name":"message","cat":"message","id":{})", ++flows);
         event(main_lane(from.rank), fmt::format(R"("ph":"s",{},"ts":{})", flow, microseconds_text(sent)));

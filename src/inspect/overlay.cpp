@@ -38,6 +38,41 @@ std::vector<Arrow> bundled(const std::vector<Arrow>& arrows, const OverlayScope&
   return means;
 }
 
+// A rank in the picture, and those of its calls that may end arrows there.
+struct Receiver {
+  std::size_t rank, place, first, last;
+};
+
+std::vector<Receiver> receivers_in(const OverlayScope& scope, const SyncGraph& graph) {
+  const LaneTable& table = scope.index.trace().lanes;
+  // A message that is sent in the window may arrive after it.
+  const Window arrivals{scope.window.begin, scope.window.end + (scope.window.end - scope.window.begin) / 4};
+  std::vector<Receiver> receivers;
+  for (std::size_t place = 0; place < scope.lanes.size(); ++place) {
+    const std::size_t rank = table.position_of(table[scope.lanes[place]].rank);
+    if (!receivers.empty() && receivers.back().rank == rank) continue;
+    const Window local = scope.clocks.of(scope.lanes[place]).local(arrivals);
+    const std::span<const SyncCall> own = graph.ranks[rank].calls;
+    const auto number_at = [&](Time time) {
+      return static_cast<std::size_t>(std::ranges::lower_bound(own, time, {}, &SyncCall::begin) - own.begin());
+    };
+    receivers.push_back({rank, place, std::max<std::size_t>(number_at(local.begin), 1) - 1, number_at(local.end)});
+  }
+  return receivers;
+}
+
+void add_arrows(const OverlayScope& scope, const RankSync& receiver, std::size_t call, std::size_t place,
+                std::vector<Arrow>& arrows) {
+  for (const Link& link : receiver.links_of(call)) {
+    const std::optional<std::size_t> from = scope.place_of(scope.index.trace().lanes.ranks()[link.cause.rank]);
+    if (!link.is_message || !from) continue;
+    const Arrow arrow{static_cast<double>(*from), static_cast<double>(place),
+                      scope.clocks.of(scope.lanes[*from]).place(link.ready),
+                      scope.clocks.of(scope.lanes[place]).place(receiver.calls[call].end)};
+    if (arrow.begin < scope.window.end && arrow.end >= scope.window.begin) arrows.push_back(arrow);
+  }
+}
+
 struct FlowPoint {
   Time time;
   std::size_t place;
@@ -52,6 +87,11 @@ void join_flows(std::map<std::uint64_t, std::vector<FlowPoint>>& points, Notes& 
                              flow[at - 1].time, flow[at].time});
     }
   }
+}
+
+bool is_note(AnnotationKind kind, bool with_tracks) {
+  const bool is_track = kind == AnnotationKind::counter || kind == AnnotationKind::async_span;
+  return kind == AnnotationKind::instant || (is_track && with_tracks);
 }
 
 // The lanes whose annotations belong in the picture, each with its place.
@@ -76,42 +116,20 @@ std::optional<std::size_t> OverlayScope::place_of(Rank rank) const {
 }
 
 Arrows message_arrows(const OverlayScope& scope, const SyncGraph& graph) {
-  const LaneTable& table = scope.index.trace().lanes;
   if (graph.matched + graph.guessed == 0) return {};
-  struct Receiver {
-    std::size_t rank, place, first, last;
-  };
-  // A message that is sent in the window may arrive after it.
-  const Window arrivals{scope.window.begin, scope.window.end + (scope.window.end - scope.window.begin) / 4};
-  std::vector<Receiver> receivers;
+  const std::vector<Receiver> receivers = receivers_in(scope, graph);
   std::size_t calls = 0;
-  for (std::size_t place = 0; place < scope.lanes.size(); ++place) {
-    const std::size_t rank = table.position_of(table[scope.lanes[place]].rank);
-    if (!receivers.empty() && receivers.back().rank == rank) continue;
-    const Window local = scope.clocks.of(scope.lanes[place]).local(arrivals);
-    const std::span<const SyncCall> own = graph.ranks[rank].calls;
-    const auto number_at = [&](Time time) {
-      return static_cast<std::size_t>(std::ranges::lower_bound(own, time, {}, &SyncCall::begin) - own.begin());
-    };
-    receivers.push_back({rank, place, std::max<std::size_t>(number_at(local.begin), 1) - 1, number_at(local.end)});
-    calls += receivers.back().last - receivers.back().first;
-  }
-  const std::size_t stride = calls / most_calls_looked_at + 1;
+  for (const Receiver& receiver : receivers) calls += receiver.last - receiver.first;
+  const std::size_t stride = graph.team().sum(calls) / most_calls_looked_at + 1;
   Arrows found;
-  for (const auto& [rank, place, first, last] : receivers) {
-    for (std::size_t start = first; start < last; start += stride) {
+  for (const Receiver& receiver : receivers) {
+    for (std::size_t start = receiver.first; start < receiver.last; start += stride) {
       // Not at even steps, which could keep in time with the program's loop.
-      const std::size_t call = start + mix_bits(start + rank) % stride;
-      for (const Link& link : call < last ? graph.ranks[rank].links_of(call) : std::span<const Link>()) {
-        const std::optional<std::size_t> from = scope.place_of(table.ranks()[link.cause.rank]);
-        if (!link.is_message || !from) continue;
-        const Arrow arrow{static_cast<double>(*from), static_cast<double>(place),
-                          scope.clocks.of(scope.lanes[*from]).place(graph[link.cause].begin),
-                          scope.clocks.of(scope.lanes[place]).place(graph.ranks[rank].calls[call].end)};
-        if (arrow.begin < scope.window.end && arrow.end >= scope.window.begin) found.arrows.push_back(arrow);
-      }
+      const std::size_t call = start + mix_bits(start + receiver.rank) % stride;
+      if (call < receiver.last) add_arrows(scope, graph.ranks[receiver.rank], call, receiver.place, found.arrows);
     }
   }
+  graph.team().join_up(found.arrows);
   found.total = found.arrows.size() * stride;
   found.are_bundled = stride > 1 || found.arrows.size() > most_arrows;
   if (found.are_bundled) found.arrows = bundled(found.arrows, scope, stride);
@@ -123,6 +141,12 @@ Notes notes_in(const OverlayScope& scope, bool with_tracks) {
   std::map<std::uint64_t, std::vector<FlowPoint>> flows;
   std::vector<Annotation> rows;
   std::string texts;
+  const auto add = [&](const Annotation& row, const RankClock& clock, std::size_t place) {
+    const Window time{clock.place(row.begin), clock.place(row.end)};
+    if (row.kind >= AnnotationKind::flow_start) flows[row.id].push_back({time.begin, place});
+    if (time.begin < scope.window.end && time.end >= scope.window.begin && is_note(row.kind, with_tracks))
+      found.notes.push_back({place, row.kind, time, std::string(row.name), std::string(row.values)});
+  };
   std::size_t blocks = 0;
   for (const auto& [id, place] : annotated_lanes(scope)) {
     const StoredLane lane = scope.index.lane(id);
@@ -130,14 +154,7 @@ Notes notes_in(const OverlayScope& scope, bool with_tracks) {
     for (const RowBlock& block : lane.row_blocks<Annotation>(clock.local(scope.window))) {
       if (++blocks > most_annotation_blocks || found.notes.size() > most_notes) return {.are_too_many = true};
       lane.read(block, rows, texts);
-      for (const Annotation& row : rows) {
-        const Window time{clock.place(row.begin), clock.place(row.end)};
-        const bool is_track = row.kind == AnnotationKind::counter || row.kind == AnnotationKind::async_span;
-        if (row.kind >= AnnotationKind::flow_start) flows[row.id].push_back({time.begin, place});
-        if (time.begin >= scope.window.end || time.end < scope.window.begin) continue;
-        if (row.kind == AnnotationKind::instant || (is_track && with_tracks))
-          found.notes.push_back({place, row.kind, time, std::string(row.name), std::string(row.values)});
-      }
+      for (const Annotation& row : rows) add(row, clock, place);
     }
   }
   join_flows(flows, found);

@@ -31,7 +31,7 @@ struct Arrows {
   bool are_bundled = false;
 };
 
-// Of messages between these lanes.
+// Of messages between these lanes. In a team all call it, and the leader gets them.
 Arrows message_arrows(const OverlayScope& scope, const SyncGraph& graph);
 
 struct Note {

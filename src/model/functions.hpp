@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include <tuple>
 #include "base/append_only.hpp"
 #include "base/hash_map.hpp"
 #include "model/function_kind.hpp"
@@ -18,6 +19,10 @@ struct Function {
   std::optional<std::uint32_t> colour{};  // 0xRRGGBB, where the input has one
   SiteId defined_at = SiteId::none;
   bool is_kernel = false;  // runs on a GPU, as opposed to a copy or a label on its stream
+
+  static auto members(auto& self) {
+    return std::tie(self.name, self.kind, self.colour, self.defined_at, self.is_kernel);
+  }
 };
 
 // One function per name. Any thread may intern.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <tuple>
 #include "model/ids.hpp"
 #include "model/tally.hpp"
 
@@ -23,6 +24,8 @@ struct HeapFigure {
   bool is_peak = false;  // the peaks of ranks do not add up
   Int128 bytes = 0;
   std::optional<Int128> objects{};
+
+  static auto members(auto& self) { return std::tie(self.label, self.is_peak, self.bytes, self.objects); }
 };
 
 struct HeapReport {
@@ -32,6 +35,11 @@ struct HeapReport {
   std::vector<Allocations> allocations{};
   std::string text_before_figures{};  // the report's own prose
   std::string text_after_figures{};
+
+  static auto members(auto& self) {
+    return std::tie(self.rank, self.host, self.figures, self.allocations, self.text_before_figures,
+                    self.text_after_figures);
+  }
 };
 
 }  // namespace ranksight

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <tuple>
 #include "base/append_only.hpp"
 #include "base/diagnostics.hpp"
 #include "model/ids.hpp"
@@ -28,6 +29,11 @@ struct Lane {
   std::uint64_t tiebreak = 0;  // orders lanes that agree in rank, thread and name
   Extent extent{};             // of all its records, also those that the model does not keep
   std::uint32_t number = 0;    // what users see as its id; set by `seal`
+  std::uint32_t reader = 0;    // the process of the team that has its events
+
+  static auto members(auto& self) {
+    return std::tie(self.rank, self.thread, self.name, self.kind, self.host, self.tiebreak, self.extent, self.reader);
+  }
 };
 
 // A reader adds and edits lanes until it knows them all, seals the table, and only then writes lanes to the sink.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/parallel.hpp"
+#include "base/team.hpp"
 #include "model/events.hpp"
 
 namespace ranksight {
@@ -59,13 +60,26 @@ class Accumulated final : public Consumer {
  public:
   template <class... Arguments>
   explicit Accumulated(const Arguments&... arguments)
-      : workers_([&arguments...] { return std::make_unique<Accumulator>(arguments...); }) {}
+      : make_([&arguments...] { return std::make_unique<Accumulator>(arguments...); }), workers_(make_) {}
 
   Needs needs() const override { return Accumulator::needs; }
   Sink& local() override { return workers_.local(); }
   Accumulator& merged() { return workers_.merged(); }
 
+  // The leader's then holds those of all processes, which must use the same ids.
+  Accumulator& merged_up(Team& team) {
+    Accumulator& own = merged();
+    team.send_up([&] { return encoded(own); },
+                 [&](std::string_view bytes) {
+                   const std::unique_ptr<Accumulator> theirs = make_();
+                   decode(bytes, *theirs);
+                   own.merge(*theirs);
+                 });
+    return own;
+  }
+
  private:
+  std::function<std::unique_ptr<Accumulator>()> make_;
   PerWorker<Accumulator> workers_;
 };
 

@@ -27,6 +27,9 @@ struct Format {
 
   // Whether the file can change without its size or date doing so, which keeps it out of the cache.
   bool (*may_grow)(const Input& input) = nullptr;
+
+  // Whether `read` shares its work out among a team; see sharing.hpp. If not, the leader reads alone.
+  bool is_shared_out = false;
 };
 
 }  // namespace ranksight

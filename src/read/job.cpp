@@ -143,14 +143,16 @@ class JobFinder {
 
 }  // namespace
 
-void Job::read(Reading& reading) const {
+IdMap Job::read(Reading& reading) const {
   std::uint64_t bytes = 0;
   for (const Input& input : inputs) bytes += input.stored_size();
   for (const Input& input : tests) bytes += input.stored_size();
   reading.progress.start(bytes);
   reading.trace.format = format->name;
-  if (test_format) test_format->read(tests, reading);
+  reading.trace.diagnostics.ignore(!reading.team().leads());
+  if (test_format && reading.team().leads()) test_format->read(tests, reading);
   format->read(inputs, reading);
+  return pool_trace(reading.trace, reading.team());
 }
 
 Job find_job(std::span<const std::string> arguments, std::span<const Format> formats) {

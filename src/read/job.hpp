@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/pooling.hpp"
 #include "read/format.hpp"
 
 namespace ranksight {
@@ -17,8 +18,8 @@ struct Job {
   const Format* test_format = nullptr;
   std::vector<Input> tests;
 
-  // Starts the progress and names the format in the trace.
-  void read(Reading& reading) const;
+  // Starts the progress and names the format in the trace. Returns the way from this process's ids to the leader's.
+  IdMap read(Reading& reading) const;
 };
 
 // Each argument is a file, a folder, a pattern with % for the rank, or "-". Throws Error for one that holds no trace.

@@ -1,8 +1,22 @@
 #include "read/lane_sorter.hpp"
 
+#include <map>
 #include "read/lane_writer.hpp"
+#include "read/sharing.hpp"
 
 namespace ranksight {
+namespace {
+
+// A lane on its way to another process.
+struct Parcel {
+  std::vector<State> states;
+  std::map<FunctionId, std::string> names;
+  std::vector<std::tuple<Time, Time, AnnotationKind, std::uint64_t, std::string, std::string>> annotations;
+
+  static auto members(auto& self) { return std::tie(self.states, self.names, self.annotations); }
+};
+
+}  // namespace
 
 // A state's caller is the latest-starting state that contains it.
 class LaneSorter::Nester {
@@ -93,16 +107,57 @@ void LaneSorter::move(std::span<const LaneMove> moves) {
   if (moves.empty()) return;
   annotations_.seal();
   states_.seal();
+  const LaneTable& lanes = reading_.trace.lanes;
+  Team& team = reading_.team();
   for (const LaneMove& one : moves) {
-    for (auto cursor = states_.drain(raw(one.from)); const State* state = cursor.current(); cursor.advance()) {
-      states_.append(raw(one.to), {state->begin + one.shift, state->end + one.shift, state->function, state->level});
+    const std::size_t from = lanes[one.from].reader;
+    const std::size_t to = lanes[one.to].reader;
+    if (from != team.index() && to != team.index()) continue;
+    if (from == to) {
+      drain(
+          one, [&](const State& state) { states_.append(raw(one.to), state); },
+          [&](const Annotation& annotation) { annotations_.append(one.to, annotation); });
+    } else {
+      team.pass(
+          from, to, [&] { return drained_parcel(one); }, [&](std::string_view bytes) { add_parcel(one.to, bytes); });
     }
-    annotations_.drain(one.from, [&](Annotation annotation) {
-      annotation.begin += one.shift;
-      annotation.end += one.shift;
-      annotations_.append(one.to, annotation);
-    });
   }
+}
+
+template <class TakeState, class TakeAnnotation>
+void LaneSorter::drain(const LaneMove& move, TakeState take_state, TakeAnnotation take_annotation) {
+  for (auto cursor = states_.drain(raw(move.from)); const State* state = cursor.current(); cursor.advance())
+    take_state(State{state->begin + move.shift, state->end + move.shift, state->function, state->level});
+  annotations_.drain(move.from, [&](Annotation annotation) {
+    annotation.begin += move.shift;
+    annotation.end += move.shift;
+    take_annotation(annotation);
+  });
+}
+
+std::string LaneSorter::drained_parcel(const LaneMove& move) {
+  Parcel parcel;
+  drain(
+      move,
+      [&](const State& state) {
+        parcel.states.push_back(state);
+        parcel.names.try_emplace(state.function, reading_.trace.functions[state.function].name);
+      },
+      [&](const Annotation& one) {
+        parcel.annotations.emplace_back(one.begin, one.end, one.kind, one.id, one.name, one.values);
+      });
+  return encoded(parcel);
+}
+
+void LaneSorter::add_parcel(LaneId lane, std::string_view bytes) {
+  Parcel parcel;
+  decode(bytes, parcel);
+  std::map<FunctionId, FunctionId> ours;
+  for (const auto& [theirs, name] : parcel.names) ours[theirs] = reading_.trace.functions.intern(name);
+  for (const State& state : parcel.states)
+    states_.append(raw(lane), {state.begin, state.end, ours[state.function], state.level});
+  for (const auto& [begin, end, kind, id, name, values] : parcel.annotations)
+    annotations_.append(lane, {begin, end, kind, id, name, values});
 }
 
 void LaneSorter::write_lanes() {
@@ -110,7 +165,10 @@ void LaneSorter::write_lanes() {
   states_.seal();
   transfers_.seal();
   reading_.trace.lanes.seal();
-  const std::span<const LaneId> lanes = reading_.trace.lanes.all();
+  std::vector<LaneId> lanes;
+  std::ranges::copy_if(reading_.trace.lanes.all(), std::back_inserter(lanes),
+                       [&](LaneId id) { return reading_.trace.lanes[id].reader == reading_.team().index(); });
+  const OwnShare noting(reading_);
   reading_.progress.start(lanes.size());
   parallel_for(lanes.size(), [&](std::size_t number) {
     Nester(*this, lanes[number]).run();

@@ -48,7 +48,7 @@ class LaneSorter {
   // Once all is added: for what an input tells only after its events. Moves states and annotations, not transfers.
   void move(std::span<const LaneMove> moves);
 
-  // Seals the lane table and writes every lane.
+  // Seals the lane table and writes every lane that this process has read.
   void write_lanes();
 
  private:
@@ -68,6 +68,11 @@ class LaneSorter {
   using States = SpillSorter<State, OutermostFirst>;
   using Transfers = SpillSorter<Transfer, EarliestFirst>;
   class Nester;
+
+  template <class TakeState, class TakeAnnotation>
+  void drain(const LaneMove& move, TakeState take_state, TakeAnnotation take_annotation);
+  std::string drained_parcel(const LaneMove& move);
+  void add_parcel(LaneId lane, std::string_view bytes);
 
   Reading& reading_;
   std::mutex mutex_;

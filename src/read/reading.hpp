@@ -34,6 +34,8 @@ struct Reading {
   std::size_t shard_bytes = std::size_t{384} * 1024;  // small enough to be parsed in the processor's cache
   Needs needs = consumer.needs();
   PerWorker<LaneScratch> scratch{};
+
+  Team& team() const { return *workspace.team; }
 };
 
 }  // namespace ranksight

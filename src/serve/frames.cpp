@@ -76,7 +76,7 @@ FrameEngine& FrameService::engine_for(std::vector<LaneId> lanes) {
     if (engines_.size() == most_engines) engines_.pop_back();
     engines_.emplace_front(
         std::piecewise_construct, std::tuple(lanes),
-        std::forward_as_tuple(run_.index, run_.clocks, lanes, run_.workspace, progress_, few_steps_for_a_gesture));
+        std::forward_as_tuple(run_.index, run_.clocks, lanes, workspace_, progress_, few_steps_for_a_gesture));
   }
   return engines_.front().second;
 }
@@ -90,6 +90,7 @@ Response FrameService::answer(const Query& query) {
       .depth = static_cast<std::uint32_t>(query.number("depth", 0, 1'000'000, 0)),
       .mark = query.text("mark").empty() ? std::nullopt : std::optional(query.function("mark"))};
   engine_for(query.visible_lanes()).draw(question, frame_);
+  if (!workspace_.team->leads()) return {};
   const Trace& trace = run_.index.trace();
   const Palette palette(frame_, trace);
   std::string header = json_response([&](JsonWriter& json) { describe_frame(frame_, palette, trace, json); }).body;

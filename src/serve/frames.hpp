@@ -10,7 +10,7 @@ namespace ranksight {
 // Answers /api/frame, one request at a time.
 class FrameService {
  public:
-  explicit FrameService(const ServedRun& run) : run_(run) {}
+  FrameService(const ServedRun& run, Workspace workspace) : run_(run), workspace_(std::move(workspace)) {}
 
   Response answer(const Query& query);
 
@@ -18,6 +18,7 @@ class FrameService {
   FrameEngine& engine_for(std::vector<LaneId> lanes);
 
   const ServedRun& run_;
+  Workspace workspace_;
   Progress progress_;
   std::list<std::pair<std::vector<LaneId>, FrameEngine>> engines_;  // the last used first
   Frame frame_;

@@ -14,10 +14,10 @@ struct ServedRun {
   const Clocks& clocks;
   const Workspace& workspace;
   Census census;
-  std::vector<std::string> inputs;
-  std::vector<Warning> warnings;
-  Window first_window;  // what the command line asked to see
-  std::string first_ranks;
+  std::vector<std::string> inputs{};
+  std::vector<Warning> warnings{};
+  Window first_window{};  // what the command line asked to see
+  std::string first_ranks{};
 };
 
 // It comes later, since it takes a pass over all events.

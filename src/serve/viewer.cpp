@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <unistd.h>
 #include "serve/routes.hpp"
 #include "serve/viewer_assets.hpp"
 #include "views/report_page.hpp"
@@ -41,8 +42,19 @@ void Viewer::show_progress(std::uint64_t done, std::uint64_t total) {
 }
 
 void Viewer::show_run(const ServedRun& run) {
-  frames_.emplace(run);
+  frames_.emplace(run, run.workspace.without_team());
   run_ = &run;
+}
+
+void Viewer::show_judgement(const Judgement& judgement) {
+  const ServedRun& run = *run_;
+  if (!run.workspace.team->is_alone()) crew_.emplace(run, judgement);
+  judgement_ = &judgement;
+}
+
+void Viewer::wait() {
+  if (crew_) crew_->wait_for_failure();
+  while (true) ::pause();
 }
 
 // A fabric test has no timeline, and its report's page has the heat maps.
@@ -92,6 +104,8 @@ Response Viewer::answer(const Request& request) {
   const ServedRun* const run = run_;
   if (!run) return refusal(not_yet, "The run is still being indexed.");
   const Query query(request, *run);
+  if (judgement != nullptr && crew_ && Crew::answers(path))
+    return in_turn(frame_queue_, request, [&] { return crew_->lead(request); });
   if (path == "/api/frame") return in_turn(frame_queue_, request, [&] { return frames_->answer(query); });
   if (path == "/api/overlay")
     return in_turn(detail_queue_, request, [&] { return overlay_route(query, *run, judgement); });

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "serve/crew.hpp"
 #include "serve/frames.hpp"
 
 namespace ranksight {
@@ -17,7 +18,10 @@ class Viewer {
   // In this order, from one thread. What they are given must outlive the viewer.
   void show_progress(std::uint64_t done, std::uint64_t total);
   void show_run(const ServedRun& run);
-  void show_judgement(const Judgement& judgement) { judgement_ = &judgement; }
+  void show_judgement(const Judgement& judgement);
+
+  // Then serves for ever, unless the team fails.
+  [[noreturn]] void wait();
 
  private:
   Response answer(const Request& request);
@@ -31,6 +35,7 @@ class Viewer {
   std::atomic<const ServedRun*> run_ = nullptr;
   std::atomic<const Judgement*> judgement_ = nullptr;
   std::optional<FrameService> frames_;
+  std::optional<Crew> crew_;  // in a team, once the followers are free
 
   // A table that takes seconds must not hold up the pictures.
   std::mutex frame_queue_;

@@ -28,6 +28,16 @@ std::uint64_t with_state_of(const std::string& path, std::uint64_t hash) {
                     hash);
 }
 
+// ranksight-mpi makes the same bytes as the ranksight beside it, so each uses the other's entries.
+std::string program_path() {
+  constexpr std::string_view suffix = "-mpi";
+  constexpr const char* self = "/proc/self/exe";
+  std::error_code ignored;
+  const std::string path = std::filesystem::read_symlink(self, ignored);
+  const std::string sibling = path.substr(0, path.size() - suffix.size());
+  return path.ends_with(suffix) && std::filesystem::exists(sibling, ignored) ? sibling : self;
+}
+
 // Empty if the file is no whole entry.
 std::optional<CacheKey> key_in(const File& file) {
   try {
@@ -53,7 +63,7 @@ std::optional<File> open_if_there(const std::string& path) {
 }  // namespace
 
 CacheKey CacheKey::of_files(std::span<const std::string> paths, std::string about) {
-  CacheKey key{0, with_state_of("/proc/self/exe", 0), std::move(about)};
+  CacheKey key{0, with_state_of(program_path(), 0), std::move(about)};
   for (const std::string& path : paths) {
     std::error_code ignored;
     key.name = hash_bytes(std::filesystem::absolute(path, ignored).lexically_normal().string(), key.name);
@@ -74,6 +84,12 @@ std::string Cache::path_of(const CacheKey& key) const {
 }
 
 std::optional<File> Cache::find(const CacheKey& key) const {
+  std::optional<File> file = find_here(key);
+  if (workspace_.team->any(!file)) file.reset();
+  return file;
+}
+
+std::optional<File> Cache::find_here(const CacheKey& key) const {
   std::optional<File> file = open_if_there(path_of(key));
   if (!file) return std::nullopt;
   workspace_.cache_folder();  // refuses one that somebody else could have filled
@@ -87,8 +103,9 @@ File Cache::add(const CacheKey& key, const std::function<void(ContainerWriter&)>
   const std::uint64_t most = limit();
   const std::string path = path_of(key);
   PendingFile pending(path,
-                      fmt::format("in the cache folder {} (name another with --cache DIR)", workspace_.cache_folder()));
-  ContainerWriter writer(pending.file());
+                      fmt::format("in the cache folder {} (name another with --cache DIR)", workspace_.cache_folder()),
+                      *workspace_.team);
+  ContainerWriter writer(pending.file(), *workspace_.team);
   write(writer);
   std::string bytes;
   ByteWriter out(bytes);
@@ -98,7 +115,7 @@ File Cache::add(const CacheKey& key, const std::function<void(ContainerWriter&)>
   writer.add_section("KEY ", bytes);
   writer.seal();
   pending.commit();
-  shrink_to(most, path);
+  if (workspace_.team->leads()) shrink_to(most, path);
   return {::dup(pending.file().descriptor()), path};
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <tuple>
 #include "base/workspace.hpp"
 #include "store/container.hpp"
 
@@ -26,10 +27,12 @@ struct CacheKey {
 
   // Of what is made from these files as they are now, by this very program.
   static CacheKey of_files(std::span<const std::string> paths, std::string about);
+
+  static auto members(auto& self) { return std::tie(self.name, self.state, self.about); }
 };
 
 // Containers that can be made again. Processes may share a cache; the least recently used entries go when it outgrows
-// its limit.
+// its limit. All of the workspace's team find and add together.
 class Cache {
  public:
   explicit Cache(const Workspace& workspace) : workspace_(workspace) {}
@@ -50,6 +53,7 @@ class Cache {
   static std::uint64_t limit();
 
  private:
+  std::optional<File> find_here(const CacheKey& key) const;
   std::string path_of(const CacheKey& key) const;
   std::vector<CacheEntry> files() const;
   void shrink_to(std::uint64_t bytes, const std::string& spared) const;

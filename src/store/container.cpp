@@ -17,6 +17,16 @@ std::uint32_t page_sum(std::string_view page, std::uint64_t number) {
   return static_cast<std::uint32_t>(hash_bytes(page, number));
 }
 
+// Moves the whole pages of `buffer` to the file, at `offset`, which is that of a page and then advances.
+void write_whole_pages(std::string& buffer, const File& file, std::uint64_t& offset, std::string& sums) {
+  const std::string_view pages(buffer.data(), buffer.size() - buffer.size() % Container::page_size);
+  for (std::size_t at = 0; at < pages.size(); at += Container::page_size)
+    ByteWriter(sums).little(page_sum(pages.substr(at, Container::page_size), (offset + at) / Container::page_size));
+  file.write_at(offset, pages);
+  offset += pages.size();
+  buffer.erase(0, pages.size());
+}
+
 }  // namespace
 
 Stretch Stretch::part(const Stretch& inner) const {
@@ -26,13 +36,21 @@ Stretch Stretch::part(const Stretch& inner) const {
 
 bool starts_like_container(std::string_view head) { return head.starts_with(container_magic); }
 
-ContainerWriter::ContainerWriter(const File& file) : file_(file), buffer_(container_magic) {
+void PatchWriter::append(std::string_view bytes) {
+  const std::string_view head = bytes.substr(0, (0 - offset_) % Container::page_size);
+  patch_.head += head;
+  offset_ += head.size();
+  patch_.tail += bytes.substr(head.size());
+  write_whole_pages(patch_.tail, file_, offset_, patch_.page_sums);
+}
+
+ContainerWriter::ContainerWriter(const File& file, Team& team) : file_(file), team_(team), buffer_(container_magic) {
   ByteWriter(buffer_).little(container_version);
 }
 
 Stretch ContainerWriter::append(std::string_view bytes) {
   const Stretch stretch{size(), bytes.size()};
-  buffer_ += bytes;
+  if (team_.leads()) buffer_ += bytes;
   if (buffer_.size() >= write_size) flush_whole_pages();
   return stretch;
 }
@@ -42,16 +60,17 @@ void ContainerWriter::add_section(std::string_view tag, std::string_view bytes) 
   append(bytes).write(out);
 }
 
-void ContainerWriter::flush_whole_pages() {
-  const std::string_view pages(buffer_.data(), buffer_.size() - buffer_.size() % Container::page_size);
-  for (std::size_t at = 0; at < pages.size(); at += Container::page_size) {
-    ByteWriter(page_sums_)
-        .little(page_sum(pages.substr(at, Container::page_size), (flushed_ + at) / Container::page_size));
+void ContainerWriter::append(const Patch& patch) {
+  append(patch.head);
+  if (!patch.page_sums.empty()) {
+    flush_whole_pages();
+    page_sums_ += patch.page_sums;
+    flushed_ += patch.page_sums.size() / sizeof(std::uint32_t) * Container::page_size;
   }
-  file_.write_at(flushed_, pages);
-  flushed_ += pages.size();
-  buffer_.erase(0, pages.size());
+  append(patch.tail);
 }
+
+void ContainerWriter::flush_whole_pages() { write_whole_pages(buffer_, file_, flushed_, page_sums_); }
 
 // Pads with at least eight bytes, which a reader may touch.
 void ContainerWriter::flush_all() {
@@ -60,6 +79,7 @@ void ContainerWriter::flush_all() {
 }
 
 void ContainerWriter::seal() {
+  if (!team_.leads()) return;
   const Stretch directory = append(directory_);
   flush_all();
   const std::uint64_t data_size = flushed_;
@@ -74,7 +94,12 @@ void ContainerWriter::seal() {
 }
 
 const File& Container::flushed(ContainerWriter& writer) {
-  writer.flush_all();
+  Team& team = writer.team_;
+  if (team.leads()) writer.flush_all();
+  if (team.is_alone()) return writer.file_;
+  if (team.leads()) writer.file_.synchronise();
+  team.broadcast(writer.directory_);
+  if (!team.leads()) writer.file_.synchronise();
   return writer.file_;
 }
 

@@ -11,6 +11,7 @@
 #include "base/bytes.hpp"
 #include "base/error.hpp"
 #include "base/file.hpp"
+#include "base/team.hpp"
 
 namespace ranksight {
 
@@ -44,12 +45,38 @@ struct Stretch {
 
 bool starts_like_container(std::string_view head);
 
+// Bytes that one process of a team has made for a container. The whole pages among them are already in the file.
+struct Patch {
+  std::string head;
+  std::string page_sums;
+  std::string tail;
+
+  static auto members(auto& self) { return std::tie(self.head, self.page_sums, self.tail); }
+};
+
+// Writes a patch at a known place. No two processes touch one page, which a network file system would not bear.
+class PatchWriter {
+ public:
+  PatchWriter(const File& file, std::uint64_t offset) : file_(file), offset_(offset) {}
+
+  void append(std::string_view bytes);
+  Patch take() { return std::move(patch_); }
+
+ private:
+  const File& file_;
+  std::uint64_t offset_;  // of the tail
+  Patch patch_;
+};
+
+// Every process of a team has one, of the same file. What a follower appends is dropped; it writes patches.
 class ContainerWriter {
  public:
-  explicit ContainerWriter(const File& file);
+  explicit ContainerWriter(const File& file, Team& team = Team::alone());
 
+  const File& file() const { return file_; }
   std::uint64_t size() const { return flushed_ + buffer_.size(); }
   Stretch append(std::string_view bytes);
+  void append(const Patch& patch);
 
   // A tag has four letters.
   void add_section(std::string_view tag, std::string_view bytes);
@@ -64,6 +91,7 @@ class ContainerWriter {
   void flush_all();
 
   const File& file_;
+  Team& team_;
   std::uint64_t flushed_ = 0;
   std::string buffer_;
   std::string page_sums_;

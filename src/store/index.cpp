@@ -21,14 +21,30 @@ const Trace& Index::trace() const {
   return trace_;
 }
 
+std::uint64_t Index::bytes_of(std::span<const LaneId> lanes) const {
+  std::uint64_t bytes = 0;
+  for (const LaneId id : lanes) bytes += layouts_.at(raw(id)).body.size;
+  return bytes;
+}
+
+Shares Index::rank_shares(Team& team) const {
+  const LaneTable& lanes = trace_.lanes;
+  return Shares::balanced(team, lanes.ranks().size(), [&](std::size_t rank) { return bytes_of(lanes.lanes_at(rank)); });
+}
+
 void Index::replay(Consumer& consumer, const Selection& selection, const Clocks& clocks, const Window& window,
-                   Progress& progress) const {
+                   Progress& progress, Team& team) const {
   const LaneTable& lanes = trace().lanes;
   const Needs needs = consumer.needs();
-  progress.start(lanes.size());
-  parallel_for(lanes.size(), [&](std::size_t number) {
-    const LaneId id = lanes.all()[number];
-    if (selection.includes(lanes[id])) replay_lane(lane(id), clocks.of(id).local(window), needs, consumer.local());
+  const Shares ranks = rank_shares(team);
+  std::vector<LaneId> own;
+  std::ranges::copy_if(lanes.all(), std::back_inserter(own), [&](LaneId id) {
+    const std::size_t rank = lanes.position_of(lanes[id].rank);
+    return selection.includes(lanes[id]) && (rank < ranks.count() ? ranks.is_own(rank) : team.leads());
+  });
+  progress.start(own.size());
+  parallel_for(own.size(), [&](std::size_t at) {
+    replay_lane(lane(own[at]), clocks.of(own[at]).local(window), needs, consumer.local());
     progress.advance(1);
   });
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/progress.hpp"
+#include "base/shares.hpp"
 #include "model/clock.hpp"
 #include "model/selection.hpp"
 #include "model/sink.hpp"
@@ -28,9 +29,15 @@ class Index {
   StoredLane lane(LaneId id) const { return {container_, layouts_.at(raw(id)), trace(), id}; }
   const EventCounts& counts(LaneId id) const { return layouts_.at(raw(id)).counts; }
 
-  // Sends the consumer the selected lanes, clipped to a window of the run's time.
+  std::uint64_t bytes_of(std::span<const LaneId> lanes) const;
+
+  // Of the ranks, by their position.
+  Shares rank_shares(Team& team) const;
+
+  // Sends the consumer the selected lanes, clipped to a window of the run's time. In a team, those of its
+  // `rank_shares`.
   void replay(Consumer& consumer, const Selection& selection, const Clocks& clocks, const Window& window,
-              Progress& progress) const;
+              Progress& progress, Team& team = Team::alone()) const;
 
  private:
   void read_lanes();

@@ -18,15 +18,17 @@ void write_events(const ReadRun& read, const Workspace& workspace, Progress& pro
   const StoredIds ids(trace);
   const std::span<const LaneId> lanes = trace.lanes.all();
   PerWorker<LaneEncoder> encoders([&] { return std::make_unique<LaneEncoder>(stash, ids); });
-  std::vector<LaneLayout> layouts(lanes.size());
-  progress.start(lanes.size());
-  write_in_order(
-      lanes.size(), workspace, writer,
-      [&](std::size_t number, SpillBuffer& out) { layouts[number] = encoders.local().encode(lanes[number], out); },
-      [&](std::size_t number, const Stretch& body) {
-        layouts[number].body = body;
-        progress.advance(1);
-      });
+  std::vector<std::uint32_t> readers;
+  readers.reserve(lanes.size());
+  for (const LaneId lane : lanes) readers.push_back(trace.lanes[lane].reader);
+  workspace.team->broadcast(readers);  // the leader may have read alone
+  const Shares shares(*workspace.team, std::move(readers));
+  std::vector<LaneLayout> layouts(shares.count());
+  const std::vector<Stretch> bodies = write_in_order(
+      shares, workspace, progress, writer,
+      [&](std::size_t number, SpillBuffer& out) { layouts[number] = encoders.local().encode(lanes[number], out); });
+  shares.pool(layouts);
+  for (std::size_t number = 0; number < layouts.size(); ++number) layouts[number].body = bodies[number];
 
   std::string table;
   ByteWriter out(table);

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <tuple>
 #include "model/event_counts.hpp"
 #include "store/container.hpp"
 
@@ -24,6 +25,11 @@ struct LaneLayout {
 
   void write(ByteWriter& out) const;
   static LaneLayout read(ByteReader& in);
+
+  static auto members(auto& self) {
+    return std::tie(self.steps, self.counts, self.block_times, self.block_places, self.summaries, self.overlaps,
+                    self.transfers, self.annotations);
+  }
 };
 
 constexpr std::uint64_t block_place_unit = 4096;

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "base/progress.hpp"
+#include "base/shares.hpp"
 #include "base/workspace.hpp"
 #include "store/container.hpp"
 
@@ -19,8 +21,9 @@ class SpillBuffer {
   Stretch append(std::string_view bytes);
   std::uint64_t size() const { return spilled_ + tail_.size(); }
 
-  // Leaves the buffer empty.
-  Stretch move_to(ContainerWriter& writer);
+  // In pieces of at most a few megabytes.
+  void read(const Stretch& stretch, const std::function<void(std::string_view)>& take) const;
+  void clear();
 
  private:
   const Workspace& workspace_;
@@ -30,10 +33,10 @@ class SpillBuffer {
   std::string tail_;
 };
 
-// Calls make(index, buffer) for each index in parallel, appends the buffers to the container in order, and tells
-// placed(index, stretch) where each went.
-void write_in_order(std::size_t count, const Workspace& workspace, ContainerWriter& writer,
-                    const std::function<void(std::size_t, SpillBuffer&)>& make,
-                    const std::function<void(std::size_t, const Stretch&)>& placed);
+// Calls make(item, buffer) for each item in parallel, on its owner, and appends the buffers to the container in order.
+// Returns where each went.
+std::vector<Stretch> write_in_order(const Shares& shares, const Workspace& workspace, Progress& progress,
+                                    ContainerWriter& writer,
+                                    const std::function<void(std::size_t, SpillBuffer&)>& make);
 
 }  // namespace ranksight

@@ -10,8 +10,9 @@ SyncGraph sync_graph_of(const Index& index, const Workspace& workspace, Progress
   const Trace& trace = index.trace();
   const std::shared_ptr<SpillArena> arena = arena_for_sync(workspace);
   Accumulated<SyncCollector> collector(trace, arena);
-  if (trace.timeline == Timeline::instrumented) index.replay(collector, {}, Clocks(trace.lanes), {}, progress);
-  return collector.merged().result();
+  if (trace.timeline == Timeline::instrumented)
+    index.replay(collector, {}, Clocks(trace.lanes), {}, progress, *workspace.team);
+  return collector.merged().result(index.rank_shares(*workspace.team));
 }
 
 void write_clock_repair(const ClockRepair& repair, ContainerWriter& writer) {

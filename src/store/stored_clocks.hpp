@@ -6,7 +6,7 @@
 
 namespace ranksight {
 
-// Of the whole run.
+// Of the whole run, shared out among the team.
 SyncGraph sync_graph_of(const Index& index, const Workspace& workspace, Progress& progress);
 
 void write_clock_repair(const ClockRepair& repair, ContainerWriter& writer);

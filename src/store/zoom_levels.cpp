@@ -18,20 +18,25 @@ std::uint64_t Picture::key() const {
   return hash_bytes(bytes);
 }
 
+Shares Picture::row_shares(Team& team) const {
+  return Shares::balanced(team, rows.count, [this](std::size_t row) { return index.bytes_of(rows[row]); });
+}
+
 void write_zoom_levels(const Picture& picture, const Workspace& workspace, Progress& progress,
                        ContainerWriter& writer) {
   PerWorker<LevelBuilder> builders([&] { return std::make_unique<LevelBuilder>(picture); });
   std::vector<std::uint64_t> directory_sizes(picture.rows.count);
-  std::string table;
-  progress.start(picture.rows.count);
-  write_in_order(
-      picture.rows.count, workspace, writer,
-      [&](std::size_t row, SpillBuffer& out) { directory_sizes[row] = builders.local().build(picture.rows[row], out); },
-      [&](std::size_t row, const Stretch& body) {
-        for (const std::uint64_t number : {body.offset, body.size, directory_sizes[row]})
-          ByteWriter(table).little(number);
-        progress.advance(1);
+  const Shares shares = picture.row_shares(*workspace.team);
+  const std::vector<Stretch> bodies =
+      write_in_order(shares, workspace, progress, writer, [&](std::size_t row, SpillBuffer& out) {
+        directory_sizes[row] = builders.local().build(picture.rows[row], out);
       });
+  shares.pool(directory_sizes);
+  std::string table;
+  for (std::size_t row = 0; row < bodies.size(); ++row) {
+    for (const std::uint64_t number : {bodies[row].offset, bodies[row].size, directory_sizes[row]})
+      ByteWriter(table).little(number);
+  }
   std::string section;
   ByteWriter out(section);
   out.little(picture.key());

@@ -37,6 +37,8 @@ struct Picture {
 
   // Equal for pictures of one index that look the same.
   std::uint64_t key() const;
+
+  Shares row_shares(Team& team) const;
 };
 
 // Adds the levels to a container, which can hold one set.

@@ -6,31 +6,62 @@
 namespace ranksight {
 namespace {
 
-// By rank, latest first, in the run's time.
-std::vector<std::vector<Window>> stretches_on_path(const Scope& scope, const WaitStates& waits) {
-  std::vector<std::vector<Window>> stretches(scope.graph.ranks.size());
-  std::vector<std::uint32_t> unvisited;  // by rank: its calls before this one
-  std::uint32_t rank = 0;
-  for (std::uint32_t other = 0; other < stretches.size(); ++other) {
-    unvisited.push_back(static_cast<std::uint32_t>(scope.graph.ranks[other].calls.size()));
-    if (scope.end_of(other) > scope.end_of(rank)) rank = other;
+// Follows the path back in time. In a team it is handed from one rank's owner to the next.
+class Walk {
+ public:
+  Walk(const Scope& scope, const WaitStates& waits)
+      : scope_(scope), waits_(waits), stretches_(scope.graph.ranks.size()) {
+    for (std::uint32_t rank = 0; rank < stretches_.size(); ++rank) {
+      unvisited_.push_back(static_cast<std::uint32_t>(scope.graph.ranks[rank].calls.size()));
+      if (scope.end_of(rank) > scope.end_of(at_.rank)) at_.rank = rank;
+    }
+    at_.time = scope.end_of(at_.rank);
   }
-  Time now = scope.end_of(rank);
-  for (std::uint64_t visits = 1; unvisited[rank] > 0; ++visits) {
-    // At worst each visit touches a page of its own.
-    if (constexpr std::size_t batch = 1024, page = 4096; visits % batch == 0) scope.graph.arena->note_use(batch * page);
-    const CallRef ref{rank, --unvisited[rank]};
-    const CallRef cause = waits.of(ref).cause;
-    if (cause.rank == no_number || cause.rank == rank) continue;
-    const Time ready = waits.ready_time(cause);
-    if (ready > std::min(now, waits.times_of(ref).end)) continue;
-    stretches[rank].push_back({ready, std::exchange(now, ready)});
-    rank = cause.rank;
-    unvisited[rank] = std::min(unvisited[rank], cause.call);
+
+  // By rank, latest first, in the run's time.
+  std::vector<std::vector<Window>> stretches() {
+    const Shares& shares = scope_.graph.shares;
+    while (at_.rank != no_number) {
+      const std::size_t walker = shares.owner(at_.rank);
+      while (at_.rank != no_number && shares.is_own(at_.rank)) go_to_next_rank();
+      shares.team().broadcast_from(walker, at_);
+    }
+    shares.pool(stretches_);
+    return std::move(stretches_);
   }
-  stretches[rank].push_back({0, now});
-  return stretches;
-}
+
+ private:
+  struct Position {
+    std::uint32_t rank = 0;
+    std::uint32_t call = no_number;  // only the calls before it are left
+    Time time = 0;
+  };
+
+  void go_to_next_rank() {
+    const std::uint32_t rank = at_.rank;
+    for (std::uint32_t& left = unvisited_[rank] = std::min(unvisited_[rank], at_.call); left > 0;) {
+      // At worst each visit touches a page of its own.
+      if (constexpr std::size_t batch = 1024, page = 4096; ++visits_ % batch == 0)
+        scope_.graph.arena->note_use(batch * page);
+      const CallRef ref{rank, --left};
+      const CallWait wait = waits_.of(ref);
+      if (wait.cause.rank == no_number || wait.cause.rank == rank) continue;
+      if (wait.cause_ready > std::min(at_.time, waits_.times_of(ref).end)) continue;
+      stretches_[rank].push_back({wait.cause_ready, at_.time});
+      at_ = {wait.cause.rank, wait.cause.call, wait.cause_ready};
+      return;
+    }
+    stretches_[rank].push_back({0, at_.time});
+    at_.rank = no_number;
+  }
+
+  const Scope& scope_;
+  const WaitStates& waits_;
+  std::vector<std::vector<Window>> stretches_;
+  std::vector<std::uint32_t> unvisited_;  // by rank: its calls before this one
+  Position at_;
+  std::uint64_t visits_ = 0;
+};
 
 std::map<FunctionId, Time> time_by_function(const Scope& scope, std::uint32_t rank,
                                             const std::vector<Window>& stretches) {
@@ -55,16 +86,14 @@ std::map<FunctionId, Time> time_by_function(const Scope& scope, std::uint32_t ra
 }  // namespace
 
 CriticalPath critical_path_of(const Scope& scope, const WaitStates& waits) {
-  const std::vector<std::vector<Window>> stretches = stretches_on_path(scope, waits);
-  std::vector<std::map<FunctionId, Time>> by_rank(scope.chosen.size());
-  parallel_for(by_rank.size(), [&](std::size_t at) {
-    if (const std::uint32_t rank = scope.chosen[at]; !stretches[rank].empty())
-      by_rank[at] = time_by_function(scope, rank, stretches[rank]);
+  const std::vector<std::vector<Window>> stretches = Walk(scope, waits).stretches();
+  const auto by_rank = scope.map_chosen([&](std::uint32_t rank) {
+    return stretches[rank].empty() ? std::map<FunctionId, Time>() : time_by_function(scope, rank, stretches[rank]);
   });
   CriticalPath path;
-  for (std::size_t at = 0; at < by_rank.size(); ++at) {
-    for (const auto& [function, time] : by_rank[at]) {
-      path.shares.push_back({scope.rank_at(scope.chosen[at]), scope.name_of(function), time});
+  for (const std::uint32_t rank : scope.chosen) {
+    for (const auto& [function, time] : by_rank[rank]) {
+      path.shares.push_back({scope.rank_at(rank), scope.name_of(function), time});
       path.length += time;
     }
   }

@@ -57,8 +57,8 @@ std::vector<LaneId> gpu_lanes_of(const Scope& scope, std::uint32_t rank) {
 }
 
 std::vector<GpuUse> gpu_use_of(const Scope& scope) {
-  std::vector<std::optional<GpuUse>> by_rank(scope.chosen.size());
-  parallel_for(by_rank.size(), [&](std::size_t at) { by_rank[at] = use_of_rank(scope, scope.chosen[at]); });
+  const auto by_rank =
+      scope.map_chosen([&](std::uint32_t rank) -> std::optional<GpuUse> { return use_of_rank(scope, rank); });
   std::vector<GpuUse> uses;
   for (const std::optional<GpuUse>& use : by_rank) {
     if (use) uses.push_back(*use);

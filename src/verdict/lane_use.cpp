@@ -49,23 +49,21 @@ LaneUse sum_paths(const Scope& scope, UseScratch& scratch) {
 
 std::vector<LaneUse> use_of_lanes(const Scope& scope,
                                   const std::function<std::vector<LaneId>(std::uint32_t)>& lanes_of) {
-  std::vector<LaneUse> uses(scope.is_chosen.size());
   PerWorker<UseScratch> scratches;
-  parallel_for(scope.chosen.size(), [&](std::size_t at) {
+  return scope.map_chosen([&](std::uint32_t rank) {
     UseScratch& scratch = scratches.local();
     scratch.paths.allow(scope.trace.contexts.size());
     scratch.below.allow(scope.trace.contexts.size());
     scratch.functions.allow(scope.trace.functions.size());
-    for (const LaneId lane : lanes_of(scope.chosen[at])) {
+    for (const LaneId lane : lanes_of(rank)) {
       scope.for_each_stretch(lane, [&](const Step& step, Time begin, Time end) {
         PathTotal& path = scratch.paths[raw(step.context)];
         path.time += end - begin;
         path.calls += step.kind == StepKind::enter && step.time == begin ? 1 : 0;
       });
     }
-    uses[scope.chosen[at]] = sum_paths(scope, scratch);
+    return sum_paths(scope, scratch);
   });
-  return uses;
 }
 
 std::optional<Efficiency> efficiency_of(const Scope& scope, const std::vector<LaneUse>& main_threads) {

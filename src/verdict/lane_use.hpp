@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include <tuple>
 #include "verdict/scope.hpp"
 #include "verdict/verdict.hpp"
 
@@ -21,6 +22,8 @@ struct LaneUse {
   Time useful = 0;                     // outside cooperation, overhead and idleness
   Time gaps = 0;
   Time cooperating = 0;
+
+  static auto members(auto& self) { return std::tie(self.functions, self.useful, self.gaps, self.cooperating); }
 };
 
 // Of the lanes that `lanes_of` gives for each chosen rank, summed; by rank.

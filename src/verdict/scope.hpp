@@ -34,6 +34,12 @@ class Scope {
   Time place(std::uint32_t rank, Time time) const { return rank_clocks[rank].place(time); }
   FunctionId function_of(ContextId context) const { return trace.contexts[context].function; }
 
+  // By rank: what `make` gives for each chosen one, which its owner works out in parallel.
+  template <class Make>
+  auto map_chosen(Make make) const {
+    return graph.shares.map([&](std::uint32_t rank) { return is_chosen[rank] ? make(rank) : decltype(make(rank)){}; });
+  }
+
   // In the run's time.
   Time end_of(std::uint32_t rank) const;
 

@@ -15,6 +15,11 @@ WaitStates::WaitStates(const Scope& scope)
     if (const Time ready = ready_time(ref); ready > meeting.last_ready)
       std::tie(meeting.last_ready, meeting.last) = std::pair(ready, ref);
   });
+  scope.graph.team().merge_each(meetings_, [](Meeting& ours, const Meeting& theirs) {
+    const std::uint32_t contributors = ours.contributors + theirs.contributors;
+    if (theirs.last_ready > ours.last_ready) ours = theirs;
+    ours.contributors = contributors;
+  });
 }
 
 CallWait WaitStates::of(const CallRef& ref) const {
@@ -27,13 +32,14 @@ CallWait WaitStates::of(const CallRef& ref) const {
     kind += times.clamp(ready) - times.clamp(until);
     until = ready;
     wait.cause = cause;
+    wait.cause_ready = ready;
   };
   const std::span<const Link> links = scope_.graph.ranks[ref.rank].links_of(ref.call);
   for (const Link& link : links) {
-    if (link.is_message) wait_for(link.cause, ready_time(link.cause), wait.split.late_sender);
+    if (link.is_message) wait_for(link.cause, ready_time(link), wait.split.late_sender);
   }
   for (const Link& link : links) {
-    if (!link.is_message && binds(link, times)) wait_for(link.cause, ready_time(link.cause), wait.split.late_receiver);
+    if (!link.is_message && binds(link, times)) wait_for(link.cause, ready_time(link), wait.split.late_receiver);
   }
   if (call.awaits) {
     const Meeting& met = meetings_[call.meeting];
@@ -44,21 +50,21 @@ CallWait WaitStates::of(const CallRef& ref) const {
 }
 
 Waits WaitStates::summary() const {
-  std::vector<std::map<FunctionId, WaitSplit>> by_rank(scope_.chosen.size());
-  parallel_for(by_rank.size(), [&](std::size_t at) {
-    const std::uint32_t rank = scope_.chosen[at];
+  const auto by_rank = scope_.map_chosen([&](std::uint32_t rank) {
+    std::map<FunctionId, WaitSplit> splits;
     const std::span<const SyncCall> calls = scope_.graph.ranks[rank].calls;
     for (std::uint32_t call = 0; call < calls.size(); ++call) {
       if (scope_.window.contains(scope_.place(rank, calls[call].begin)))
-        by_rank[at][calls[call].function].merge(of({rank, call}).split);
+        splits[calls[call].function].merge(of({rank, call}).split);
     }
     scope_.graph.arena->note_use(3 * calls.size_bytes());
+    return splits;
   });
   Waits waits;
   std::map<FunctionId, WaitSplit> by_function;
-  for (std::size_t at = 0; at < by_rank.size(); ++at) {
-    WaitRow& sum = waits.by_rank.emplace_back(WaitRow{scope_.rank_at(scope_.chosen[at])});
-    for (const auto& [function, split] : by_rank[at]) {
+  for (const std::uint32_t rank : scope_.chosen) {
+    WaitRow& sum = waits.by_rank.emplace_back(WaitRow{scope_.rank_at(rank)});
+    for (const auto& [function, split] : by_rank[rank]) {
       sum.split.merge(split);
       by_function[function].merge(split);
       waits.by_rank_and_function.push_back({sum.rank, scope_.name_of(function), split});

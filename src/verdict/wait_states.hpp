@@ -18,6 +18,7 @@ struct Meeting {
 struct CallWait {
   WaitSplit split;
   CallRef cause;  // what it waited for last, if it waited
+  Time cause_ready = 0;
 };
 
 class WaitStates {
@@ -26,18 +27,19 @@ class WaitStates {
 
   const Meeting& meeting(std::uint32_t number) const { return meetings_[number]; }
 
-  // From the call's begin until its cause is ready, and never longer than the call.
+  // Of a call of this process. From its begin until its cause is ready, and never longer than the call.
   CallWait of(const CallRef& ref) const;
 
   // Of the calls that the chosen ranks begin in the window.
   Waits summary() const;
 
   Time ready_time(const CallRef& ref) const { return scope_.place(ref.rank, scope_.graph[ref].ready); }
+  Time ready_time(const Link& link) const { return scope_.place(link.cause.rank, link.ready); }
 
   // Whether a link can have held up a call with these times. A send that ended before its receive was posted needed
   // none, and a cause that comes after the end is a fault of the clocks.
   bool binds(const Link& link, const Window& call) const {
-    const Time ready = ready_time(link.cause);
+    const Time ready = ready_time(link);
     return ready <= call.end && (link.is_message || (ready > call.begin && ready < call.end));
   }
 

@@ -5,7 +5,9 @@
 #include <span>
 #include <vector>
 
+#include <tuple>
 #include "verdict/excess.hpp"
+#include "verdict/foreign_causes.hpp"
 #include "verdict/wait_states.hpp"
 
 namespace ranksight {
@@ -16,7 +18,7 @@ struct Relief {
   std::span<Time> removed;
 };
 
-// The excesses are of one rank.
+// The excesses are of one rank. Only its owner gets the amounts.
 Relief relief_from(std::span<const Excess> excesses, const WorkTable& table, const Scope& scope);
 
 // The waiting is that which is spared, against the recorded run.
@@ -25,6 +27,10 @@ struct Outcome {
   std::vector<Int128> spared_by_rank;
   std::vector<Int128> spared_by_cause;  // by the rank that arrived last
   std::vector<Int128> spared_by_function;
+
+  static auto members(auto& self) {
+    return std::tie(self.end, self.spared_by_rank, self.spared_by_cause, self.spared_by_function);
+  }
 };
 
 class WhatIf {
@@ -38,7 +44,10 @@ class WhatIf {
 
   const Scope& scope_;
   const WaitStates& waits_;
-  std::vector<std::span<Time>> shifts_;  // by rank and call: how much later it begins, which is mostly below 0
+  ForeignCauses foreign_;
+
+  // By rank and call: how much later it begins, which is mostly below 0. Of a foreign rank, the wanted calls alone.
+  std::vector<std::span<Time>> shifts_;
 };
 
 }  // namespace ranksight

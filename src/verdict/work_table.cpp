@@ -78,8 +78,13 @@ WorkTable::WorkTable(const Scope& scope, LanesOf lanes_of, const std::vector<Lan
   choose_functions(uses);
   const std::size_t series = std::max<std::size_t>(uses.size(), 1) * (functions_.size() + 1);
   if (steps_) bins_ = std::clamp<std::size_t>(most_cells / series, 1, steps_->count);
-  work_.resize(series * bins_);
-  parallel_for(scope.chosen.size(), [this](std::size_t at) { fill(scope_.chosen[at]); });
+  work_.resize(uses.size());
+  scope.graph.shares.for_each_own([this](std::uint32_t rank) {
+    work_[rank].resize((functions_.size() + 1) * bins_);
+    if (scope_.is_chosen[rank]) fill(rank);
+  });
+  scope.graph.shares.pool(work_);
+  scope.graph.shares.pool(step_extents_);
 }
 
 void WorkTable::choose_functions(const std::vector<LaneUse>& uses) {
@@ -131,9 +136,12 @@ void WorkTable::for_each_piece(std::uint32_t rank,
 
 Window WorkTable::window_of_steps(std::uint32_t rank, std::size_t first, std::size_t count) const {
   Extent extent;
-  walk(rank, [&](std::size_t /*column*/, std::size_t bin, Time begin, Time end) {
-    if (first_step(bin + 1) > first && first_step(bin) < first + count) extent.cover({begin, end});
-  });
+  if (scope_.graph.shares.is_own(rank)) {
+    walk(rank, [&](std::size_t /*column*/, std::size_t bin, Time begin, Time end) {
+      if (first_step(bin + 1) > first && first_step(bin) < first + count) extent.cover({begin, end});
+    });
+  }
+  scope_.graph.team().broadcast_from(scope_.graph.shares.owner(rank), extent);
   return extent.empty() ? Window{0, 0} : Window{extent.first, extent.last};
 }
 
@@ -158,9 +166,8 @@ void WorkTable::fill(std::uint32_t rank) {
   // A rank that does not count off the steps has all its work in the first bin, and gets an even share in each.
   const bool spread_evenly = steps_ && steps_->markers[rank].empty();
   for (std::size_t at = 0; at < sums.size(); ++at) {
-    work_[start_of(rank, 0) + at] = spread_evenly
-                                        ? static_cast<float>(sums[at - at % bins_]) / static_cast<float>(bins_)
-                                        : static_cast<float>(sums[at]);
+    work_[rank][at] = spread_evenly ? static_cast<float>(sums[at - at % bins_]) / static_cast<float>(bins_)
+                                    : static_cast<float>(sums[at]);
   }
 }
 

@@ -30,7 +30,7 @@ class WorkTable {
   std::size_t total_column() const { return functions_.size(); }
 
   std::span<const float> of(std::uint32_t rank, std::size_t column) const {
-    return std::span(work_).subspan(start_of(rank, column), bins_);
+    return std::span(work_[rank]).subspan(column * bins_, bins_);
   }
 
   // The functions that work only before, after or within one of the steps. Rising.
@@ -42,8 +42,8 @@ class WorkTable {
   // From the first work of step `first` to the last of `count` steps, or of their bins; on the rank's own clock.
   Window window_of_steps(std::uint32_t rank, std::size_t first, std::size_t count) const;
 
-  // Calls visit(column, bin, begin, end) for each piece of a rank's work, by time within each lane. A function that has
-  // no column comes under the total's.
+  // Calls visit(column, bin, begin, end) for each piece of an own rank's work, by time within each lane. A function
+  // that has no column comes under the total's.
   void for_each_piece(std::uint32_t rank, const std::function<void(std::size_t, std::size_t, Time, Time)>& visit) const;
 
  private:
@@ -51,9 +51,6 @@ class WorkTable {
   void fill(std::uint32_t rank);
   template <class Visit>
   Extent walk(std::uint32_t rank, Visit visit) const;
-  std::size_t start_of(std::uint32_t rank, std::size_t column) const {
-    return (rank * (functions_.size() + 1) + column) * bins_;
-  }
 
   const Scope& scope_;
   LanesOf lanes_of_;
@@ -61,7 +58,7 @@ class WorkTable {
   std::vector<FunctionId> functions_;
   std::vector<std::uint8_t> columns_;  // by context
   std::size_t bins_ = 1;
-  std::vector<float> work_;
+  std::vector<std::vector<float>> work_;  // by rank
   std::vector<Extent> step_extents_;
 };
 

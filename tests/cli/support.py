@@ -4,8 +4,11 @@ import html
 import json
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("RANKSIGHT_BUILD", ROOT / "build"))
@@ -43,9 +46,12 @@ def rows_by_name(document):
 
 def in_browser(page, script):
     """What the body of a JavaScript function returns, once Chromium has loaded the page."""
+    if not shutil.which("chromium"):
+        pytest.skip("there is no chromium")
     probed = page.with_name("probed.html")
     probed.write_text(f"{page.read_text()}<script>document.title = JSON.stringify((() => {{{script}}})());</script>")
-    command = ["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
+    command = ["chromium", "--headless", "--disable-gpu", "--disable-background-networking",
+               *(["--no-sandbox"] if os.geteuid() == 0 else []),
                "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={page.parent}/browser", "--dump-dom",
                probed.as_uri()]
     document = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout

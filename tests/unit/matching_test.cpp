@@ -75,7 +75,7 @@ TEST(Matching, AgreesWithASearchForEachSend) {
     }
     trace.lanes.seal();
 
-    const SyncGraph graph = match(lanes, trace, arena);
+    const SyncGraph graph = match(lanes, trace, Shares::alone(ranks.size()), arena);
     MatchedCalls matched;
     graph.for_each_call([&](const CallRef& ref, const SyncCall& /*call*/) {
       for (const Link& link : graph.ranks[ref.rank].links_of(ref.call))

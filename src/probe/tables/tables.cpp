@@ -134,7 +134,7 @@ std::string html_routine(std::string_view name, const TableStyle& style) {
   if (style.documentation_url.empty()) return html_text(name);
   std::string link = "<a href=\"" + html_text(style.documentation_url) + "/";
   for (const char letter : name) {
- const auto c = static_cast<unsigned char>(letter);
+    const auto c = static_cast<unsigned char>(letter);
     constexpr std::string_view hex = "0123456789ABCDEF";
     const bool is_plain = c < 0x80 && (std::isalnum(c) != 0 || c == '_' || c == '-' || c == '.');
     link += is_plain ? std::string(1, static_cast<char>(c)) : std::string{'%', hex[c / 16], hex[c % 16]};

@@ -54,7 +54,8 @@ ProcessTimers& ProcessTimers::get() {
 
 ProcessTimers::ProcessTimers()
     : journal_(chosen_journal()),
-      has_timeline_(recorders_journal() != nullptr || (!setting("RANKSIGHT_TRACE").empty() && setting("RANKSIGHT_TRACE") != "0")) {
+      has_timeline_(recorders_journal() != nullptr ||
+                    (!setting("RANKSIGHT_TRACE").empty() && setting("RANKSIGHT_TRACE") != "0")) {
   timed_process = ::getpid();
 }
 

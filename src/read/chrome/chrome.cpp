@@ -1,9 +1,11 @@
 #include "read/chrome/chrome.hpp"
 
 #include "base/text.hpp"
+#include "model/pooling.hpp"
 #include "read/chrome/boundaries.hpp"
 #include "read/chrome/document.hpp"
 #include "read/chrome/ranks.hpp"
+#include "read/sharing.hpp"
 
 namespace ranksight::chrome {
 namespace {
@@ -35,15 +37,31 @@ void pair_marks(std::span<const FileSummary> files, Pairs& pairs) {
   parallel_for(files.size(), [&](std::size_t index) { pairs.pair_spans(index, last - files[index].late_shift); });
 }
 
+void pool_files(const Shares& shares, std::vector<FileSummary>& files, LaneTable& lanes) {
+  const std::vector<std::uint32_t> shifts = pool_lanes(lanes, shares.team());
+  shares.pool(files);
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    for (auto& [ids, thread] : files[index].threads) {
+      if (thread.lane) thread.lane = LaneId{raw(*thread.lane) + shifts[shares.owner(index)]};
+    }
+  }
+}
+
 std::vector<FileSummary> read_files(std::span<const Input> inputs, Reading& reading, LaneSorter& sorter) {
   Pairs pairs(reading, sorter);
   PerWorker<EventParser> parsers([&] { return std::make_unique<EventParser>(reading.needs.annotations); });
   std::vector<FileSummary> files(inputs.size());
-  parallel_for(inputs.size(), [&](std::size_t index) {
+  const Shares shares = share_files(reading, inputs);
+  const OwnShare noting(reading);
+  shares.for_each_own([&](std::size_t index) {
     files[index].place = {index, 0, inputs[index].name()};
     TraceFile file(reading, sorter, pairs, files[index]);
     read_document(inputs[index], reading, parsers, file);
   });
+  for (const FileSummary& file : files) {
+    for (const FunctionId kernel : file.kernels) reading.trace.functions.edit(kernel).is_kernel = true;
+  }
+  pool_files(shares, files, reading.trace.lanes);
   pair_marks(files, pairs);
   return files;
 }
@@ -68,9 +86,6 @@ bool recognises(const Input& input) {
 void read(std::span<const Input> inputs, Reading& reading) {
   LaneSorter sorter(reading);
   const std::vector<FileSummary> files = read_files(inputs, reading, sorter);
-  for (const FileSummary& file : files) {
-    for (const FunctionId kernel : file.kernels) reading.trace.functions.edit(kernel).is_kernel = true;
-  }
   sorter.move(describe_lanes(files, reading.trace.lanes));
   sorter.write_lanes();
 }

@@ -8,6 +8,6 @@ namespace ranksight::chrome {
 bool recognises(const Input& input);
 void read(std::span<const Input> inputs, Reading& reading);
 
-constexpr Format format{"chrome", recognises, read};
+constexpr Format format{.name = "chrome", .recognises = recognises, .read = read, .is_shared_out = true};
 
 }  // namespace ranksight::chrome

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include <tuple>
 #include "model/ids.hpp"
 
 namespace ranksight::chrome {
@@ -16,6 +17,10 @@ struct Header {
   bool is_pytorch = false;
   bool has_trace_keys = false;  // that other JSON is unlikely to have
   bool is_mixed = false;        // it gave two ranks or two base times
+
+  static auto members(auto& self) {
+    return std::tie(self.rank, self.base_time, self.host, self.is_pytorch, self.has_trace_keys, self.is_mixed);
+  }
 };
 
 // A rank, if `text` is a number that can be one.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <tuple>
 #include "read/chrome/envelope.hpp"
 #include "read/chrome/events.hpp"
 #include "read/chrome/pairs.hpp"
@@ -18,6 +19,8 @@ struct Thread {
   bool has_states = false;
   bool is_gpu = false;
   std::string name;
+
+  static auto members(auto& self) { return std::tie(self.lane, self.extent, self.has_states, self.is_gpu, self.name); }
 };
 
 // All that is known of a file once it is read.
@@ -31,6 +34,10 @@ struct FileSummary {
 
   // Without `late_shift`.
   Extent extent() const;
+
+  static auto members(auto& self) {
+    return std::tie(self.place, self.header, self.threads, self.gpu_pids, self.late_shift);
+  }
 };
 
 // Sends the events of one file on to the sorter, from one thread at a time.

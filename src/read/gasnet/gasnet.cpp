@@ -5,8 +5,10 @@
 #include <deque>
 #include <set>
 
+#include "model/pooling.hpp"
 #include "read/gasnet/scanner.hpp"
 #include "read/gasnet/trace_parser.hpp"
+#include "read/sharing.hpp"
 
 namespace ranksight::gasnet {
 namespace {
@@ -74,26 +76,33 @@ void read(std::span<const Input> inputs, Reading& reading) { read_with_facts(inp
 
 }  // namespace
 
-constexpr Format format{"gasnet", recognises, read};
+constexpr Format format{.name = "gasnet", .recognises = recognises, .read = read, .is_shared_out = true};
 
 Facts read_with_facts(std::span<const Input> inputs, Reading& reading, Rules rules) {
   Trace& trace = reading.trace;
   Shared shared(reading, rules);
   std::deque<TraceFile> files;
   for (const Input& input : inputs) files.emplace_back(trace, files.size(), input.name(), rules);
-  parallel_for(inputs.size(), [&](std::size_t index) {
-    read_line_shards(inputs[index], reading, [&] { return make_trace_parser(shared, files[index]); });
-  });
-
   std::vector<Magic> all_magic;
   Rank nodes_in_headers = 0;
-  for (TraceFile& file : files) {
-    file.finish();
-    all_magic.insert(all_magic.end(), file.magic().begin(), file.magic().end());
-    std::ranges::move(file.take_heaps(), std::back_inserter(trace.heaps));
-    nodes_in_headers = std::max(nodes_in_headers, file.nodes_in_header());
+  {
+    const Shares shares = share_files(reading, inputs);
+    const OwnShare noting(reading);
+    shares.for_each_own([&](std::size_t index) {
+      read_line_shards(inputs[index], reading, [&] { return make_trace_parser(shared, files[index]); });
+    });
+    for (TraceFile& file : files) {
+      file.finish();
+      all_magic.insert(all_magic.end(), file.magic().begin(), file.magic().end());
+      std::ranges::move(file.take_heaps(), std::back_inserter(trace.heaps));
+      nodes_in_headers = std::max(nodes_in_headers, file.nodes_in_header());
+    }
   }
-  if (std::ranges::none_of(files, &TraceFile::has_trace)) trace.timeline = Timeline::none;
+  Team& team = reading.team();
+  pool_lanes(trace.lanes, team);
+  team.join_all(all_magic);
+  team.merge_up(nodes_in_headers, [](Rank& ours, Rank theirs) { ours = std::max(ours, theirs); });
+  if (!team.any(std::ranges::any_of(files, &TraceFile::has_trace))) trace.timeline = Timeline::none;
   Facts facts = number_threads(all_magic, trace.lanes);
   if (shared.sorter) {
     shared.sorter->write_lanes();

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <tuple>
 #include "model/trace.hpp"
 #include "read/gasnet/gasnet.hpp"
 #include "read/gasnet/heap_reader.hpp"
@@ -23,6 +24,10 @@ struct Magic {
   Rank node = 0;
   Rank nodes = 0;
   std::string job{};
+
+  static auto members(auto& self) {
+    return std::tie(self.id, self.thread, self.threads, self.node, self.nodes, self.job);
+  }
 };
 
 struct Node {

@@ -21,6 +21,10 @@ void read_database(std::span<const Input> inputs, Reading& reading) {
 
 }  // namespace
 
-constexpr Format format{"hpctoolkit", is_part, read_database, paths_beside};
+constexpr Format format{.name = "hpctoolkit",
+                        .recognises = is_part,
+                        .read = read_database,
+                        .companions = paths_beside,
+                        .is_shared_out = true};
 
 }  // namespace ranksight::hpctoolkit

@@ -12,6 +12,7 @@
 #include "read/flaws.hpp"
 #include "read/hpctoolkit/experiment.hpp"
 #include "read/hpctoolkit/lines.hpp"
+#include "read/sharing.hpp"
 
 namespace ranksight::hpctoolkit {
 namespace {
@@ -115,10 +116,12 @@ void write_single_lines(std::span<const Input> inputs, CallPaths& paths, LineWri
   }
   mark_streams(lines);
   const std::vector<LaneId> lanes = add_lanes(lines, reading.trace);
-  reading.progress.start(size);
+  const Shares shares = share_lanes(reading, lanes, [&](std::size_t index) { return inputs[index].stored_size(); });
+  const OwnShare noting(reading);
+  reading.progress.start(size / reading.team().size());
 
   Diagnostics& diagnostics = reading.trace.diagnostics;
-  parallel_for(inputs.size(), [&](std::size_t index) {
+  shares.for_each_own([&](std::size_t index) {
     const File file = inputs[index].seekable(reading.workspace, diagnostics);
     const std::optional<Records> found = records_between(file, 0, file.size());
     if (!found) diagnostics.note(damaged_line, {.text = inputs[index].name()});

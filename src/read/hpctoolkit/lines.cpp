@@ -7,6 +7,7 @@
 #include "read/flaws.hpp"
 #include "read/hpctoolkit/database.hpp"
 #include "read/lane_writer.hpp"
+#include "read/sharing.hpp"
 
 namespace ranksight::hpctoolkit {
 namespace {
@@ -173,8 +174,13 @@ void LineWriter::write(LaneId lane, const File& file, const Records& records) {
 void LineWriter::write_all(std::vector<Line> lines, const File& file) {
   const std::vector<LaneId> lanes = add_lanes(lines, reading_.trace);
   separate(lines, lanes, reading_.trace);
-  reading_.progress.start(file.size());
-  parallel_for(lines.size(), [&](std::size_t index) { write(lanes[index], file, lines[index].records); });
+  const Shares shares = share_lanes(reading_, lanes, [&](std::size_t index) {
+    const Records& records = lines[index].records;
+    return std::max(records.begin, records.end) - records.begin;
+  });
+  const OwnShare noting(reading_);
+  reading_.progress.start(file.size() / reading_.team().size());
+  shares.for_each_own([&](std::size_t index) { write(lanes[index], file, lines[index].records); });
 }
 
 }  // namespace ranksight::hpctoolkit

@@ -86,6 +86,7 @@ void read_anchor(std::span<const Input> inputs, Reading& reading) {
 
 }  // namespace
 
-constexpr Format format{"otf2", is_anchor, read_anchor, archive_files};
+constexpr Format format{
+    .name = "otf2", .recognises = is_anchor, .read = read_anchor, .companions = archive_files, .is_shared_out = true};
 
 }  // namespace ranksight::otf2

@@ -9,6 +9,7 @@
 #include "read/flaws.hpp"
 #include "read/recording/lanes.hpp"
 #include "read/recording/source_lines.hpp"
+#include "read/sharing.hpp"
 
 namespace ranksight::recording {
 namespace {
@@ -144,8 +145,14 @@ void read_recording(std::span<const Input> inputs, Reading& reading) {
       std::make_shared<Recorded>(Recorded{path_uses(processes, trace.contexts), std::move(end.standstills)});
 
   const std::vector<RecordedThread> threads = add_lanes(members, trace);
-  reading.progress.start(threads.size());
-  parallel_for(threads.size(), [&](std::size_t at) {
+  std::vector<LaneId> lanes;
+  lanes.reserve(threads.size());
+  for (const RecordedThread& thread : threads) lanes.push_back(thread.lane);
+  const Shares shares = share_lanes(
+      reading, lanes, [&](std::size_t at) { return threads[at].member->process.file.bytes_of(threads[at].stream); });
+  const OwnShare noting(reading);
+  reading.progress.start(shares.own().size());
+  shares.for_each_own([&](std::size_t at) {
     const auto& [member, stream, lane] = threads[at];
     const auto totals = member->process.totals.find(stream);
     if (has_events || totals == member->process.totals.end()) {
@@ -159,7 +166,10 @@ void read_recording(std::span<const Input> inputs, Reading& reading) {
 
 }  // namespace
 
-constexpr Format format{
-    .name = "ranksight", .recognises = starts_like_recording, .read = read_recording, .may_grow = may_grow};
+constexpr Format format{.name = "ranksight",
+                        .recognises = starts_like_recording,
+                        .read = read_recording,
+                        .may_grow = may_grow,
+                        .is_shared_out = true};
 
 }  // namespace ranksight::recording

@@ -89,7 +89,7 @@ class Standstills {
       } else if (std::ranges::none_of(threads, &ThreadEnd::is_in_mpi)) {
         Standstill outside = threads.empty() ? Standstill{} : described(threads.front());
         outside.state = process.file.is_closed() ? State::exited : State::outside;
-        add(std::move(outside), process.rank);
+        add(outside, process.rank);
       }
       for (const ThreadEnd& thread : threads) {
         if (thread.is_in_mpi() && !process.ended_well()) add(waiting(thread, at), process.rank);

@@ -76,6 +76,14 @@ std::vector<std::uint32_t> StreamFile::thread_streams() const {
   return streams;
 }
 
+std::uint64_t StreamFile::bytes_of(std::uint32_t stream) const {
+  std::uint64_t bytes = 0;
+  if (const auto found = blocks_.find(stream); found != blocks_.end()) {
+    for (const Block& block : found->second) bytes += block.size;
+  }
+  return bytes;
+}
+
 void StreamFile::for_each_block(std::uint32_t stream, const std::function<void(std::string_view)>& visit) const {
   const auto found = blocks_.find(stream);
   if (found == blocks_.end()) return;

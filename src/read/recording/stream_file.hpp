@@ -40,6 +40,7 @@ class StreamFile {
   bool is_closed() const { return is_closed_; }
   bool is_cut() const { return is_cut_; }
   std::vector<std::uint32_t> thread_streams() const;
+  std::uint64_t bytes_of(std::uint32_t stream) const;
 
   // `visit` takes the tag of each record and a reader at its content, which it must use up. Throws Malformed.
   template <class Visit>

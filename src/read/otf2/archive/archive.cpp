@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include <filesystem>
 #include "base/error.hpp"
 #include "read/flaws.hpp"
 #include "read/otf2/archive/events.hpp"
 #include "read/otf2/archive/locations.hpp"
+#include "read/sharing.hpp"
 
 namespace ranksight::otf2 {
 namespace {
@@ -25,14 +27,24 @@ struct LocationFiles {
 
 // By lane number. Each block of locations has a reader of its own, since libotf2 keeps a location's tables until its
 // reader closes and takes longer over a location the more it has seen.
-std::vector<LocationFiles> write_lanes(const std::string& anchor, const Catalogue& catalogue, Reading& reading) {
+std::vector<LocationFiles> write_lanes(const std::string& anchor, const Reader& archive, const Catalogue& catalogue,
+                                       Reading& reading) {
   const LaneTable& lanes = reading.trace.lanes;
   const EventReading events(catalogue, reading);
-  const std::size_t block_size = std::clamp<std::size_t>(lanes.size() / (32 * worker_count()), 1, 64);
+  const Shares shares = share_lanes(reading, lanes.all(), [&](std::size_t number) {
+    std::error_code failure;
+    const std::uint64_t size =
+        std::filesystem::file_size(archive.path_of(lanes[lanes.all()[number]].tiebreak, FileKind::events), failure);
+    return failure ? 0 : size;
+  });
+  std::vector<LaneId> own;
+  for (const std::uint32_t number : shares.own()) own.push_back(lanes.all()[number]);
+  const std::size_t block_size = std::clamp<std::size_t>(own.size() / (32 * worker_count()), 1, 64);
   std::vector<LocationFiles> files(lanes.size());
-  reading.progress.start(lanes.size());
-  parallel_for((lanes.size() + block_size - 1) / block_size, [&](std::size_t index) {
-    const std::span<const LaneId> rest = lanes.all().subspan(index * block_size);
+  const OwnShare noting(reading);
+  reading.progress.start(own.size());
+  parallel_for((own.size() + block_size - 1) / block_size, [&](std::size_t index) {
+    const std::span<const LaneId> rest = std::span(own).subspan(index * block_size);
     const std::span<const LaneId> block = rest.first(std::min(block_size, rest.size()));
     std::vector<OTF2_LocationRef> locations;
     for (const LaneId id : block) locations.push_back(lanes[id].tiebreak);
@@ -45,6 +57,7 @@ std::vector<LocationFiles> write_lanes(const std::string& anchor, const Catalogu
       reading.progress.advance(1);
     }
   });
+  shares.pool(files);
   return files;
 }
 
@@ -97,7 +110,7 @@ void read_archive(const std::string& anchor, Reading& reading) {
   add_lanes(definitions, trace.lanes);
   const Catalogue catalogue{definitions, TickScale(has_timer ? definitions.ticks_per_second : TickScale::giga),
                             Regions(definitions, trace), Communicators(definitions, trace.lanes)};
-  report_files(write_lanes(anchor, catalogue, reading), reader, definitions, trace);
+  report_files(write_lanes(anchor, reader, catalogue, reading), reader, definitions, trace);
 }
 
 }  // namespace ranksight::otf2

@@ -1,0 +1,32 @@
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include "base/text.hpp"
+#include "mpi/mpi_transport.hpp"
+
+namespace ranksight {
+namespace {
+
+void show_statistics(const MpiTransport& transport) {
+  rusage usage{};
+  ::getrusage(RUSAGE_SELF, &usage);
+  std::fputs(fmt::format("ranksight-mpi: process {} sent {} bytes in {} messages, and used {} KiB of memory\n",
+                         transport.index(), transport.bytes_sent(), transport.messages_sent(), usage.ru_maxrss)
+                 .c_str(),
+             stderr);
+}
+
+}  // namespace
+}  // namespace ranksight
+
+int main(int argc, char** argv) {
+  using namespace ranksight;
+  MpiTransport transport(argc, argv);
+  Team team(transport, transport.size(), transport.index());
+  const std::vector<Command> commands = {report_command(), view_command(),   profile_command(),
+                                         sites_command(),  matrix_command(), index_command()};
+  const Ending ending =
+      transport.end(run_program("ranksight-mpi", {argv, static_cast<std::size_t>(argc)}, commands, team));
+  if (!environment("RANKSIGHT_MPI_STATISTICS").empty()) show_statistics(transport);
+  return tell(ending);
+}

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <future>
+
+#include "serve/frames.hpp"
+
+namespace ranksight {
+
+// The processes of a team behind one viewer. Each draws its own lanes, and the arrows that end on them.
+class Crew {
+ public:
+  Crew(const ServedRun& run, const Judgement& judgement)
+      : run_(run), judgement_(judgement), frames_(run, run.workspace) {}
+
+  static bool answers(std::string_view path) { return path == "/api/frame" || path == "/api/overlay"; }
+
+  // For the leader, one request at a time.
+  Response lead(const Request& request);
+
+  // Throws what has put the team out of step.
+  void wait_for_failure() { failure_.get_future().get(); }
+
+  [[noreturn]] void follow();
+
+ private:
+  Response answer_together(Request& request);
+
+  const ServedRun& run_;
+  const Judgement& judgement_;
+  FrameService frames_;
+  bool has_failed_ = false;
+  std::promise<void> failure_;
+};
+
+}  // namespace ranksight
