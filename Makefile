@@ -9,12 +9,17 @@ FUZZ_FLAGS ?=
 
 # Ninja for a new build folder, where it is installed. Expanded only after the set-up has run.
 GENERATOR = $$(test ! -e $(BUILD)/CMakeCache.txt && command -v ninja >/dev/null && echo -GNinja)
-CONFIGURE = cmake -S . -B $(BUILD) $(GENERATOR) --log-level=WARNING $(CMAKE_FLAGS)
-COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
+# With the tools of conda-forge, if the set-up has had to turn to it.
+RUN = scripts/conda.sh run
+CONFIGURE = $(RUN) cmake -S . -B $(BUILD) $(GENERATOR) --log-level=WARNING $(CMAKE_FLAGS)
+COMPILE = $(RUN) cmake --build $(BUILD) --parallel $(JOBS) --target
 
+DEMO = $$(grep -q '^OTF2_LIBRARY:.*=/' $(BUILD)/CMakeCache.txt && echo eztrace_allreduce || echo gasnet_stencil)
+
+export BUILD
 export PYTHONDONTWRITEBYTECODE = 1
 
-.PHONY: all demo test page test-page lint format fuzz bench install package clean
+.PHONY: all demo test page test-page lint format fuzz bench install package test-packages clean
 .NOTPARALLEL:
 
 all:
@@ -23,13 +28,13 @@ all:
 	$(COMPILE) all
 
 demo: all
-	$(BUILD)/bin/ranksight report examples/eztrace_allreduce
+	$(BUILD)/bin/ranksight report examples/$(DEMO)
 
 test:
 	@scripts/setup.sh build test
 	$(CONFIGURE)
 	$(COMPILE) all tests
-	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
+	$(RUN) ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 
 # Only these two need Node.
 page:
@@ -66,12 +71,16 @@ bench:
 	python3 -m bench.run --build $(BUILD) $(BENCH_FLAGS) $(ONLY)
 
 install: all
-	cmake --install $(BUILD) --prefix "$(PREFIX)"
+	$(RUN) cmake --install $(BUILD) --prefix "$(PREFIX)"
 
 package: all
 	@scripts/setup.sh package
 	$(CONFIGURE)
-	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/packages
+	$(RUN) cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/packages
+
+test-packages: all
+	@scripts/setup.sh test package
+	RANKSIGHT_BUILD="$(abspath $(BUILD))" scripts/test_packages.sh
 
 clean:
 	rm -rf $(BUILD)

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Usage: scripts/setup.sh [GROUP...]
-# Installs what is missing of those groups of packages.txt (default: build). Where it cannot, it lists the packages
-# and succeeds: they may have come from modules or conda, and the build names whatever it really lacks.
+# Installs what is missing of those groups of packages.txt (default: build). Where it cannot, it turns to conda,
+# unless $CONDA is no. Failing that it lists the packages and succeeds: they may have come from modules, and the build
+# names whatever it really lacks.
 set -euo pipefail
 
 list="$(dirname "$0")/packages.txt"
@@ -14,7 +15,19 @@ is_installed() {
   [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|[[:space:]])installed ]]
 }
 
+is_worth_conda() {
+  local package
+  for package in $(packages_of build; packages_of test); do
+    if [[ " ${missing[*]} " == *" $package "* ]] && ! grep -qx "$package  *optional" "$list"; then return 0; fi
+  done
+  return 1
+}
+
 carry_on() {
+  if [[ ${CONDA-} != no ]] && is_worth_conda; then
+    if "$(dirname "$0")/conda.sh" make; then exit 0; fi
+    echo "setup: with micromamba, mamba or conda on the PATH, no root is needed." >&2
+  fi
   echo "setup: $1. Carrying on; if a step fails, provide these Debian packages or their equivalents:" >&2
   echo "  ${missing[*]}" >&2
   exit 0

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 
@@ -11,3 +13,12 @@ def own_surroundings(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(name, "1")
     for name in ("COLUMNS", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    """A test that fails for the lack of libotf2, which is optional, counts as skipped."""
+    report = (yield).get_result()
+    if report.failed and re.search("built without libotf2|libotf2 is not installed$",
+                                   f"{report.longrepr.reprcrash.message}\n{report.capstderr}", re.MULTILINE):
+        report.outcome, report.longrepr = "skipped", (report.fspath, 0, "this build has no libotf2")

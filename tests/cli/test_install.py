@@ -1,25 +1,28 @@
-"""The installed tree, moved away from where it was put."""
+"""The installed tree, moved away from where it was put, or the one that $RANKSIGHT_PREFIX names."""
 
-import subprocess
+import os
+from pathlib import Path
 
 import pytest
 from building import call, compiled, mpis, needs_mpi
-from support import BUILD, EXAMPLES
+from support import BUILD, EXAMPLES, FIXTURES, mpiexec
+from viewing import served
 
 
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
+    if "RANKSIGHT_PREFIX" in os.environ:
+        return Path(os.environ["RANKSIGHT_PREFIX"])
     folder = tmp_path_factory.mktemp("install")
     call("cmake", "--install", BUILD, "--prefix", folder / "first")
     return (folder / "first").rename(folder / "moved")
 
 
 def test_it_reports_and_serves_and_keeps_the_stand_ins_apart(prefix):
-    program, example = prefix / "bin" / "ranksight", EXAMPLES / "eztrace_allreduce"
-    assert "Rank 4" in call(program, "report", example).stdout
-    with subprocess.Popen([program, "view", example, "--no-browser"], stdout=subprocess.PIPE, text=True) as server:
-        assert server.stdout.readline().startswith("http://127.0.0.1:")
-        server.terminate()
+    program, example = prefix / "bin" / "ranksight", FIXTURES / "recording" / "version1"
+    assert "2 ranks" in call(program, "report", example).stdout
+    with served(example, program=[program]) as client:
+        assert client.get("run")["ranks"] == 2 and client.send(f"/?{client.url.query}")[0] == 200
     assert sorted(path.name for path in (prefix / "libexec" / "ranksight").iterdir()) == [
         "crunch_mpiGraph", "gasnet_trace", "hpcserver", "upc_trace"]
     assert not (prefix / "bin" / "hpcserver").exists()
@@ -30,6 +33,7 @@ def test_it_records(prefix, tmp_path):
     mpi, program = mpis()[0], prefix / "bin" / "ranksight"
     call(program, "record", "-o", tmp_path, "--", *mpi.launch(2), compiled(mpi.tool("mpicc"), "faults.c"), "late", 0, 1)
     assert "MPI_Recv" in call(program, "profile", tmp_path).stdout
+    assert "MPI_Recv" in call(*mpiexec(2), prefix / "bin" / "ranksight-mpi", "profile", tmp_path).stdout
 
 
 @needs_mpi

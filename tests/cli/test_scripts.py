@@ -1,5 +1,6 @@
 """The set-up script, against stand-ins for the system's tools, and the layer check."""
 
+import os
 import runpy
 import shutil
 import subprocess
@@ -12,8 +13,8 @@ from support import ROOT
 findings = runpy.run_path(str(ROOT / "scripts" / "lint" / "layers.py"))["findings"]
 
 
-def set_up(folder, *, lacking="", user=0, groups="users", apt=True):
-    """What the script printed, and the calls that it made to apt-get and sudo."""
+def set_up(folder, *, lacking="", user=0, groups="users", apt=True, conda=False, **variables):
+    """What the script printed, and the calls that it made to apt-get, sudo and micromamba."""
     log = folder / "calls"
     log.touch()
     tools = {
@@ -23,13 +24,17 @@ def set_up(folder, *, lacking="", user=0, groups="users", apt=True):
     }
     if apt:
         tools["apt-get"] = f'echo "$*" >>"{log}"'
+    if conda:
+        tools["micromamba"] = f'echo "$1 $2 ${{7##*/}}" >>"{log}"; mkdir -p "$5"'
     for name, body in tools.items():
         (folder / name).write_text(f"#!/bin/sh\n{body}\n")
         (folder / name).chmod(0o755)
-    for name in ("awk", "bash", "dirname", "env"):
-        (folder / name).symlink_to(shutil.which(name))
+    for name in "awk bash cksum dirname env grep ln mkdir readlink rm touch".split():
+        if not (folder / name).exists():
+            (folder / name).symlink_to(shutil.which(name))
     command = [ROOT / "scripts" / "setup.sh", "build", "test"]
-    done = subprocess.run(command, env={"PATH": str(folder)}, capture_output=True, text=True, check=True)
+    environment = {"PATH": folder, "HOME": folder, "BUILD": folder / "build", **variables}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
     return done.stdout + done.stderr, log.read_text().splitlines()
 
 
@@ -50,6 +55,21 @@ def test_setup_lists_what_it_cannot_install(tmp_path, system):
     said, calls = set_up(tmp_path, lacking="libgtest-dev", **system)
     assert said.endswith("\n  libgtest-dev\n")
     assert calls == []
+
+
+def test_without_root_the_conda_environment_is_made_once_and_used(tmp_path):
+    for _ in range(2):
+        said, calls = set_up(tmp_path, lacking="libfmt-dev", user=1000, conda=True)
+        assert "OTF2 is left out" in said and calls == ["env create environment.yml"]
+    path = subprocess.run([ROOT / "scripts" / "conda.sh", "run", "printenv", "PATH"], capture_output=True, text=True,
+                          env={**os.environ, "BUILD": tmp_path / "build"}, check=True).stdout
+    assert path.startswith(f"{(tmp_path / 'build' / 'conda').resolve()}/bin:")
+
+
+@pytest.mark.parametrize("case", [{"lacking": "chromium"}, {"lacking": "libfmt-dev", "CONDA": "no"}])
+def test_conda_is_left_alone_if_it_is_not_needed_or_not_wanted(tmp_path, case):
+    said, calls = set_up(tmp_path, user=1000, conda=True, **case)
+    assert said.endswith(f"\n  {case['lacking']}\n") and calls == []
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,33 @@
+# What the build and the tests need, for machines where packages cannot be installed. scripts/setup.sh makes it.
+# conda-forge has neither libotf2 nor Chromium.
+name: ranksight
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cxx-compiler
+  - fortran-compiler
+  - cmake
+  - ninja
+  - make
+  - pkg-config
+  - cli11
+  - fmt
+  - tbb-devel
+  - libhwy
+  - tsl_robin_map
+  - zlib
+  - libutf8proc
+  - xxhash
+  - zstd
+  - pcre2
+  - libpng
+  - simdjson
+  - expat
+  - elfutils
+  - libmicrohttpd
+  - sqlite
+  - mpich
+  - gtest
+  - python
+  - pytest
