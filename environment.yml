@@ -7,6 +7,7 @@ channels:
 dependencies:
   - cxx-compiler
   - fortran-compiler
+  - binutils
   - cmake
   - ninja
   - make
@@ -25,6 +26,7 @@ dependencies:
   - simdjson
   - expat
   - elfutils
+  - liblzma-devel  # which libdw.pc requires
   - libmicrohttpd
   - sqlite
   - mpich

@@ -5,7 +5,7 @@
 // Prints a line of JSON for each frame, with the best of its runs, since one preemption outlasts a frame.
 // Both draw the same grid with the same workers, the sampler from records that
 // are already in memory. Fails if the engine's cells differ from plain sums over those records.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <map>

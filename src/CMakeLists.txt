@@ -39,7 +39,7 @@ ranksight_embed(ranksight_render render/html_assets.hpp html_style render/html.c
 ranksight_embed(ranksight_render render/html_assets.hpp html_script render/html.js)
 ranksight_embed(ranksight_render render/html_assets.hpp heat_map_script render/heat_map.js)
 
-ranksight_layer(export PUBLIC ranksight_analysis ranksight_render PRIVATE ranksight_libotf2 SQLite::SQLite3)
+ranksight_layer(export PUBLIC ranksight_analysis ranksight_render PRIVATE ranksight_libotf2 PkgConfig::sqlite)
 
 ranksight_layer(views PUBLIC ranksight_verdict ranksight_render)
 

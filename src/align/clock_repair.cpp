@@ -1,6 +1,6 @@
 #include "align/clock_repair.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "align/clock_fit.hpp"
 #include "base/parallel.hpp"

@@ -1,6 +1,6 @@
 #include "analysis/frame.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analysis/row_painter.hpp"
 #include "base/units.hpp"

@@ -1,6 +1,6 @@
 #include "analysis/name_search.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 

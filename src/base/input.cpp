@@ -1,6 +1,6 @@
 #include "base/input.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -36,15 +36,15 @@ std::size_t ByteStream::decode(std::span<char> into) {
   while (done < into.size() && damage_.empty()) {
     const auto wanted = static_cast<unsigned>(std::min<std::size_t>(into.size() - done, std::size_t{2} * gzip_buffer));
     const int got = gzread(stream_.get(), &into[done], wanted);
-    if (got > 0) {
-      done += static_cast<std::size_t>(got);
-      continue;
-    }
     int status = Z_OK;
     gzerror(stream_.get(), &status);
     if (status == Z_ERRNO) throw Error(fmt::format("{}: cannot be read: {}.", label_, last_system_error()));
-    if (status == Z_OK) break;
-    damage_ = status == Z_BUF_ERROR ? "it ends too early" : "its data is corrupt";
+    if (status != Z_OK) ending_ = status == Z_BUF_ERROR ? "it ends too early" : "its data is corrupt";
+    if (got <= 0) {
+      damage_ = ending_;
+      break;
+    }
+    done += static_cast<std::size_t>(got);
   }
   return done;
 }

@@ -39,6 +39,7 @@ class ByteStream {
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> stream_;
   std::string label_;
   std::string peeked_;
+  std::string_view ending_;  // the damage ahead, which zlib 1.3.2 tells of only once
   std::string damage_;
 };
 

@@ -1,6 +1,6 @@
 #include "base/json_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/unicode.hpp"
 

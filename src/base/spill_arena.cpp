@@ -1,7 +1,7 @@
 #include "base/spill_arena.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <new>

@@ -1,6 +1,6 @@
 #include "base/unicode.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utf8proc.h>
 
 namespace ranksight {

@@ -1,5 +1,5 @@
 // The commands that make and remove indexes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/session.hpp"
 #include "cli/show.hpp"

@@ -1,5 +1,5 @@
 // Run by the build: writes the man pages and the bash completion, from the same table as --help, into a folder.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "cli/command.hpp"

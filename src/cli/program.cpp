@@ -1,6 +1,6 @@
 #include "cli/program.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <clocale>
 #include <csignal>

@@ -1,6 +1,6 @@
 #include "cli/session.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "align/sync_collector.hpp"
 #include "base/units.hpp"

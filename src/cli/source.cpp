@@ -1,6 +1,6 @@
 #include "cli/source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

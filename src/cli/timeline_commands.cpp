@@ -1,5 +1,5 @@
 // The commands that ask an index about places in time.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <memory>

@@ -1,5 +1,5 @@
 // The commands that make and replay workloads of scrolling and zooming.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <memory>

@@ -1,6 +1,6 @@
 #include "model/lanes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <tuple>

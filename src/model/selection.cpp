@@ -1,6 +1,6 @@
 #include "model/selection.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include "base/error.hpp"

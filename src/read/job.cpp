@@ -1,6 +1,6 @@
 #include "read/job.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glob.h>
 
 #include <algorithm>

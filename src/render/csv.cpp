@@ -1,6 +1,6 @@
 #include "render/csv.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

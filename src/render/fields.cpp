@@ -1,6 +1,6 @@
 #include "render/fields.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

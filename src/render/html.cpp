@@ -1,6 +1,6 @@
 #include "render/html.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/unicode.hpp"
 #include "render/html_assets.hpp"

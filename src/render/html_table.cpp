@@ -1,6 +1,6 @@
 #include "render/html_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

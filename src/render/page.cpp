@@ -1,6 +1,6 @@
 #include "render/page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <langinfo.h>
 #include <sys/ioctl.h>
 #include <unistd.h>

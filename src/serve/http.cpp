@@ -1,6 +1,6 @@
 #include "serve/http.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <microhttpd.h>
 #include <poll.h>
 #include <unistd.h>

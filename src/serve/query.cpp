@@ -1,6 +1,6 @@
 #include "serve/query.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "model/limits.hpp"

@@ -1,6 +1,6 @@
 #include "serve/viewer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unistd.h>
 #include "serve/routes.hpp"

@@ -1,6 +1,6 @@
 #include "store/colouring.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ranksight {
 

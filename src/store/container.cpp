@@ -1,6 +1,6 @@
 #include "store/container.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/hash_map.hpp"
 

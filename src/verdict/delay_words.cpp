@@ -1,6 +1,6 @@
 #include "verdict/delay_words.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "verdict/fabric_verdict.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "verdict/scope.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

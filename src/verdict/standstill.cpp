@@ -1,6 +1,6 @@
 #include "verdict/standstill.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

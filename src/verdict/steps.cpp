@@ -1,6 +1,6 @@
 #include "verdict/steps.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

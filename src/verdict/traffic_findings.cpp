@@ -1,6 +1,6 @@
 #include "verdict/traffic_findings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -89,7 +89,7 @@ std::vector<bool> masters_of(const Traffic& traffic, const Scope& scope) {
   pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
   std::vector<std::size_t> partners(scope.is_chosen.size() + 1);
   for (const auto& [rank, other] : pairs) ++partners[scope.trace.lanes.position_of(rank)];
-  partners.pop_back();
+  partners.resize(scope.is_chosen.size());
   const std::size_t usual = median_of(partners);
   std::vector<bool> masters;
   masters.reserve(partners.size());

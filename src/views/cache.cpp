@@ -1,6 +1,6 @@
 #include "views/cache.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <ctime>

@@ -1,6 +1,6 @@
 #include "views/fabric.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

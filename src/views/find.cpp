@@ -1,6 +1,6 @@
 #include "views/find.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/units.hpp"
 #include "render/text_table.hpp"

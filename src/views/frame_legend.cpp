@@ -1,6 +1,6 @@
 #include "views/frame_legend.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "views/imbalance.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>

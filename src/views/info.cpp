@@ -1,6 +1,6 @@
 #include "views/info.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "base/units.hpp"

@@ -1,6 +1,6 @@
 #include "views/report_page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "views/info.hpp"
 #include "views/report_page_parts.hpp"

@@ -1,6 +1,6 @@
 #include "views/stacks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

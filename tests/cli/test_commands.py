@@ -179,7 +179,7 @@ def test_wrong_usage(job, options):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_help_has_an_example(command):
-    assert f"Example:\n  ranksight {command} " in ranksight(command, "--help").stdout
+    assert f"Example: ranksight {command} " in " ".join(ranksight(command, "--help").stdout.split())
     assert command in ranksight("--help").stdout
 
 

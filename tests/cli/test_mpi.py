@@ -105,7 +105,7 @@ def test_the_tables_are_those_of_one_process(tmp_path, folder, kind):
         assert_same(3, tmp_path / "cache", command[0], trace, *command[1:], "--format=json")
 
 
-@pytest.mark.parametrize("pattern, processes", zip(PATTERNS, (7, 3, 2, 3, 7)))
+@pytest.mark.parametrize("pattern, processes", list(zip(PATTERNS, (7, 3, 2, 3, 7))))
 @pytest.mark.parametrize("blocking", [False, True])
 def test_a_verdict_across_skewed_clocks_is_that_of_one_process(tmp_path, folder, pattern, processes, blocking):
     trace = skewed(pattern, folder, blocking=blocking, reduce_every=4)

@@ -19,8 +19,7 @@ def attempt(*arguments):
 
 @pytest.fixture(autouse=True, scope="module")
 def libotf2():
-    if b"built without libotf2" in attempt("info", EZTRACE).stderr:
-        pytest.skip("built without libotf2")
+    ranksight("info", EZTRACE)  # without libotf2, this skips all
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """`ranksight record` on real programs, with each MPI that is here."""
 
 import shutil
-import signal
 import subprocess
 import time
 from pathlib import Path
@@ -98,7 +97,7 @@ def sentences_of_stuck_job(folder, mpi, mode, words):
                     break
                 time.sleep(0.1)
         finally:
-            call("kill", f"-{signal.SIGKILL}", *(folder / "pids").read_text().split(), status=0)
+            call("bash", "-c", "kill -KILL $(cat pids)", cwd=folder)
     report = ask("report", folder / "run")
     assert report["findings"][0] == running and warnings(report)["unfinished"] == 4
     return running
@@ -120,9 +119,10 @@ def test_a_deadlock_is_called_one(tmp_path):
 
 
 @pytest.mark.parametrize("hindrance", ["cap", "limit", "folder"])
-def test_when_recording_must_stop_the_job_goes_on_after_one_message(tmp_path, hindrance):
+def test_when_recording_must_stop_the_job_goes_on_after_one_message(tmp_path, monkeypatch, hindrance):
     mpi = mpis()[0]
-    # The limit comes only after MPI_Init, which makes files of its own.
+    # The limit comes only after MPI_Init, which makes files of its own. So does the default barrier of MPICH 5.
+    monkeypatch.setenv("MPIR_CVAR_DEVICE_COLLECTIVES", "none")
     limited = compiled(mpi.tool("mpicc"), "faults.c", "limit_files.c") if hindrance == "limit" else faults(mpi)
     if hindrance == "folder":
         (tmp_path / "run").write_text("a file")
@@ -142,11 +142,13 @@ def test_without_a_recorder_for_its_mpi_the_program_runs_and_says_so(tmp_path):
     assert done.stdout == "done\n" and done.stderr.count("no recorder for its MPI") == 1
 
 
-def test_a_rebuilt_program_gives_addresses_and_not_wrong_lines(tmp_path):
+@pytest.mark.parametrize("build_id", ["-Wl,--build-id", "-Wl,--build-id=none"])
+def test_a_rebuilt_program_gives_addresses_and_not_wrong_lines(tmp_path, build_id):
     mpi = mpis()[0]
-    recorded(tmp_path, mpi, 2, shutil.copy(faults(mpi), tmp_path / "app"), "late", 0, 1)
+    program = shutil.copy(compiled(mpi.tool("mpicc"), "faults.c", build_id), tmp_path / "app")
+    recorded(tmp_path, mpi, 2, program, "late", 0, 1)
     assert line_of("faults.c", "/* relay */") in [row["line"] for row in ask("sites", tmp_path / "run")["rows"]]
-    shutil.copy(compiled(mpi.tool("mpicc"), "kinds.c"), tmp_path / "app")
+    shutil.copy(compiled(mpi.tool("mpicc"), "kinds.c", build_id), program)
     answer = ask("sites", tmp_path / "run")
     assert all(row["file"].startswith("app+0x") for row in answer["rows"]) and "changed_program" in warnings(answer)
 

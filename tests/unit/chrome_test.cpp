@@ -1,6 +1,6 @@
 #include "read/chrome/chrome.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <random>

@@ -1,7 +1,7 @@
 // Profiles, whole and of windows, against sums taken one step at a time.
 #include "analysis/profile.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <map>

@@ -1,6 +1,6 @@
 #include "unit/recording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <filesystem>

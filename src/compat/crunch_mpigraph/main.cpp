@@ -1,5 +1,5 @@
 // crunch_mpiGraph: the old script's folder of files, from ranksight's reader and page.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <array>

@@ -1,6 +1,6 @@
 #include "compat/gasnet_trace/fields.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

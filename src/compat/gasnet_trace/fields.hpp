@@ -1,6 +1,7 @@
 // Single values as the reports spell them.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>

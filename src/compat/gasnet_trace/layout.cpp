@@ -1,6 +1,6 @@
 #include "compat/gasnet_trace/layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "compat/gasnet_trace/options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

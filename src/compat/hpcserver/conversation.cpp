@@ -1,6 +1,6 @@
 #include "compat/hpcserver/conversation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/deflate.hpp"
 #include "base/socket.hpp"

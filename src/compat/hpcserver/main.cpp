@@ -1,5 +1,5 @@
 // hpcserver: HPCToolkit's old trace server, for the old hpctraceviewer.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <getopt.h>
 
 #include <array>

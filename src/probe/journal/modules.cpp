@@ -35,6 +35,7 @@ int look_in_module(dl_phdr_info* module, std::size_t /*size*/, void* wanted) {
   std::error_code ignored;
   place = {std::filesystem::canonical(*module->dlpi_name == '\0' ? "/proc/self/exe" : module->dlpi_name, ignored),
            build_id_of(*module), address};
+  if (place.build_id.empty()) place.build_id = stamp_of(place.path);
   return 1;
 }
 

@@ -1,9 +1,19 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdint>
 #include <string>
 
 namespace ranksight::probe {
+
+// Stands in for the build id of a file that was linked without one, as gcc does unless its packager says otherwise.
+inline std::string stamp_of(const std::string& path) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0) return {};
+  return std::to_string(status.st_size) + '@' + std::to_string(status.st_mtim.tv_sec) + '.' +
+         std::to_string(status.st_mtim.tv_nsec);
+}
 
 // Where an address of this process lies in a program or library on disk.
 struct CodePlace {

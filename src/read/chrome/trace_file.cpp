@@ -1,6 +1,6 @@
 #include "read/chrome/trace_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "base/text.hpp"

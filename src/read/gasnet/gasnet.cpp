@@ -1,6 +1,6 @@
 #include "read/gasnet/gasnet.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <deque>
 #include <set>

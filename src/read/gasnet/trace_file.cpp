@@ -1,6 +1,6 @@
 #include "read/gasnet/trace_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "read/flaws.hpp"
 #include "read/gasnet/scanner.hpp"

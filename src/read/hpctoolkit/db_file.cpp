@@ -1,6 +1,6 @@
 #include "read/hpctoolkit/db_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "read/flaws.hpp"

@@ -1,7 +1,7 @@
 #include "read/hpctoolkit/experiment.hpp"
 
 #include <expat.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <exception>
 #include <memory>

@@ -1,6 +1,6 @@
 #include "read/hpctoolkit/legacy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "read/hpctoolkit/meta_tree.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <climits>
 

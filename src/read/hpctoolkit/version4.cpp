@@ -1,6 +1,6 @@
 #include "read/hpctoolkit/version4.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

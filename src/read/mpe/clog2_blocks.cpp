@@ -1,6 +1,6 @@
 #include "read/mpe/clog2_blocks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "base/text.hpp"

@@ -1,6 +1,6 @@
 #include "read/mpe/clog2_drawer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "read/flaws.hpp"
 #include "read/mpe/colours.hpp"

@@ -1,6 +1,6 @@
 #include "read/mpe/slog2_tree.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 

@@ -1,6 +1,6 @@
 #include "read/mpigraph/mpigraph.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

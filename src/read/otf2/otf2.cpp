@@ -1,6 +1,6 @@
 #include "read/otf2/otf2.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

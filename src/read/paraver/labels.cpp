@@ -1,6 +1,6 @@
 #include "read/paraver/labels.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "read/paraver/paraver.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

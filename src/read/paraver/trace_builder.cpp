@@ -1,6 +1,6 @@
 #include "read/paraver/trace_builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

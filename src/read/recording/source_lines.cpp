@@ -1,11 +1,12 @@
 #include "read/recording/source_lines.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 
 #include "base/text.hpp"
+#include "probe/journal/modules.hpp"
 
 #if RANKSIGHT_HAS_LIBDW
 #include <elfutils/libdw.h>
@@ -45,7 +46,9 @@ void find_lines(const Module& module, SitesByAddress& sites, Trace& trace) {
   const void* id = nullptr;
   const auto id_size =
       static_cast<std::size_t>(std::max<ssize_t>(0, elf ? ::dwelf_elf_gnu_build_id(elf.get(), &id) : 0));
-  if (!elf || module.build_id != std::string_view(static_cast<const char*>(id), id_size)) {
+  const std::string build_id =
+      id_size > 0 ? std::string(static_cast<const char*>(id), id_size) : probe::stamp_of(module.path);
+  if (!elf || module.build_id != build_id) {
     trace.diagnostics.note(changed_program, {0, 0, module.path});
     return;
   }

@@ -1,6 +1,6 @@
 #include "read/recording/stream_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 

@@ -1,6 +1,6 @@
 #include "read/otf2/archive/library.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 
