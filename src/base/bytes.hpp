@@ -70,6 +70,7 @@ class ByteReader {
 
   // What ByteWriter's functions of the same names wrote.
   std::uint64_t varint() {
+    if (!rest_.empty() && static_cast<std::uint8_t>(rest_.front()) < 0x80) return little<std::uint8_t>();
     std::uint64_t number = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
       const auto byte = little<std::uint8_t>();
@@ -112,10 +113,24 @@ class ByteWriter {
     bytes_ += static_cast<char>(number);
   }
 
-  // 0, -1, 1, -2 are written as 0, 1, 2, 3.
-  void signed_varint(std::int64_t number) {
-    varint(static_cast<std::uint64_t>(number) << 1U ^ (number < 0 ? ~std::uint64_t{0} : 0));
+  // The same as one by one, and faster.
+  template <class... Numbers>
+  void varints(Numbers... numbers) {
+    std::array<char, 10 * sizeof...(numbers)> room;
+    char* end = room.data();
+    const auto put = [&](std::uint64_t number) {
+      for (; number >= 0x80; number >>= 7U) *end++ = static_cast<char>(number | 0x80U);
+      *end++ = static_cast<char>(number);
+    };
+    (put(numbers), ...);
+    bytes_.append(room.data(), static_cast<std::size_t>(end - room.data()));
   }
+
+  // 0, -1, 1, -2 become 0, 1, 2, 3.
+  static std::uint64_t folded(std::int64_t number) {
+    return static_cast<std::uint64_t>(number) << 1U ^ (number < 0 ? ~std::uint64_t{0} : 0);
+  }
+  void signed_varint(std::int64_t number) { varint(folded(number)); }
 
   void text(std::string_view text) {
     varint(text.size());

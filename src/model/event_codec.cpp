@@ -13,22 +13,15 @@ Time time_after(Time before, ByteReader& in) {
 
 }  // namespace
 
-void encode(const Transfer& transfer, const Transfer& before, ByteWriter& out) {
-  out.varint(2U * raw(transfer.operation) + (transfer.internal ? 1U : 0U));
-  out.varint(raw(transfer.type));
-  out.varint(raw(transfer.collective));
-  out.signed_varint(transfer.time - before.time);
-  out.signed_varint(transfer.began - transfer.time);
-  out.varint(transfer.step - before.step);
-  out.varint(raw(transfer.context));
-  out.varint(raw(transfer.site));
-  out.varint(transfer.bytes);
-  out.varint(transfer.tag);
-  out.signed_varint(transfer.peer);
-  out.signed_varint(static_cast<std::int32_t>(transfer.communicator));
+[[gnu::flatten]] void encode(const Transfer& transfer, const Transfer& before, ByteWriter& out) {
+  constexpr auto folded = ByteWriter::folded;
+  out.varints(2U * raw(transfer.operation) + (transfer.internal ? 1U : 0U), raw(transfer.type),
+              raw(transfer.collective), folded(transfer.time - before.time), folded(transfer.began - transfer.time),
+              transfer.step - before.step, raw(transfer.context), raw(transfer.site), transfer.bytes, transfer.tag,
+              folded(transfer.peer), folded(static_cast<std::int32_t>(transfer.communicator)));
 }
 
-Transfer decode(const Transfer& before, ByteReader& in) {
+[[gnu::flatten]] Transfer decode(const Transfer& before, ByteReader& in) {
   Transfer transfer{.lane = before.lane};
   const auto operation = in.below<unsigned>(2U * raw(Operation::send_complete) + 2);
   transfer.operation = static_cast<Operation>(operation / 2);

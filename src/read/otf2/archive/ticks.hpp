@@ -19,7 +19,7 @@ class TickScale {
         fraction_(static_cast<std::uint64_t>((Wide{giga % per_second} << 64U) / per_second)) {}
 
   // Empty if that is no valid time.
-  std::optional<Time> time_of(std::uint64_t ticks) const {
+  [[gnu::always_inline]] std::optional<Time> time_of(std::uint64_t ticks) const {
     // A clock offset that takes a time below zero makes it wrap around. All ones means "undefined".
     const bool wrapped = ticks >> 62U == 3 && ~ticks != 0;
     const Int128 time = wrapped ? -scaled(-ticks) : scaled(ticks);
