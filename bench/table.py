@@ -46,7 +46,13 @@ def memory(work: str, ours: Cost, *, under_mb: int) -> Row:
     return Row(work, "", f"{peak:.0f} MB peak", "", "", f"under {under_mb} MB", peak < under_mb)
 
 
+def result_of(row: Row) -> str:
+    if row.target in ("", "none"):
+        return ""
+    return "met" if row.met else "missed"
+
+
 def markdown(rows: list[Row]) -> str:
     header = ["Work", "Baseline", "Measured", "Baseline measured", "Ratio", "Target", "Result"]
-    body = [[*astuple(row)[:-1], "met" if row.met else "missed"] for row in rows]
+    body = [[*astuple(row)[:-1], result_of(row)] for row in rows]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in [header, ["---"] * len(header), *body])

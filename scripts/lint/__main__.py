@@ -30,7 +30,8 @@ def main() -> int:
     if arguments.format:
         return 0 if accepts([CLANG_FORMAT, "-i"], cpp) else 1
     python = with_suffix(files, ".py")
-    typed = [file for file in python if not file.is_relative_to("tests")]
+    # The recipes in packaging can be imported only inside Spack.
+    typed = [file for file in python if file.parts[0] not in ("tests", "packaging")]
     shell = [file for file in files if file.suffix == ".sh" or file == Path(".ci/run")]
 
     checks: dict[str, Callable[[], bool]] = {

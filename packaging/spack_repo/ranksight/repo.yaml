@@ -1,0 +1,3 @@
+repo:
+  namespace: ranksight
+  api: v2.0
