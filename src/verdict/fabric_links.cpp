@@ -27,8 +27,13 @@ void take_out_host_faults(LogSquare& speeds, const HostLevels& hosts) {
   });
 }
 
+float middle_of(float one, float two, float three) {
+  return std::max(std::min(one, two), std::min(std::max(one, two), three));
+}
+
 // The median of the three nearest known cells in one direction; the better of two. Steps wrap to past the edge.
-float arm_speed(const LogSquare& speeds, std::size_t row, std::size_t column, int down, int right) {
+[[gnu::noinline]] float searched_arm_speed(const LogSquare& speeds, std::size_t row, std::size_t column, int down,
+                                           int right) {
   constexpr int reach = 6;
   std::array<float, 3> found{};
   std::size_t count = 0;
@@ -39,13 +44,22 @@ float arm_speed(const LogSquare& speeds, std::size_t row, std::size_t column, in
     if (!std::isnan(speeds.at(row, column))) found[count++] = speeds.at(row, column);
   }
   if (count < 2) return count == 0 ? LogSquare::unknown : found[0];
-  const auto [low, high] = std::minmax(found[0], found[1]);
-  return count == 2 ? high : std::clamp(found[2], low, high);
+  return count == 2 ? std::max(found[0], found[1]) : middle_of(found[0], found[1], found[2]);
+}
+
+// Nearly always, those are the three next cells.
+float arm_speed(const LogSquare& speeds, std::size_t row, std::size_t column, int down, int right) {
+  const auto moved = [](std::size_t place, int steps) { return place + static_cast<std::size_t>(steps); };
+  if (moved(row, 3 * down) < speeds.size() && moved(column, 3 * right) < speeds.size()) {
+    const auto cell = [&](int step) { return speeds.at(moved(row, step * down), moved(column, step * right)); };
+    if (!std::isnan(cell(1) + cell(2) + cell(3))) return middle_of(cell(1), cell(2), cell(3));
+  }
+  return searched_arm_speed(speeds, row, column, down, right);
 }
 
 // Neighbouring hosts share switches, so the table is made of blocks of like speed. Even at a block's corner, two of a
 // cell's four arms lie inside it, so the second slowest arm is never faster than the block.
-float local_speed(const LogSquare& speeds, std::size_t row, std::size_t column) {
+[[gnu::flatten]] float local_speed(const LogSquare& speeds, std::size_t row, std::size_t column) {
   float lowest = std::numeric_limits<float>::infinity();
   float second = lowest;
   int count = 0;

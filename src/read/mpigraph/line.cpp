@@ -57,7 +57,7 @@ bool take_usual_cell(const char*& at, const char* end, Cell& cell) {
   constexpr std::ptrdiff_t most_digits = 6;
   const char* next = at;
   Cell value = 0;
-  for (; is_digit(*next); ++next) value = 10 * value + static_cast<Cell>(*next - '0');
+  for (; next < end && is_digit(*next); ++next) value = 10 * value + static_cast<Cell>(*next - '0');
   if (next == at || next - at > most_digits || end - next < 5 || *next != '.' || !is_blank(next[4])) return false;
   if (!is_digit(next[1]) || !is_digit(next[2]) || !is_digit(next[3])) return false;
   cell = 1000 * value + static_cast<Cell>(100 * (next[1] - '0') + 10 * (next[2] - '0') + (next[3] - '0'));
@@ -88,13 +88,17 @@ Cells parse_cells(std::string_view text) {
   cells.values.reserve(text.size() / shortest_usual_cell + 1);
   const char* const end = text.data() + text.size();
   for (const char* at = text.data(); at < end;) {
+    if (is_blank(*at)) {
+      ++at;
+      continue;
+    }
     Cell cell = BandwidthTable::unknown;
     if (!take_usual_cell(at, end, cell)) {
       std::string_view rest(at, end);
       const std::string_view word = take_word(rest);
       at = rest.data();
       const std::optional<double> number = parse_number(word);
-      cells.has_text = !number && !word.empty();
+      cells.has_text = !number;
       if (!number) break;
       const double scaled = std::round(*number * BandwidthTable::cells_per_unit);
       const bool is_usable = scaled >= 0 && scaled < BandwidthTable::unknown;
