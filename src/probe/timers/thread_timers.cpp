@@ -23,7 +23,7 @@ ThreadTimers::ThreadTimers(ProcessTimers& process, Stream* stream)
 void ThreadTimers::start_thread() {
   cpu_read_ = gauges.cpu(process_.counts_all_threads());
   cpu_read_at_ = gauges.monotonic();
-  since_.set(ticks());
+  since_.set(read_at_tick_ = ticks());
   due_ = stream_ ? 0 : ~Ticks{0};
   is_running_.set(true);
 }
@@ -90,7 +90,14 @@ void ThreadTimers::close_open_calls() {
 void ThreadTimers::read_cpu(Ticks now) {
   const Nanoseconds time = gauges.monotonic();
   const Nanoseconds cpu = gauges.cpu(process_.counts_all_threads());
-  current_.get()->off_cpu.add(static_cast<double>((time - cpu_read_at_) - (cpu - cpu_read_)));
+  const auto passed = static_cast<double>(time - cpu_read_at_);
+  const double lag = passed - static_cast<double>(cpu - cpu_read_);
+  // A thread that lost its core while the timers were stopped has that wait in no path's wall time.
+  const double stopped = passed * static_cast<double>(stopped_.get() - stopped_at_reading_) /
+                         static_cast<double>(std::max(now, read_at_tick_ + 1) - read_at_tick_);
+  current_.get()->off_cpu.add(lag - std::min(std::max(lag, 0.0), stopped));
+  stopped_at_reading_ = stopped_.get();
+  read_at_tick_ = now;
   cpu_read_ = cpu;
   cpu_read_at_ = time;
   cpu_due_ = now + std::min(cpu_reading_spacing * (std::max(ticks(), now) - now), longest_cpu_spacing);

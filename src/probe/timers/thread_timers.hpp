@@ -148,6 +148,8 @@ class ThreadTimers {
   Stream* stream_;
   Ticks start_;
   Ticks cpu_due_ = 0;
+  Ticks read_at_tick_ = 0;
+  Ticks stopped_at_reading_ = 0;
   Nanoseconds cpu_read_ = 0;
   Nanoseconds cpu_read_at_ = 0;
   Published<Ticks> stopped_;  // all the time in slow paths
