@@ -9,6 +9,7 @@ namespace {
 constexpr std::size_t most_functions = 24;
 constexpr double least_share_of_run = 0.004;
 constexpr std::size_t most_cells = std::size_t{8} << 20U;
+constexpr std::size_t least_even_bins = 12;
 constexpr std::uint8_t no_work = 255;
 
 // A thread that another thread's collective holds up shows it as one long stretch, which ends just after that call.
@@ -71,20 +72,61 @@ class StepCounter {
   std::size_t marks_ = 0;
 };
 
+// The lower one, between two. There are some values.
+template <class Number>
+Number quantile_of(std::vector<Number> values, double share_below) {
+  const auto place = values.begin() + static_cast<std::ptrdiff_t>(share_below * static_cast<double>(values.size() - 1));
+  std::ranges::nth_element(values, place);
+  return *place;
+}
+
+// This many bins together hold about even work; 1 if no number does.
+std::size_t evening_group(std::vector<float> work) {
+  for (std::size_t group = 1; work.size() >= least_even_bins; group *= 2) {
+    const double mean = std::accumulate(work.begin(), work.end(), 0.0) / static_cast<double>(work.size());
+    if (quantile_of(work, 0.25) >= mean / 2) return group;
+    for (std::size_t at = 0; 2 * at + 1 < work.size(); ++at) work[at] = work[2 * at] + work[2 * at + 1];
+    work.resize(work.size() / 2);
+  }
+  return 1;
+}
+
 }  // namespace
 
 WorkTable::WorkTable(const Scope& scope, LanesOf lanes_of, const std::vector<LaneUse>& uses, std::optional<Steps> steps)
     : scope_(scope), lanes_of_(std::move(lanes_of)), steps_(std::move(steps)), step_extents_(uses.size()) {
   choose_functions(uses);
   const std::size_t series = std::max<std::size_t>(uses.size(), 1) * (functions_.size() + 1);
-  if (steps_) bins_ = std::clamp<std::size_t>(most_cells / series, 1, steps_->count);
-  work_.resize(uses.size());
-  scope.graph.shares.for_each_own([this](std::uint32_t rank) {
+  fill_all(steps_ ? std::clamp<std::size_t>(most_cells / series, 1, steps_->count) : 1);
+  if (const std::size_t bins = bins_of_even_work(); bins != bins_) fill_all(bins);
+}
+
+void WorkTable::fill_all(std::size_t bins) {
+  bins_ = bins;
+  work_.assign(step_extents_.size(), {});
+  scope_.graph.shares.for_each_own([this](std::uint32_t rank) {
     work_[rank].resize((functions_.size() + 1) * bins_);
     if (scope_.is_chosen[rank]) fill(rank);
   });
-  scope.graph.shares.pool(work_);
-  scope.graph.shares.pool(step_extents_);
+  scope_.graph.shares.pool(work_);
+  scope_.graph.shares.pool(step_extents_);
+}
+
+// A call that comes several times in each iteration marks steps of which most hold next to no work, and which need not
+// be in phase between ranks. A lasting excess then looks like noise, unless a bin holds many iterations.
+std::size_t WorkTable::bins_of_even_work() const {
+  constexpr std::size_t most_ranks = 16;
+  constexpr std::size_t iterations_in_a_bin = 8;
+  if (bins_ < least_even_bins + 2 || scope_.chosen.empty()) return bins_;
+  std::vector<std::size_t> groups;
+  for (std::size_t at = 0; at < scope_.chosen.size(); at += scope_.chosen.size() / most_ranks + 1) {
+    // The first and the last bin hold what comes before and after the steps.
+    const std::span<const float> work = of(scope_.chosen[at], total_column());
+    groups.push_back(evening_group({work.begin() + 1, work.end() - 1}));
+  }
+  const std::size_t group = quantile_of(groups, 0.5);
+  if (group == 1) return bins_;
+  return std::max(bins_ / group / iterations_in_a_bin, std::min(bins_ / group, 2 * least_even_bins));
 }
 
 void WorkTable::choose_functions(const std::vector<LaneUse>& uses) {

@@ -11,7 +11,7 @@
 namespace ranksight {
 
 // Work is exclusive time outside cooperation, in nanoseconds. It is kept for the functions that matter, and in all.
-// Steps are grouped into bins if there are too many; without steps there is one bin.
+// Steps are grouped into bins if there are too many, or if most hold little work; without steps there is one bin.
 class WorkTable {
  public:
   using LanesOf = std::function<std::vector<LaneId>(std::uint32_t)>;
@@ -48,7 +48,9 @@ class WorkTable {
 
  private:
   void choose_functions(const std::vector<LaneUse>& uses);
+  void fill_all(std::size_t bins);
   void fill(std::uint32_t rank);
+  std::size_t bins_of_even_work() const;
   template <class Visit>
   Extent walk(std::uint32_t rank, Visit visit) const;
 

@@ -3,6 +3,8 @@
 import shlex
 from dataclasses import replace
 
+import random
+
 import pytest
 from hpctoolkit_writer import Line, write_v4
 from simulated import PATTERNS, SCENARIOS, Fault, Plan, accused, archive_of, chrome_job, in_lockstep, kinds, run_of
@@ -72,6 +74,35 @@ def test_a_rank_that_delays_nobody_is_not_accused(seed, tmp_path):
 def test_a_busy_master_is_a_serial_phase_and_a_hub(tmp_path):
     report = report_of(run_of(replace(Plan("master_workers"), master_work=3)), tmp_path)
     assert [(one["kind"], one["ranks"]) for one in report["findings"]] == [("serial_phase", [0]), ("traffic_hub", [0])]
+
+
+@pytest.mark.parametrize("ranks, calls", [(2, 3), (4, 2), (8, 12)])
+def test_a_lasting_excess_is_found_where_the_step_call_comes_several_times_an_iteration(ranks, calls, tmp_path):
+    def report(factor):
+        chance = random.Random(1)
+
+        def work_of(rank, step):
+            heavy = 2000 * (factor if rank == 1 else 1) * chance.uniform(0.95, 1.05)
+            return {"work": round(heavy) if step % 61 % calls == 0 else 5}
+
+        return ask("report", in_lockstep(tmp_path, work_of, ranks, steps=60 * calls))
+
+    healthy, faulty = report(1), report(1.5)
+    assert not healthy["findings"] and accused(faulty) == [(1, "work")]
+    assert faulty["findings"][0]["pattern"] == "always"
+    assert faulty["run"]["span_ns"] - faulty["findings"][0]["saving_ns"] == pytest.approx(healthy["run"]["span_ns"], 0.1)
+
+
+@pytest.mark.parametrize("work, named", [(1000, []), (2400, [(0, "work")])])
+def test_steps_that_are_out_of_phase_between_ranks_neither_hide_nor_make_a_culprit(work, named, tmp_path):
+    events, now = [[], []], 0
+    for _ in range(300):
+        for own, before, length in zip(events, (1, 2), (work, 1000)):
+            own += [("MPI_Send", now + 20 * call + (length if call >= before else 0), 15) for call in range(3)]
+            own += [("work", now + 20 * before, length)]
+            own += [("MPI_Barrier", now + 60 + length, work + 5 - length)]
+        now += work + 65
+    assert accused(ask("report", chrome_job(tmp_path, events), "--step=MPI_Send")) == named
 
 
 def test_a_phase(tmp_path):
