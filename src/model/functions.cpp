@@ -9,7 +9,6 @@
 #include "model/limits.hpp"
 
 namespace ranksight {
-namespace {
 
 std::string demangled(std::string name) {
   if (!name.starts_with("_Z")) return name;
@@ -17,8 +16,6 @@ std::string demangled(std::string name) {
                                                     std::free);
   return text ? text.get() : name;
 }
-
-}  // namespace
 
 FunctionTable::FunctionTable() { functions_.append({"(idle)", {Category::idle}}); }
 

@@ -13,6 +13,9 @@
 
 namespace ranksight {
 
+// Any name but a mangled one of C++ stays as it is.
+std::string demangled(std::string name);
+
 struct Function {
   std::string name;
   FunctionKind kind{};

@@ -16,6 +16,9 @@ struct Site {
   std::uint64_t line = 0;   // 0 if unknown
   std::string_view detail;  // what tells apart the events of one line, such as the kind of a copy
 
+  // As in "solver.c:88", and without the line if it is unknown.
+  std::string place() const { return line == 0 ? std::string(file) : std::string(file) + ':' + std::to_string(line); }
+
   auto operator<=>(const Site&) const = default;
 };
 

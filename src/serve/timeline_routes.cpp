@@ -11,10 +11,7 @@ namespace {
 
 constexpr std::size_t most_path_pieces = 4000;
 
-std::string source_of(SiteId id, const Trace& trace) {
-  const Site& site = trace.sites[id];
-  return site.line == 0 ? std::string(site.file) : fmt::format("{}:{}", site.file, site.line);
-}
+std::string source_of(SiteId id, const Trace& trace) { return trace.sites[id].place(); }
 
 void describe_function(Fields& fields, const Function& function) {
   fields.field("name", function.name);

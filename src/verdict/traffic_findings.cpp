@@ -35,8 +35,7 @@ std::optional<Finding> tiny_messages(const Sites& sites, const Scope& scope) {
   const Site& site = scope.trace.sites[worst->site];
   std::vector<std::string> path = scope.trace.path(worst->context);
   path.erase(path.begin(), path.end() - std::min<std::ptrdiff_t>(std::ssize(path), 2));
-  const std::string place =
-      worst->site == SiteId::none ? joined(path, " > ") : fmt::format("{}:{}", site.file, site.line);
+  const std::string place = worst->site == SiteId::none ? joined(path, " > ") : site.place();
   Finding finding{.kind = "tiny_messages", .command = "sites", .arguments = {"--by", "peer"}};
   if (!path.empty()) finding.function = path.back();
   finding.sentences = {

@@ -111,7 +111,7 @@ std::vector<std::span<const SiteRow>> by_operation(std::span<const SiteRow> rows
 }
 
 std::string place_text(const SiteRow& row, const Trace& trace) {
-  if (row.site != SiteId::none) return fmt::format("{}:{}", trace.sites[row.site].file, trace.sites[row.site].line);
+  if (row.site != SiteId::none) return trace.sites[row.site].place();
   return row.context == ContextId::idle ? "(outside any call)" : joined(trace.path(row.context), " > ");
 }
 

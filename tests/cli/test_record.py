@@ -153,6 +153,13 @@ def test_a_rebuilt_program_gives_addresses_and_not_wrong_lines(tmp_path, build_i
     assert all(row["file"].startswith("app+0x") for row in answer["rows"]) and "changed_program" in warnings(answer)
 
 
+def test_without_debug_information_a_site_has_its_routines_name(tmp_path):
+    mpi = mpis()[0]
+    recorded(tmp_path, mpi, 2, compiled(mpi.tool("mpicc"), "faults.c", "-g0"), "late", 0, 1)
+    assert {row["file"].split("+")[0] for row in ask("sites", tmp_path / "run")["rows"]} == {"main", "relay"}
+    assert ":0 " not in ranksight("sites", tmp_path / "run").stdout
+
+
 def test_version_1_opens_whole_and_so_does_any_cut_of_it(tmp_path):
     run = shutil.copytree(FIXTURES / "recording" / "version1", tmp_path / "run")
     assert traffic(run) == {(0, 1): (55, 40_320), (1, 0): (2, 110)}

@@ -11,6 +11,7 @@
 #if RANKSIGHT_HAS_LIBDW
 #include <elfutils/libdw.h>
 #include <elfutils/libdwelf.h>
+#include <gelf.h>
 #endif
 
 namespace ranksight::recording {
@@ -37,6 +38,27 @@ void find_lines_in(Dwarf_Die& unit, SitesByAddress& sites, SiteTable& table) {
   }
 }
 
+// For code without line tables: "Comm::forward+0x4b". A stripped library still names the routines that it exports.
+void find_routines(Elf* elf, SitesByAddress& sites, SiteTable& table) {
+  for (Elf_Scn* section = nullptr; (section = ::elf_nextscn(elf, section)) != nullptr;) {
+    GElf_Shdr header{};
+    if (!::gelf_getshdr(section, &header) || (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM)) continue;
+    Elf_Data* const symbols = ::elf_getdata(section, nullptr);
+    GElf_Sym symbol{};
+    for (int number = 0; ::gelf_getsym(symbols, number, &symbol) != nullptr; ++number) {
+      const char* const name = ::elf_strptr(elf, header.sh_link, symbol.st_name);
+      if (!name || GELF_ST_TYPE(symbol.st_info) != STT_FUNC) continue;
+      for (auto site = sites.upper_bound(symbol.st_value);
+           site != sites.end() && site->first - symbol.st_value <= symbol.st_size; ++site) {
+        if (site->second != SiteId::none) continue;
+        const std::string routine = demangled(name);
+        site->second = table.intern(
+            fmt::format("{}+{:#x}", routine.substr(0, routine.find('(', 1)), site->first - symbol.st_value), 0);
+      }
+    }
+  }
+}
+
 void find_lines(const Module& module, SitesByAddress& sites, Trace& trace) {
   std::error_code ignored;
   const bool is_file = std::filesystem::is_regular_file(module.path, ignored);
@@ -56,6 +78,7 @@ void find_lines(const Module& module, SitesByAddress& sites, Trace& trace) {
   Dwarf_Die unit{};
   for (Dwarf_CU* at = nullptr; dwarf && ::dwarf_get_units(dwarf.get(), at, &at, nullptr, nullptr, &unit, nullptr) == 0;)
     find_lines_in(unit, sites, trace.sites);
+  find_routines(elf.get(), sites, trace.sites);
 }
 #else
 void find_lines(const Module& /*module*/, SitesByAddress& /*sites*/, Trace& trace) {

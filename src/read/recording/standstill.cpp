@@ -108,7 +108,7 @@ class Standstills {
     if (thread.last_mpi_call) {
       const Site& site = sites_[thread.last_mpi_call->site];
       where.call = thread.last_mpi_call->name;
-      where.place = site.line == 0 ? std::string(site.file) : fmt::format("{}:{}", file_name(site.file), site.line);
+      where.place = file_name(site.place());
     }
     for (const Call* call : thread.stack) where.routine = call->is_mpi ? where.routine : call->name;
     return where;
