@@ -18,8 +18,8 @@ class PendingFile {
   const File& file() const { return file_; }
   void commit();
 
-  // How the names of unfinished files start. Only a kill leaves one behind, of a team or where files cannot be
-  // nameless.
+  // How the names of unfinished files start. Only a kill leaves one behind, of a team on several hosts or where
+  // files cannot be nameless.
   static constexpr std::string_view prefix = ".ranksight-partial-";
 
  private:
@@ -31,7 +31,7 @@ class PendingFile {
   };
 
   File create(const std::string& label);
-  File join(const std::string& label);
+  File join(const std::string& label) const;
   void take_name();
   [[noreturn]] static void fail(const std::string& label);
 

@@ -16,11 +16,7 @@ void show_statistics(const MpiTransport& transport) {
              stderr);
 }
 
-}  // namespace
-}  // namespace ranksight
-
-int main(int argc, char** argv) {
-  using namespace ranksight;
+int run(int argc, char** argv) {
   MpiTransport transport(argc, argv);
   Team team(transport, transport.size(), transport.index());
   const std::vector<Command> commands = {report_command(), view_command(),   profile_command(),
@@ -29,4 +25,16 @@ int main(int argc, char** argv) {
       transport.end(run_program("ranksight-mpi", {argv, static_cast<std::size_t>(argc)}, commands, team));
   if (!environment("RANKSIGHT_MPI_STATISTICS").empty()) show_statistics(transport);
   return tell(ending);
+}
+
+}  // namespace
+}  // namespace ranksight
+
+int main(int argc, char** argv) {
+  try {
+    return ranksight::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fputs(error.what(), stderr);
+    return 1;
+  }
 }

@@ -41,6 +41,7 @@ MpiTransport::MpiTransport(int& argc, char**& argv) {
   MPI_Comm_dup(data_, &stops_);
 }
 
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know that MPI_Test ends a request
 // A stop is complete only when it has been received, so none is left over at the end.
 void MpiTransport::post(int to, Tag tag, std::string bytes) {
   bytes_sent_ += bytes.size();
@@ -63,6 +64,7 @@ std::optional<MpiTransport::Incoming> MpiTransport::take(int from, int tag, MPI_
   wait_until([&] { return is_complete(request); });
   return message;
 }
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 bool MpiTransport::has_sent_all() {
   outgoing_.remove_if([](Outgoing& message) { return is_complete(message.request); });

@@ -48,7 +48,7 @@ class MpiTransport final : public Transport {
   };
 
   void post(int to, Tag tag, std::string bytes);
-  std::optional<Incoming> take(int from, int tag, MPI_Comm communicator);
+  static std::optional<Incoming> take(int from, int tag, MPI_Comm communicator);
   bool has_sent_all();
   void heed_stop();
   void note_stop(const Incoming& message);

@@ -68,7 +68,8 @@ Legend::Legend(const Frame& frame, const Trace& trace, std::size_t most, std::si
   }
   std::ranges::stable_sort(shown, std::greater(), [&](std::uint32_t function) { return cells[function]; });
 
-  entries_ = {{"(idle)", idle_colour, '.', cells[0]}, {"", rest_colour, '+'}};
+  entries_ = {{trace.recorded ? "(outside recorded calls)" : "(idle)", idle_colour, '.', cells[0]},
+              {"", rest_colour, '+'}};
   entry_of_[0] = 0;
   Palettes palettes;
   for (const std::uint32_t id : shown) {

@@ -5,6 +5,7 @@ import json
 import random
 import re
 import shutil
+import subprocess
 
 import pytest
 from building import call, compiled, mpis, needs_mpi
@@ -29,6 +30,11 @@ def assert_same(processes, cache, *arguments):
     alone = ranksight(*arguments)
     team = together(processes, *arguments, "--cache", cache)
     assert (team.stdout, team.stderr) == (alone.stdout, alone.stderr)
+
+
+def preloaded(source):
+    library = compiled(mpis()[0].tool("mpicc"), source, "-shared", "-fPIC")
+    return "env", f"LD_PRELOAD={library}", "ASAN_OPTIONS=verify_asan_link_order=0"
 
 
 def sampled_lines():
@@ -174,11 +180,30 @@ def test_an_input_that_one_process_cannot_see_is_named(tmp_path, folder):
     assert "process 1 finds 4 files" in done.stderr and done.stdout == ""
 
 
-def test_a_follower_that_cannot_write_ends_the_job_and_leaves_no_index(tmp_path, folder):
+@pytest.mark.parametrize("is_nameless", [True, False])
+def test_a_follower_that_cannot_write_ends_the_job_and_leaves_no_index(tmp_path, folder, is_nameless):
     out = tmp_path / "out"
     out.mkdir()
     command = [PROGRAM, "index", pytorch(folder, steps=2000), "-o", out / "run.rsight"]
-    limit = compiled(mpis()[0].tool("mpicc"), "limit_files.c", "-shared", "-fPIC")
-    done = call(*mpiexec(2), *command, ":", "-n", 1, "env", f"LD_PRELOAD={limit}",
-                "ASAN_OPTIONS=verify_asan_link_order=0", *command, status=1)
+    done = call(*mpiexec(2), *([] if is_nameless else preloaded("no_nameless_files.c")), *command,
+                ":", "-n", 1, *preloaded("limit_files.c"), *command, status=1)
     assert "too large" in done.stderr and not list(out.iterdir())
+
+
+def test_a_killed_process_ends_the_job_and_leaves_no_index(tmp_path, folder):
+    out = tmp_path / "out"
+    out.mkdir()
+    command = [PROGRAM, "index", pytorch(folder, steps=2000), "-o", out / "run.rsight"]
+    done = subprocess.run([*mpiexec(2), *command, ":", "-n", "1", *preloaded("die_on_write.c"), *command],
+                          capture_output=True, timeout=120)
+    assert done.returncode != 0 and not list(out.iterdir())
+
+
+def test_processes_that_cannot_share_a_nameless_file_write_the_same_index(tmp_path, folder):
+    """As on several hosts, or on a network file system."""
+    out = tmp_path / "out"
+    out.mkdir()
+    ranksight("index", pytorch(folder), "-o", out / "alone")
+    call(*mpiexec(3), *preloaded("no_nameless_files.c"), PROGRAM, "index", folder, "-o", out / "team")
+    assert sorted(path.name for path in out.iterdir()) == ["alone", "team"]
+    assert (out / "team").read_bytes() == (out / "alone").read_bytes()

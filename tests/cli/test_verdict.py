@@ -90,7 +90,8 @@ def test_a_lasting_excess_is_found_where_the_step_call_comes_several_times_an_it
     healthy, faulty = report(1), report(1.5)
     assert not healthy["findings"] and accused(faulty) == [(1, "work")]
     assert faulty["findings"][0]["pattern"] == "always"
-    assert faulty["run"]["span_ns"] - faulty["findings"][0]["saving_ns"] == pytest.approx(healthy["run"]["span_ns"], 0.1)
+    predicted = faulty["run"]["span_ns"] - faulty["findings"][0]["saving_ns"]
+    assert predicted == pytest.approx(healthy["run"]["span_ns"], rel=0.1)
 
 
 @pytest.mark.parametrize("work, named", [(1000, []), (2400, [(0, "work")])])

@@ -54,6 +54,9 @@ std::span<char> BlockFile::add_block(std::uint32_t stream, std::size_t least_siz
     failure_ = std::strerror(error == 0 ? errno : error);
     return {};
   }
+#ifdef MADV_POPULATE_WRITE
+  ::madvise(block, size, MADV_POPULATE_WRITE);  // cheaper than a fault for each page
+#endif
   const layout::BlockHeader header{.stream = stream, .size = static_cast<std::uint32_t>(size)};
   std::memcpy(block, &header, sizeof header);
   size_ += size;
