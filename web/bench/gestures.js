@@ -27,6 +27,9 @@ try {
       await new Promise((resolve) => setTimeout(resolve, 100));
     }
     await new Promise((resolve) => setTimeout(resolve, 1000));
+    // The frames' buffers are freed only after a collection has ended.
+    gc();
+    await new Promise((done) => setTimeout(done, 500));
     gc();
     const frames = performance.getEntriesByType("resource").filter(({ name }) => name.includes("api/frame"));
     return JSON.stringify({
