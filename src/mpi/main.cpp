@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
 
+#include <cstdlib>
+
 #include "base/text.hpp"
 #include "mpi/mpi_transport.hpp"
 
@@ -17,6 +19,8 @@ void show_statistics(const MpiTransport& transport) {
 }
 
 int run(int argc, char** argv) {
+  // Open MPI gives every process a terminal, also when the job's output goes to a file.
+  ::setenv("TERM", "dumb", 1);  // NOLINT(concurrency-mt-unsafe): there is no other thread yet
   MpiTransport transport(argc, argv);
   Team team(transport, transport.size(), transport.index());
   const std::vector<Command> commands = {report_command(), view_command(),   profile_command(),

@@ -46,4 +46,5 @@ def served(*inputs, path=None, program=(BUILD / "bin" / "ranksight",)):
             yield client
         finally:
             server.terminate()
-    assert server.returncode == 0
+    if len(program) == 1:  # a launcher has a status of its own for a signal
+        assert server.returncode == 0

@@ -153,7 +153,7 @@ body { margin: 24px; font: 15px/1.5 system-ui, sans-serif; color-scheme: light d
 nav a { margin-right: 18px } pre { max-height: 60vh; overflow: auto }
 table { border-spacing: 0; font-size: 14px; font-variant-numeric: tabular-nums }
 th, td { padding: 3px 10px; border-bottom: 1px solid #8884; text-align: right }
-tr > :first-child { text-align: left; overflow-wrap: anywhere } th { background: #8882 }
+tr > :first-child { text-align: left; overflow-wrap: anywhere; min-width: 12em } th { background: #8882 }
 </style></head><body><h1>Timers</h1>
 <nav>)";
   if (has_tree) html += R"(<a href="#tree">Call tree</a>)";
