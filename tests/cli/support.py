@@ -63,5 +63,5 @@ def cmake_value(name):
 
 
 def mpiexec(ranks):
-    """The start of a command that runs a program on the MPI of the build."""
-    return [cmake_value("MPIEXEC_EXECUTABLE"), "-n", str(ranks)]
+    """The start of a command that runs a program on the MPI of the build. MPI_Init leaks, in plug-ins of its own."""
+    return ["env", "LSAN_OPTIONS=detect_leaks=0", cmake_value("MPIEXEC_EXECUTABLE"), "-n", str(ranks)]
