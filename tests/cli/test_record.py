@@ -90,7 +90,7 @@ def sentences_of_stuck_job(folder, mpi, mode, words):
                program, mode, "3", "3"]
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as job:
         try:
-            assert job.stdout.readline() == "stuck\n"
+            assert job.stdout.readline().startswith("stuck")  # ranks may share a line
             for _ in range(600):
                 running = ask("report", folder / "run")["findings"][0]
                 if words in running["text"]:
