@@ -74,6 +74,13 @@ def test_saved_and_renamed_files_give_the_same(copy, saved):
     assert ask("report", copy) == ask("report", RUN)
 
 
+@pytest.mark.parametrize("between", [",", ":", ",0:", ",0,"])
+def test_a_second_application_continues_the_ranks(between):
+    header = f"#Paraver (01/01/2024 at 00:00):10_ns:1(3):2:2(1:1,1:1){between}1(1:1),0\n"
+    info = ask("info", "-", stdin=(header + "1:1:1:1:1:0:10:1\n1:2:1:2:1:0:10:1\n1:3:2:1:1:0:10:1\n").encode())
+    assert (info["ranks"], info["calls"], warnings(info)) == (3, 3, {"no_labels": 1})
+
+
 def test_without_labels_states_have_standard_names():
     profile = ask("profile", "-", stdin=TRACE)
     assert profile["rows"] == ask("profile", RUN)["rows"]

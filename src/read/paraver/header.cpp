@@ -43,7 +43,7 @@ class HeaderText {
   std::string_view rest_;
 };
 
-// Of "2(1:1,4:2),3": tasks, each with threads and node, then perhaps a count of communicators.
+// Of "2(1:1,4:2)": tasks, each with threads and node.
 std::vector<Header::Task> read_application(HeaderText& text) {
   std::vector<Header::Task> tasks;
   const std::uint64_t count = text.number();
@@ -54,8 +54,18 @@ std::vector<Header::Task> read_application(HeaderText& text) {
     tasks.push_back({threads, text.number()});
   }
   text.expect(")");
-  if (text.skip(",")) text.number();
   return tasks;
+}
+
+// Extrae parts applications by a comma. Paraver's manual has a colon, perhaps after a count of communicators.
+void skip_to_next_application(HeaderText& text) {
+  if (text.skip(",")) {
+    HeaderText ahead = text;
+    ahead.number();
+    if (ahead.skip("(")) return;
+    text = ahead;
+  }
+  if (!text.skip(",")) text.expect(":");
 }
 
 }  // namespace
@@ -79,8 +89,10 @@ std::optional<Header> parse_header(std::string_view line) {
     text.number();
     if (text.skip("(")) text.skip_past(')');
     text.expect(":");
-    for (std::uint64_t left = text.number(); left > 0; --left) {
-      text.expect(":");
+    const std::uint64_t applications = text.number();
+    if (applications > 0) text.expect(":");
+    while (header.applications.size() < applications) {
+      if (!header.applications.empty()) skip_to_next_application(text);
       header.applications.push_back(read_application(text));
     }
   } catch (const Malformed&) {
