@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(EXPAT REQUIRED)
 find_package(fmt REQUIRED)
+find_package(LibArchive 3.3.3 REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(TBB REQUIRED)
 find_package(tsl-robin-map REQUIRED)

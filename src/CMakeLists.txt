@@ -1,6 +1,6 @@
 # Each layer depends only on those above it.
 ranksight_layer(base PUBLIC fmt::fmt tsl::robin_map
-                PRIVATE TBB::tbb ZLIB::ZLIB PkgConfig::highway PkgConfig::utf8proc PkgConfig::xxhash)
+                PRIVATE TBB::tbb ZLIB::ZLIB LibArchive::LibArchive PkgConfig::highway PkgConfig::utf8proc PkgConfig::xxhash)
 set_source_files_properties(base/byte_marks.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 ranksight_layer(model PUBLIC ranksight_base)

@@ -22,6 +22,7 @@ class Ranksight(CMakePackage):
     for library in ("elfutils", "expat", "fmt@9:", "highway", "intel-tbb@2021:", "libmicrohttpd", "libpng", "pcre2",
                     "simdjson@3:", "sqlite", "utf8proc+shared", "xxhash", "zlib-api", "zstd"):
         depends_on(library)
+    depends_on("libarchive@3.3.3: compression=bz2lib,lzma,zlib,zstd")
     depends_on("mpi", when="+mpi")
     depends_on("otf2@3:", when="+otf2")
 
