@@ -33,6 +33,16 @@ void Diagnostics::merge(const Diagnostics& other) {
   ignores_ = ignored;
 }
 
+void Diagnostics::clear() {
+  tallies_.clear();
+  worded_.clear();
+}
+
+void Diagnostics::reword(const std::function<std::string(std::string_view)>& change) {
+  for (auto& [code, tally] : tallies_) tally.first.text = change(tally.first.text);
+  for (Warning& warning : worded_) warning.text = change(warning.text);
+}
+
 std::vector<Warning> Diagnostics::warnings() const {
   const std::scoped_lock lock(mutex_);
   std::vector<Warning> all = worded_;

@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <string>
@@ -53,6 +54,8 @@ class Diagnostics {
   // These are not for while other threads note.
   void ignore(bool ignores) { ignores_ = ignores; }
   void merge(const Diagnostics& other);
+  void clear();
+  void reword(const std::function<std::string(std::string_view)>& change);  // the texts that may cite a file
   static auto members(auto& self) { return std::tie(self.tallies_, self.worded_); }
 
  private:

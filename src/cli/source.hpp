@@ -7,6 +7,7 @@
 #include "align/sync_graph.hpp"
 #include "analysis/fabric.hpp"
 #include "cli/options.hpp"
+#include "read/input_paths.hpp"
 #include "read/job.hpp"
 #include "store/cache.hpp"
 #include "store/index.hpp"
@@ -25,7 +26,10 @@ class Source {
   IdMap read(Trace& trace, Consumer& consumer, Progress& progress) const;
 
   bool is_shared_out() const { return job_.format->is_shared_out; }
-  bool is_fabric_test() const { return job_.format->name == fabric_format; }
+  bool is_fabric_test() const { return job_.format && job_.format->name == fabric_format; }
+
+  // Those of the trace that was read or found, with its files as this command names them.
+  std::vector<Warning> warnings(const Trace& trace) const;
 
   // Null unless both were named.
   SharedFabric fabric_beside_index(Diagnostics& diagnostics, Progress& progress) const;
@@ -45,11 +49,23 @@ class Source {
 
  private:
   bool is_index() const;
-  std::vector<std::string> paths() const;
-  void write_index(ContainerWriter& writer, Progress& progress, bool with_levels);
+  const std::vector<std::string>& paths() const { return files_; }
+  bool find_entry_of_archives();
+  void find_files();
+  void list_files();
+  void take_key(std::span<const std::string> files);
+
+  // The cache is shared by all spellings of a path, so its warnings cite a file by the one that lasts.
+  enum class Citing { as_named, lasting };
+  IdMap read(Trace& trace, Consumer& consumer, Progress& progress, Citing citing) const;
+  void write_index(ContainerWriter& writer, Progress& progress, bool with_levels, Citing citing = Citing::as_named);
 
   const Workspace& workspace_;
-  Job job_;
+  std::vector<std::string> arguments_;
+  InputPaths input_paths_;
+  Job job_;                         // without a format while `entry_` spares us the unpacking
+  std::vector<std::string> files_;  // all that the answer is made from
+  std::optional<File> entry_;
   std::optional<SyncGraph> graph_;
   std::optional<CacheKey> key_;  // taken before reading, so that a change meanwhile makes the entry stale
 };

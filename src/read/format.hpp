@@ -10,6 +10,16 @@
 
 namespace ranksight {
 
+// What a recognised file is worth beside others.
+enum class Standing : std::uint8_t {
+  trace,
+  own_export,  // `ranksight export` wrote it, so it is a whole run and no part of another
+  blank,       // valid, but with so little in it that any program may have written it
+};
+
+// For `Format::owner_in_name`.
+using OwnerInName = std::string (*)(const Input& input);
+
 struct Format {
   std::string_view name;
 
@@ -30,6 +40,18 @@ struct Format {
 
   // Whether `read` shares its work out among a team; see sharing.hpp. If not, the leader reads alone.
   bool is_shared_out = false;
+
+  // Whether the leader reads this input alone all the same.
+  bool (*is_read_alone)(const Input& input) = nullptr;
+
+  // With `Input::head` at hand.
+  Standing (*standing)(const Input& input) = nullptr;
+
+  // Whose the file is, where only its path tells; else empty. Equal files of different owners are no copies.
+  OwnerInName owner_in_name = nullptr;
+
+  // The format that this one is converted from. Of two such files with one stem, the original is read.
+  std::string_view converted_from{};
 };
 
 }  // namespace ranksight

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "base/hash_map.hpp"
@@ -34,6 +35,7 @@ struct Reading {
   std::size_t shard_bytes = std::size_t{384} * 1024;  // small enough to be parsed in the processor's cache
   Needs needs = consumer.needs();
   PerWorker<LaneScratch> scratch{};
+  std::vector<std::string> lost_files{};  // named like the inputs, but with nothing to read in them
 
   Team& team() const { return *workspace.team; }
 };

@@ -66,14 +66,15 @@ def test_every_layout_gives_the_same_profile(tmp_path, layout):
     assert profile("-", stdin=path.read_bytes()) == (ROWS, {})
 
 
-@pytest.mark.parametrize("text", ['{"names": {"ph": "X", "ts": 1}}', '[{"ph": 7.1, "ts": 1}]', "[]", "[1, 2]",
+@pytest.mark.parametrize("text", ['{"names": {"ph": "X", "ts": 1}}', '[{"ph": 7.1, "ts": 1}]', "[[]]", "[1, 2]",
                                   json.dumps(DECOYS), '{"traceEvents": 3}'])
 def test_other_json_is_no_trace(tmp_path, text):
     assert "not a recognised trace" in ranksight("info", saved(tmp_path, text), status=1).stderr
 
 
-def test_a_trace_may_be_empty(tmp_path):
-    assert profile(saved(tmp_path, document([]))) == ({}, {})
+@pytest.mark.parametrize("text", [document([]), "[]", "[ ]", "\ufeff[\r\n]\r\n"])
+def test_a_trace_may_be_empty(tmp_path, text):
+    assert profile(saved(tmp_path, text)) == profile(tmp_path) == ({}, {})
 
 
 @pytest.mark.parametrize("end", ["", ",", ', {"ph": "X", "na', "]", '], "traceName": "a'])

@@ -79,7 +79,7 @@ def test_an_anchor_that_is_piped_or_gzipped(ring):
     anchor = ring / "traces.otf2"
     assert "name its .otf2 file" in ranksight("info", "-", stdin=anchor.read_bytes(), status=1).stderr
     anchor.write_bytes(gzip.compress(anchor.read_bytes()))
-    assert "Unpack the whole archive" in ranksight("info", anchor, status=1).stderr
+    assert ask("info", anchor) == ask("info", RING)
 
 
 def test_two_archives_are_not_one_job():

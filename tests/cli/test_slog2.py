@@ -171,7 +171,8 @@ def test_refusals_name_the_file_and_the_cause(saved, data, cause):
 
 
 def test_two_logs_are_not_one_job(saved):
-    assert "Name one" in ranksight("info", saved(slog2(TREE), "a"), saved(slog2(TREE), "b"), status=1).stderr
+    logs = saved(slog2(TREE), "a"), FIXTURES / "mpe" / "threads.slog2.gz"
+    assert "Name one" in ranksight("info", *logs, status=1).stderr
 
 
 @pytest.mark.parametrize("name", ["subcomm", "threads"])

@@ -1,10 +1,15 @@
 #include "read/chrome/chrome.hpp"
 
+#include <memory>
+
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "model/pooling.hpp"
 #include "read/chrome/boundaries.hpp"
 #include "read/chrome/document.hpp"
+#include "read/chrome/file_names.hpp"
 #include "read/chrome/ranks.hpp"
+#include "read/chrome/runs.hpp"
 #include "read/sharing.hpp"
 
 namespace ranksight::chrome {
@@ -18,6 +23,21 @@ bool has_event(std::string_view text) {
   const std::string_view value = trimmed(text.substr(text.find(':', at) + 1));
   return value.size() > 2 && value[0] == '"' && value[2] == '"' &&
          (contains(text, "\"ts\"") || contains(text, "\"pid\""));
+}
+
+bool is_empty_array(std::string_view head) {
+  const std::string_view text = trimmed(without_byte_order_mark(head));
+  return head.size() < Input::head_size && text.starts_with('[') && trimmed(text.substr(1)) == "]";
+}
+
+// The first release wrote no marker, but always began alike.
+bool is_own_export(std::string_view head) {
+  if (head.starts_with(R"({"ranksightExport":)")) return true;
+  std::string start(head.substr(0, 160));
+  std::erase_if(start, is_digit);
+  return start.starts_with(R"({"displayTimeUnit":"ns","traceEvents":[)"
+                           "\n"
+                           R"({"pid":,"tid":,"ph":"M","name":"process_name","args":{"name":"rank "}})");
 }
 
 void pair_marks(std::span<const FileSummary> files, Pairs& pairs) {
@@ -66,10 +86,33 @@ std::vector<FileSummary> read_files(std::span<const Input> inputs, Reading& read
   return files;
 }
 
+void write_run(std::span<FileSummary> files, LaneSorter& sorter, Reading& reading) {
+  warn_of_missing_ranks(files, reading.lost_files, reading.trace.diagnostics);
+  join_cycles(files);
+  sorter.move(describe_lanes(files, reading.trace.lanes));
+  sorter.write_lanes();
+}
+
+// Reads all the files, since only their events tell their runs. Nothing is written unless they are of one.
+RunChoice write_if_one_run(std::span<const Input> inputs, Reading& reading) {
+  LaneSorter sorter(reading);
+  std::vector<FileSummary> files = read_files(inputs, reading, sorter);
+  RunChoice choice = choose_last_run(files);
+  if (choice.warnings.empty()) write_run(files, sorter, reading);
+  return choice;
+}
+
+template <class Table>
+void make_empty(Table& table) {
+  std::destroy_at(&table);
+  std::construct_at(&table);
+}
+
 }  // namespace
 
 bool recognises(const Input& input) {
   const std::string_view head = trimmed(without_byte_order_mark(input.head()));
+  if (is_empty_array(input.head())) return true;
   if (!head.starts_with('{') && !head.starts_with('[')) return false;
   Envelope envelope;
   std::string_view rest = head;
@@ -83,11 +126,47 @@ bool recognises(const Input& input) {
   return stop == Envelope::Stop::lone_event && has_event(head);
 }
 
+Standing standing(const Input& input) {
+  if (is_empty_array(input.head())) return Standing::blank;
+  return is_own_export(input.head()) ? Standing::own_export : Standing::trace;
+}
+
+std::string owner_in_name(const Input& input) {
+  const std::optional<Rank> rank = rank_in_name(input.path());
+  if (!rank) return {};
+  const std::shared_ptr<ByteStream> stream = input.stream();
+  std::string_view head = stream->peek(Input::head_size);
+  Envelope envelope;
+  envelope.skip(head);
+  return envelope.header().rank ? "" : std::to_string(*rank);
+}
+
 void read(std::span<const Input> inputs, Reading& reading) {
+  Trace& trace = reading.trace;
+  Diagnostics earlier;
+  earlier.merge(trace.diagnostics);
+  const RunChoice choice = write_if_one_run(inputs, reading);
+  if (choice.warnings.empty()) return;
+
+  std::vector<Input> chosen;
+  std::uint64_t bytes = 0;
+  for (const std::size_t at : choice.files) {
+    if (inputs[at].is_pipe()) {
+      throw Error(
+          inputs[at].name() +
+          ": not all of the other files are of its run, and a pipe cannot be read again. Name only those that are.");
+    }
+    bytes += chosen.emplace_back(inputs[at]).stored_size();
+  }
+  make_empty(trace.lanes);
+  make_empty(trace.functions);
+  trace.diagnostics.clear();
+  trace.diagnostics.merge(earlier);
+  for (const Warning& warning : choice.warnings) trace.diagnostics.add(warning);
+  reading.progress.start(bytes);
   LaneSorter sorter(reading);
-  const std::vector<FileSummary> files = read_files(inputs, reading, sorter);
-  sorter.move(describe_lanes(files, reading.trace.lanes));
-  sorter.write_lanes();
+  std::vector<FileSummary> files = read_files(chosen, reading, sorter);
+  write_run(files, sorter, reading);
 }
 
 }  // namespace ranksight::chrome

@@ -7,7 +7,14 @@ namespace ranksight::chrome {
 
 bool recognises(const Input& input);
 void read(std::span<const Input> inputs, Reading& reading);
+Standing standing(const Input& input);
+std::string owner_in_name(const Input& input);
 
-constexpr Format format{.name = "chrome", .recognises = recognises, .read = read, .is_shared_out = true};
+constexpr Format format{.name = "chrome",
+                        .recognises = recognises,
+                        .read = read,
+                        .is_shared_out = true,
+                        .standing = standing,
+                        .owner_in_name = owner_in_name};
 
 }  // namespace ranksight::chrome

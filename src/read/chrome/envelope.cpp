@@ -107,6 +107,9 @@ void Envelope::take_value() {
   if (depth_ == 2 && outer_key_ == "distributedInfo" && inner_key_ == "rank") {
     declare(header_.rank, parse_rank(token_), header_.is_mixed);
   }
+  if (depth_ == 2 && outer_key_ == "distributedInfo" && inner_key_ == "world_size") {
+    declare(header_.world_size, parse_rank(token_), header_.is_mixed);
+  }
   if (depth_ == 1) outer_key_.clear();
   inner_key_.clear();
   token_.clear();

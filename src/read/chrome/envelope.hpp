@@ -12,6 +12,7 @@ namespace ranksight::chrome {
 
 struct Header {
   std::optional<Rank> rank;
+  std::optional<Rank> world_size;
   std::optional<Time> base_time;
   std::string host;
   bool is_pytorch = false;
@@ -19,7 +20,8 @@ struct Header {
   bool is_mixed = false;        // it gave two ranks or two base times
 
   static auto members(auto& self) {
-    return std::tie(self.rank, self.base_time, self.host, self.is_pytorch, self.has_trace_keys, self.is_mixed);
+    return std::tie(self.rank, self.world_size, self.base_time, self.host, self.is_pytorch, self.has_trace_keys,
+                    self.is_mixed);
   }
 };
 

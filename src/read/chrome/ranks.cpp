@@ -28,11 +28,6 @@ using Process = std::pair<Id, std::size_t>;  // a pid and its file
 using ThreadKey = std::pair<Id, Id>;         // a tid and its pid
 using RankLanes = std::map<ThreadKey, LaneId>;
 
-// PyTorch traces one process, and gives further pids to its GPUs and to the profiler itself.
-bool is_one_process(const FileSummary& file) {
-  return file.header.is_pytorch || file.threads.contains({"Spans", "PyTorch Profiler"});
-}
-
 // Those that no file gives a rank are numbered after all that have one.
 class Ranks {
  public:
@@ -59,7 +54,7 @@ class Ranks {
 
  private:
   static Process process_of(const FileSummary& file, std::string_view pid) {
-    return {Id(is_one_process(file) ? "" : pid), file.place.part};
+    return {Id(file.is_pytorch() ? "" : pid), file.first_cycle};
   }
 
   std::vector<std::optional<Rank>> first_of_file_;
@@ -123,7 +118,7 @@ std::vector<LaneMove> describe_lanes(std::span<const FileSummary> files, LaneTab
       lanes.edit(*thread.lane).rank = rank;
       lanes.edit(*thread.lane).tiebreak = count++;
       describe(lanes.edit(lane), file, ids.first, thread);
-      if (is_one_process(file)) with_system_ids.insert(rank);
+      if (file.is_pytorch()) with_system_ids.insert(rank);
       if (lane != *thread.lane || file.late_shift != 0) moves.push_back({*thread.lane, lane, file.late_shift});
     }
   }

@@ -5,24 +5,13 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "model/limits.hpp"
+#include "read/chrome/file_names.hpp"
 #include "read/flaws.hpp"
 
 namespace ranksight::chrome {
 namespace {
 
 constexpr Flaw negative_duration{"negative_duration", "event", "with a negative duration kept as a call of no length"};
-
-// The number after the last "rank" that has one, as in "worker_rank3" or "Rank-3.pt.trace.json".
-std::optional<Rank> rank_in_name(std::string_view path) {
-  const std::string name = lower_case(file_name(path));
-  std::optional<Rank> rank;
-  for (std::size_t at = name.find("rank"); at != std::string::npos; at = name.find("rank", at + 1)) {
-    std::string_view rest = std::string_view(name).substr(at + 4);
-    if (rest.find_first_of("-_.= ") == 0) rest.remove_prefix(1);
-    if (const auto number = parse_rank(rest.substr(0, rest.find_first_not_of("0123456789")))) rank = number;
-  }
-  return rank;
-}
 
 std::optional<AnnotationKind> annotation_kind(char phase) {
   switch (phase) {
@@ -53,6 +42,8 @@ Extent FileSummary::extent() const {
   for (const auto& [ids, thread] : threads) all.cover(thread.extent);
   return all;
 }
+
+bool FileSummary::is_pytorch() const { return header.is_pytorch || threads.contains({"Spans", "PyTorch Profiler"}); }
 
 [[gnu::flatten]] void TraceFile::add(EventBatch& batch, const Header& header) {
   if (!base_time_) base_time_ = header.base_time.value_or(0);
@@ -92,6 +83,11 @@ Thread& TraceFile::thread_of(EventBatch::ThreadIds& ids) {
 FunctionId TraceFile::function_of(const Event& event, EventBatch::Name& name, Thread& thread) {
   if (name.function == FunctionId::idle) [[unlikely]] {
     name.function = reading_.trace.functions.intern(name.text.empty() ? "(unnamed)" : name.text);
+    note_step(name.text);
+  }
+  if (event.begin <= thread.first_begin) [[unlikely]] {
+    thread.first_begin = event.begin;
+    thread.first_function = name.function;
   }
   thread.has_states = true;
   if (event.role != Role::none) thread.is_gpu = true;
@@ -100,6 +96,12 @@ FunctionId TraceFile::function_of(const Event& event, EventBatch::Name& name, Th
     summary_.kernels.push_back(name.function);
   }
   return name.function;
+}
+
+[[gnu::noinline]] void TraceFile::note_step(std::string_view name) {
+  constexpr std::string_view prefix = "ProfilerStep#";
+  if (!name.starts_with(prefix)) return;
+  if (const auto step = parse_integer<std::int32_t>(name.substr(prefix.size()))) summary_.steps.cover({*step, *step});
 }
 
 [[gnu::noinline]] void TraceFile::add_metadata(const Event& event, EventBatch::Known& known) {
@@ -153,6 +155,8 @@ void TraceFile::finish(const Header& header) {
   }
   summary_.header = header;
   if (!header.rank) summary_.header.rank = rank_in_name(path);
+  for (auto& [ids, thread] : summary_.threads)
+    thread.first_name = hash_bytes(reading_.trace.functions[thread.first_function].name);
   const Extent extent = summary_.extent();
   if (extent.empty()) return;
   summary_.late_shift = header.base_time.value_or(0) - base_time_.value_or(0);

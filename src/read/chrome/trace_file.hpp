@@ -20,7 +20,14 @@ struct Thread {
   bool is_gpu = false;
   std::string name;
 
-  static auto members(auto& self) { return std::tie(self.lane, self.extent, self.has_states, self.is_gpu, self.name); }
+  // Its earliest call.
+  Time first_begin = time_limit;
+  FunctionId first_function = FunctionId::idle;
+  std::uint64_t first_name = 0;  // a hash, which unlike an id is the same in every process
+
+  static auto members(auto& self) {
+    return std::tie(self.lane, self.extent, self.has_states, self.is_gpu, self.name, self.first_name);
+  }
 };
 
 // All that is known of a file once it is read.
@@ -30,13 +37,18 @@ struct FileSummary {
   std::map<std::pair<std::string, std::string>, Thread> threads;  // by pid and tid
   std::set<std::string> gpu_pids;
   std::vector<FunctionId> kernels;
-  Time late_shift = 0;  // what its times lack, because its base time came after them
+  Time late_shift = 0;          // what its times lack, because its base time came after them
+  Extent steps;                 // the numbers of PyTorch's steps
+  std::size_t first_cycle = 0;  // the place of the first file of its process
+
+  // PyTorch traces one process, and gives further pids to its GPUs and to the profiler itself.
+  bool is_pytorch() const;
 
   // Without `late_shift`.
   Extent extent() const;
 
   static auto members(auto& self) {
-    return std::tie(self.place, self.header, self.threads, self.gpu_pids, self.late_shift);
+    return std::tie(self.place, self.header, self.threads, self.gpu_pids, self.late_shift, self.steps);
   }
 };
 
@@ -54,6 +66,7 @@ class TraceFile {
  private:
   Thread& thread_of(EventBatch::ThreadIds& ids);
   FunctionId function_of(const Event& event, EventBatch::Name& name, Thread& thread);
+  void note_step(std::string_view name);
   void add_metadata(const Event& event, EventBatch::Known& known);
   void add_record(const Event& event, EventBatch& batch, std::size_t index);
   void annotate(const Event& event, LaneId lane, const EventBatch& batch, std::size_t index);

@@ -30,24 +30,31 @@ void warn_of_missing_nodes(Trace& trace, std::size_t present, Rank nodes, std::s
                          fmt::format("only have traces for {} out of {} nodes of {}", present, nodes, job)});
 }
 
-void check_jobs(const std::vector<Magic>& all_magic, Trace& trace) {
+void note_repeated_threads(const std::vector<Magic>& all_magic, Diagnostics& diagnostics) {
+  std::map<std::pair<std::string_view, std::int32_t>, std::size_t> counts;
+  for (const Magic& magic : all_magic) {
+    if (++counts[{magic.job, magic.thread}] != 2) continue;
+    const auto thread = static_cast<std::uint64_t>(magic.thread);
+    diagnostics.note(repeated_thread, {thread, 0, fmt::format("thread {} of job {}", thread, magic.job)});
+  }
+}
+
+// The script sums several jobs.
+void count_nodes_of_each_job(const std::vector<Magic>& all_magic, Rank nodes_in_headers, Trace& trace) {
   struct Seen {
     Rank expected = 0;
     std::set<Rank> nodes;
-    std::map<std::int32_t, std::size_t> threads;
   };
   std::map<std::string_view, Seen> jobs;
   for (const Magic& magic : all_magic) {
     Seen& job = jobs[magic.job];
     job.expected = magic.nodes;
     job.nodes.insert(magic.node);
-    if (++job.threads[magic.thread] != 2) continue;
-    const auto thread = static_cast<std::uint64_t>(magic.thread);
-    trace.diagnostics.note(repeated_thread, {thread, 0, fmt::format("thread {} of job {}", thread, magic.job)});
   }
   for (const auto& [name, job] : jobs) {
     warn_of_missing_nodes(trace, job.nodes.size(), job.expected, fmt::format("job {}", name));
   }
+  if (jobs.empty()) warn_of_missing_nodes(trace, trace.lanes.ranks().size(), nodes_in_headers, "the job");
 }
 
 // Threads without a magic line come after all others: by node, then by when they first wrote.
@@ -84,6 +91,7 @@ Facts read_with_facts(std::span<const Input> inputs, Reading& reading, Rules rul
   std::deque<TraceFile> files;
   for (const Input& input : inputs) files.emplace_back(trace, files.size(), input.name(), rules);
   std::vector<Magic> all_magic;
+  std::vector<RunSign> signs;
   Rank nodes_in_headers = 0;
   {
     const Shares shares = share_files(reading, inputs);
@@ -94,6 +102,7 @@ Facts read_with_facts(std::span<const Input> inputs, Reading& reading, Rules rul
     for (TraceFile& file : files) {
       file.finish();
       all_magic.insert(all_magic.end(), file.magic().begin(), file.magic().end());
+      signs.insert(signs.end(), file.signs().begin(), file.signs().end());
       std::ranges::move(file.take_heaps(), std::back_inserter(trace.heaps));
       nodes_in_headers = std::max(nodes_in_headers, file.nodes_in_header());
     }
@@ -101,6 +110,7 @@ Facts read_with_facts(std::span<const Input> inputs, Reading& reading, Rules rul
   Team& team = reading.team();
   pool_lanes(trace.lanes, team);
   team.join_all(all_magic);
+  team.join_all(signs);
   team.merge_up(nodes_in_headers, [](Rank& ours, Rank theirs) { ours = std::max(ours, theirs); });
   if (!team.any(std::ranges::any_of(files, &TraceFile::has_trace))) trace.timeline = Timeline::none;
   Facts facts = number_threads(all_magic, trace.lanes);
@@ -109,8 +119,12 @@ Facts read_with_facts(std::span<const Input> inputs, Reading& reading, Rules rul
   } else {
     trace.lanes.seal();
   }
-  check_jobs(all_magic, trace);
-  if (all_magic.empty()) warn_of_missing_nodes(trace, trace.lanes.ranks().size(), nodes_in_headers, "the job");
+  note_repeated_threads(all_magic, trace.diagnostics);
+  if (rules == Rules::ranksight) {
+    check_run(signs, reading.lost_files, trace);
+  } else {
+    count_nodes_of_each_job(all_magic, nodes_in_headers, trace);
+  }
   return facts;
 }
 

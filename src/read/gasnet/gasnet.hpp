@@ -13,7 +13,7 @@ extern const Format format;
 
 // Where gasnet_trace.pl reads a trace in a way of its own.
 enum class Rules : std::uint8_t {
-  // A torn line is skipped. Start-up ends at each node's own magic line.
+  // A torn line is skipped. Start-up ends at each node's own magic line. Several runs are refused.
   ranksight,
   // A torn line counts by the first number after its colon, and has no time. Any node's magic line ends start-up.
   script,

@@ -81,6 +81,7 @@ void HeapReader::read_heading(std::string_view text) {
   Scanner scanner(text);
   if (scanner.take("node") && scanner.take(":")) {
     report.rank = scanner.integer<Rank>().value_or(0);
+    places_.emplace_back(report.rank, scanner.take("/") ? scanner.integer<Rank>().value_or(0) : 0);
   } else if (scanner.take("host") && scanner.take(":")) {
     report.host = scanner.rest();
   } else if (scanner.take("private memory utilization")) {

@@ -24,6 +24,9 @@ class HeapReader {
   // Whether the last report breaks off before its table of objects.
   bool is_unfinished() const { return part_ != Part::outside && part_ != Part::objects; }
 
+  // Of each report that says so: its node, and the number of nodes or else 0.
+  const std::vector<std::pair<Rank, Rank>>& places() const { return places_; }
+
   std::vector<HeapReport> take_reports() { return std::move(reports_); }
 
  private:
@@ -35,6 +38,7 @@ class HeapReader {
 
   SiteTable& sites_;
   std::vector<HeapReport> reports_;
+  std::vector<std::pair<Rank, Rank>> places_;
   Part part_ = Part::outside;
   std::size_t prefix_size_ = 0;        // of what a launcher put before the title
   IntegerMap<std::size_t> positions_;  // of each site in the last report's allocations

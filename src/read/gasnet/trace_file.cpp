@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "read/flaws.hpp"
 #include "read/gasnet/scanner.hpp"
 #include "read/gasnet/titanium.hpp"
@@ -60,11 +62,19 @@ void TraceFile::read_header(const Line& line, std::uint64_t number) {
     has_magic_since_header_ = false;
     const std::scoped_lock lock(mutex_);
     nodes_[*node_of(line.id)].host = scanner.word();
+    const std::int64_t second = scanner.take("at:") ? second_of_date(scanner.rest()) : 0;
+    signs_.push_back({.kind = RunSign::Kind::start,
+                      .file = name_,
+                      .node = *node_of(line.id),
+                      .second = second,
+                      .process = std::string(trimmed(line.text))});
   } else if (scanner.take("gasnet_tracemask:")) {
     const std::string_view mask = scanner.word();
     if (!mask.empty() && !holds(mask, "n") && !std::exchange(lacks_lines_, true)) note(mask_without_lines, number);
   } else if (scanner.take("gex_system_queryjobsize():") || scanner.take("gasnet_nodes():")) {
-    if (nodes_in_header_ == 0) nodes_in_header_ = parse_integer<Rank>(scanner.rest()).value_or(0);
+    const Rank nodes = parse_integer<Rank>(scanner.rest()).value_or(0);
+    if (nodes_in_header_ == 0) nodes_in_header_ = nodes;
+    signs_.push_back({RunSign::Kind::size, name_, *node_of(line.id), nodes});
   }
 }
 
@@ -80,6 +90,7 @@ void TraceFile::read_magic(std::string_view text, Thread& thread, std::uint64_t 
     return;
   }
   magic.job = *job;
+  signs_.push_back({RunSign::Kind::job, name_, magic.node, magic.nodes, magic.job});
   magic_.push_back(std::move(magic));
 }
 
@@ -116,10 +127,14 @@ void TraceFile::note(const Flaw& flaw, std::uint64_t line, std::uint64_t count) 
 }
 
 void TraceFile::finish() {
+  std::set<Rank> with_events;
   for (const auto& [id, thread] : threads_) {
+    with_events.insert(*node_of(id));
     trace_.lanes.cover(thread.lane, thread.extent);
     trace_.lanes.edit(thread.lane).host = thread.node->host;
   }
+  for (RunSign& sign : signs_) sign.has_events = with_events.contains(sign.node);
+  for (const auto& [node, nodes] : heaps_.places()) signs_.push_back({RunSign::Kind::heap, name_, node, nodes});
   if (is_cut_ || heaps_.is_unfinished()) note(flaws::cut_file, 0);
   if (magic_.empty()) trace_.diagnostics.note(taken_for_startup, {number_, 0, name_}, startup_events_);
 }

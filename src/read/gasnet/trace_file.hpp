@@ -13,6 +13,7 @@
 #include "read/gasnet/gasnet.hpp"
 #include "read/gasnet/heap_reader.hpp"
 #include "read/gasnet/line.hpp"
+#include "read/gasnet/runs.hpp"
 
 namespace ranksight::gasnet {
 
@@ -77,6 +78,7 @@ class TraceFile {
 
   bool has_trace() const { return has_header_ || !threads_.empty(); }
   const std::vector<Magic>& magic() const { return magic_; }
+  const std::vector<RunSign>& signs() const { return signs_; }
   Rank nodes_in_header() const { return nodes_in_header_; }
   std::vector<HeapReport> take_heaps() { return heaps_.take_reports(); }
 
@@ -96,6 +98,7 @@ class TraceFile {
   std::map<Rank, Node> nodes_;
 
   std::vector<Magic> magic_;
+  std::vector<RunSign> signs_;
   HeapReader heaps_;
   bool has_header_ = false;
   bool has_magic_since_header_ = false;  // files joined end to end each have their own start-up

@@ -11,6 +11,7 @@
 #include "base/bytes.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "read/copies.hpp"
 
 namespace ranksight::hpctoolkit {
 namespace {
@@ -118,6 +119,23 @@ std::vector<std::string> paths_beside(const Input& input) {
   return paths;
 }
 
+Lane lane_of_name(std::string_view path) {
+  const std::vector<std::string_view> fields = split(file_name(path), '-');
+  if (fields.size() < 6 || !contains(lower_case(fields.back()), ".hpctrace")) return {no_rank};
+  const std::span<const std::string_view> last = std::span(fields).last(5);
+  const std::optional<Rank> rank = parse_integer<Rank>(last[0]);
+  const std::optional<std::int64_t> thread = parse_integer<std::int64_t>(last[1]);
+  if (!rank || !thread) return {no_rank};
+  return {.rank = *rank, .thread = *thread, .host = std::string(last[2])};
+}
+
+std::string owner_in_name(const Input& input) {
+  const fs::path path = without_compression_suffix(input.path());
+  if (part_of_input(input) != Part::single_line) return path.parent_path() / ".";
+  const std::size_t end = path.string().rfind(".hpctrace");
+  return path.string().substr(0, lane_of_name(input.path()).rank == no_rank ? std::string::npos : end);
+}
+
 Database::Database(std::span<const Input> inputs)
     : name_(inputs.front().name()), is_version4_(is_of_version4(part_of_input(inputs.front()))) {
   for (const Input& input : inputs) {
@@ -154,9 +172,12 @@ void Database::complete(std::span<const Input> inputs) {
   std::set<fs::path> searched;
   for (const Input& input : inputs) {
     if (!searched.insert(fs::path(input.path()).parent_path()).second) continue;
+    std::vector<Input> found;
     for (auto& [part, other] : parts_around(input, is_version4_)) {
-      if (!given.contains(part) && !(has_lines && holds_legacy_lines(part))) add(part, std::move(other));
+      if (!given.contains(part) && !(has_lines && holds_legacy_lines(part))) found.push_back(std::move(other));
     }
+    for (const Input& other : without_copies(found, find_copies(found, owner_in_name), diagnostics_))
+      add(part_of_input(other), other);
   }
   if (files_.empty()) add(Part::single_line, inputs.front());
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/input.hpp"
+#include "model/lanes.hpp"
 
 namespace ranksight::hpctoolkit {
 
@@ -32,6 +33,12 @@ std::optional<Part> part_of(std::string_view head);
 // The other files of the database that `input` is a part of. This looks into every file of its folder.
 std::vector<std::string> paths_beside(const Input& input);
 
+// Of NAME-rank-thread-host-pid-generation.hpctrace, where NAME may hold dashes. Of any other name, one without a rank.
+Lane lane_of_name(std::string_view path);
+
+// As in Format. Two databases may have a part in common, and two lines may be equal.
+std::string owner_in_name(const Input& input);
+
 class Database {
  public:
   // The parts that `inputs` lack are looked for beside them. Throws Error if they are of several databases.
@@ -44,6 +51,9 @@ class Database {
 
   std::span<const Input> all(Part part) const;
 
+  // Of the copies that were passed over beside the given files.
+  const Diagnostics& diagnostics() const { return diagnostics_; }
+
   // Null if there is none.
   const Input* find(Part part) const { return all(part).empty() ? nullptr : all(part).data(); }
 
@@ -54,6 +64,7 @@ class Database {
   std::string name_;
   bool is_version4_ = false;
   std::map<Part, std::vector<Input>> files_;
+  Diagnostics diagnostics_;
 };
 
 [[noreturn]] void refuse_pre_release(const std::string& name);

@@ -39,17 +39,6 @@ std::optional<Records> records_between(const File& file, std::uint64_t begin, st
   return Records{begin + 32, end, has_metric_ids ? 16U : 12U, true};
 }
 
-// NAME-rank-thread-host-pid-generation.hpctrace, where NAME may hold dashes.
-Lane lane_of_name(std::string_view path) {
-  const std::vector<std::string_view> fields = split(file_name(path), '-');
-  if (fields.size() < 6 || !contains(lower_case(fields.back()), ".hpctrace")) return {no_rank};
-  const std::span<const std::string_view> last = std::span(fields).last(5);
-  const std::optional<Rank> rank = parse_integer<Rank>(last[0]);
-  const std::optional<std::int64_t> thread = parse_integer<std::int64_t>(last[1]);
-  if (!rank || !thread) return {no_rank};
-  return {.rank = *rank, .thread = *thread, .host = std::string(last[2])};
-}
-
 // Whether its first records lie in HPCToolkit's stand-ins for GPU work, such as <gpu kernel>.
 bool runs_on_gpu(const Input& input, CallPaths& paths, const Trace& trace) {
   if (!input.is_plain()) return false;
@@ -103,6 +92,32 @@ std::vector<Line> merged_lines(const File& file, const std::string& name, Diagno
   }
   mark_streams(lines);
   return lines;
+}
+
+// Whether its first record is further from the database's times than the run is long.
+bool is_of_another_time(const Input& input, const Timer& timer, const Workspace& workspace) {
+  Diagnostics ignored;  // reading the line tells of damage
+  const File file = input.seekable(workspace, ignored);
+  const Records records = records_between(file, 0, file.size()).value_or(Records{});
+  if (timer.first >= timer.last || records.end - records.begin < records.stride) return false;
+  const auto ticks = ByteReader(bytes_at(file, records.begin, 8)).big<std::uint64_t>();
+  const std::uint64_t gap = ticks < timer.first ? timer.first - ticks : ticks - std::min(ticks, timer.last);
+  return ticks != 0 && gap > std::max(timer.last - timer.first, timer.ticks_per_second);
+}
+
+// A thread's number comes twice after a fork too, but then both lines lie within the run.
+void refuse_lines_of_other_runs(std::span<const Input> inputs, const Timer& timer, const Workspace& workspace) {
+  std::map<std::pair<Rank, std::int64_t>, const Input*> firsts;
+  for (const Input& input : inputs) {
+    const Lane lane = lane_of_name(input.path());
+    const auto [first, is_new] = firsts.try_emplace({lane.rank, lane.thread}, &input);
+    if (is_new || lane.rank == no_rank) continue;
+    if (is_of_another_time(*first->second, timer, workspace) || is_of_another_time(input, timer, workspace)) {
+      throw Error(
+          fmt::format("{} and {} both hold rank {}, and are of two runs. Keep each database in a folder of its own.",
+                      first->second->name(), input.name(), lane.rank));
+    }
+  }
 }
 
 void write_single_lines(std::span<const Input> inputs, CallPaths& paths, LineWriter& writer, Reading& reading) {
@@ -159,6 +174,7 @@ void read_legacy(const Database& database, Reading& reading, Contexts contexts) 
     const File file = merged->seekable(reading.workspace, diagnostics);
     writer.write_all(merged_lines(file, merged->name(), diagnostics), file);
   } else {
+    refuse_lines_of_other_runs(database.all(Part::single_line), *timer, reading.workspace);
     write_single_lines(database.all(Part::single_line), paths, writer, reading);
   }
 }

@@ -219,6 +219,6 @@ void read_slog2(std::span<const Input> inputs, Reading& reading) { Slog2Reader(o
 
 }  // namespace
 
-const Format slog2_format{"slog2", is_slog2, read_slog2};
+const Format slog2_format{.name = "slog2", .recognises = is_slog2, .read = read_slog2, .converted_from = "clog2"};
 
 }  // namespace ranksight::mpe

@@ -2,16 +2,16 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <filesystem>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
+#include "read/input_paths.hpp"
 #include "read/otf2/archive/archive.hpp"
+#include "read/otf2/parts.hpp"
 
 namespace ranksight::otf2 {
 namespace {
-
-namespace fs = std::filesystem;
 
 // The mark of a header, a byte for the byte order, and the format's name.
 bool is_anchor(const Input& input) {
@@ -19,53 +19,30 @@ bool is_anchor(const Input& input) {
   return head.size() >= 7 && head[0] == '\x03' && head.substr(2, 5) == std::string_view("OTF2\0", 5);
 }
 
-bool has_definitions(fs::path anchor) {
-  std::error_code ignored;
-  return anchor.extension() == ".otf2" && fs::exists(anchor.replace_extension(".def"), ignored);
+// The definitions of our export end with its one RMA window, right after the name that it gives that.
+Standing standing_of(const Input& anchor) {
+  constexpr std::string_view window_name("window\0", 7);
+  const std::string path = std::filesystem::path(anchor.path()).replace_extension(".def");
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return Standing::trace;
+  const File file = File::open(path);
+  std::string tail(std::min<std::uint64_t>(file.size(), 24), '\0');
+  file.read_at(file.size() - tail.size(), tail);
+  return contains(tail, window_name) ? Standing::own_export : Standing::trace;
 }
 
-// The name that the anchor must have for the one archive that lies beside it; empty unless there is exactly one.
-std::string fitting_name(const fs::path& anchor) {
-  std::vector<std::string> names;
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(anchor.parent_path(), ignored)) {
-    fs::path path = entry.path();
-    if (path.extension() == ".def" && fs::is_directory(path.replace_extension(), ignored)) {
-      names.push_back(path.filename().string() + ".otf2");
-    }
-  }
-  return names.size() == 1 ? names.front() : "";
-}
+// The anchors of two archives may be equal.
+std::string archive_of(const Input& anchor) { return anchor.path().substr(0, anchor.path().rfind(".otf2")); }
 
-// libotf2 finds the archive's other files by the anchor's name, so a link is followed to where they are.
-std::string anchor_path(const Input& input) {
-  if (!input.is_plain()) {
-    throw Error(fmt::format(
-        "{}: this is the anchor of an OTF2 archive, whose other files cannot be found from a pipe or a gzipped file. "
-        "Unpack the whole archive and name its .otf2 file.",
-        input.name()));
+void read_decoded(const Parts& parts, Reading& reading) {
+  const ScratchFolder folder(reading.workspace);
+  const std::string stem = parts.decode_into(folder, reading.trace.diagnostics);
+  const auto as_stored = [&](std::string_view text) { return with_paths_replaced(text, {{stem, parts.stem()}}); };
+  try {
+    read_archive(stem + ".otf2", reading);
+  } catch (const Error& error) {
+    throw Error(as_stored(error.what()));
   }
-  if (has_definitions(input.path())) return input.path();
-  std::error_code ignored;
-  const fs::path target = fs::canonical(input.path(), ignored);
-  if (has_definitions(target)) return target;
-  if (const std::string name = fitting_name(target); !name.empty()) {
-    throw Error(fmt::format("{}: an OTF2 anchor must be named after the files beside it. Rename it to {}.",
-                            input.name(), name));
-  }
-  throw Error(fmt::format(
-      "{}: this is only the anchor of an OTF2 archive. Keep NAME.otf2, NAME.def and the folder NAME side by side, "
-      "under one name.",
-      input.name()));
-}
-
-std::vector<std::string> archive_files(const Input& input) {
-  const fs::path stem = fs::path(anchor_path(input)).replace_extension();
-  std::vector<std::string> paths = {stem.string() + ".def"};
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(stem, ignored)) paths.push_back(entry.path());
-  std::ranges::sort(paths);
-  return paths;
+  reading.trace.diagnostics.reword(as_stored);
 }
 
 void read_anchor(std::span<const Input> inputs, Reading& reading) {
@@ -73,20 +50,32 @@ void read_anchor(std::span<const Input> inputs, Reading& reading) {
     throw Error(fmt::format("{} and {} are two OTF2 archives, and each holds a whole run. Name one of them.",
                             inputs[0].name(), inputs[1].name()));
   }
-  if constexpr (RANKSIGHT_HAS_OTF2 != 0) {
-    read_archive(anchor_path(inputs.front()), reading);
+  if (const Parts parts(inputs.front()); parts.need_decoding()) {
+    read_decoded(parts, reading);
   } else {
-    throw Error(
-        fmt::format("{}: this is an OTF2 archive, but ranksight was built without libotf2. Install it (Debian: "
-                    "libopen-trace-format2-dev) or put your site's otf2-config on the PATH, and build again "
-                    "with RANKSIGHT_OTF2 on.",
-                    inputs.front().name()));
+    read_archive(parts.stem() + ".otf2", reading);
   }
 }
 
 }  // namespace
 
-constexpr Format format{
-    .name = "otf2", .recognises = is_anchor, .read = read_anchor, .companions = archive_files, .is_shared_out = true};
+#if !RANKSIGHT_HAS_OTF2
+void read_archive(const std::string& anchor, Reading& /*reading*/) {
+  throw Error(
+      fmt::format("{}: this is an OTF2 archive, but ranksight was built without libotf2. Install it (Debian: "
+                  "libopen-trace-format2-dev) or put your site's otf2-config on the PATH, and build again "
+                  "with RANKSIGHT_OTF2 on.",
+                  anchor));
+}
+#endif
+
+constexpr Format format{.name = "otf2",
+                        .recognises = is_anchor,
+                        .read = read_anchor,
+                        .companions = [](const Input& anchor) { return Parts(anchor).others(); },
+                        .is_shared_out = true,
+                        .is_read_alone = [](const Input& anchor) { return Parts(anchor).need_decoding(); },
+                        .standing = standing_of,
+                        .owner_in_name = archive_of};
 
 }  // namespace ranksight::otf2

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <map>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -25,15 +26,21 @@ Part part_of(std::string_view head) {
   return looks_like_row(head) ? Part::row : Part::none;
 }
 
+std::filesystem::path stem_of(const Input& input) {
+  return std::filesystem::path(without_compression_suffix(input.path())).replace_extension();
+}
+
 // The .pcf and .row files of the same stem, where they exist.
 std::vector<std::string> label_files(const Input& input) {
-  std::filesystem::path path = input.path();
-  if (path.extension() == ".gz") path.replace_extension();
   std::vector<std::string> found;
-  for (const char* extension : {".pcf", ".pcf.gz", ".row", ".row.gz"}) {
-    const std::string candidate = std::filesystem::path(path).replace_extension(extension);
-    if (std::error_code ignored; !input.is_pipe() && std::filesystem::is_regular_file(candidate, ignored))
-      found.push_back(candidate);
+  const auto add = [&](const std::string& path) {
+    if (std::error_code ignored; !input.is_pipe() && std::filesystem::is_regular_file(path, ignored))
+      found.push_back(path);
+  };
+  for (const char* extension : {".pcf", ".row"}) {
+    const std::string plain = stem_of(input).string() + extension;
+    add(plain);
+    for (const std::string_view suffix : compression_suffixes) add(plain + std::string(suffix));
   }
   return found;
 }
@@ -52,47 +59,56 @@ class TraceShard final : public ShardParser {
 
 class JobFiles {
  public:
-  explicit JobFiles(Reading& reading) : reading_(reading) {}
-
-  // Of two files with labels of one kind, the first counts.
-  void add(const Input& input) {
-    const Part part = part_of(input.stream()->peek(Input::head_size));
-    if (part == Part::trace && trace_) {
-      throw Error(fmt::format("{} and {} are traces of two runs. Name one of them.", trace_->name(), input.name()));
+  explicit JobFiles(std::span<const Input> inputs) {
+    for (const Input& input : inputs) add(input);
+    const std::vector<Input>& traces = files_[Part::trace];
+    if (traces.empty()) {
+      throw Error(
+          fmt::format("{}: it only holds the labels of a Paraver trace. Name the .prv file.", inputs.front().name()));
     }
-    if (part == Part::trace) trace_ = input;
-    if (part == Part::pcf && !std::exchange(has_pcf_, true)) labels_.read_pcf(mapped(input).bytes());
-    if (part == Part::row && !std::exchange(has_row_, true)) labels_.read_row(mapped(input).bytes());
+    if (traces.size() > 1) {
+      throw Error(
+          fmt::format("{} and {} are traces of two runs. Name one of them.", traces[0].name(), traces[1].name()));
+    }
+    given_ = files_;
+    for (const std::string& path : label_files(trace())) add(Input(path));
   }
 
-  void read(const Input& any_input) {
-    if (!trace_) {
-      throw Error(
-          fmt::format("{}: it only holds the labels of a Paraver trace. Name the .prv file.", any_input.name()));
-    }
-    for (const std::string& path : label_files(*trace_)) add(Input(path));
-    if (!has_pcf_) reading_.trace.diagnostics.note(no_labels);
-    TraceBuilder builder(*trace_, labels_, reading_);
-    read_line_shards(*trace_, reading_, [&] { return std::make_unique<TraceShard>(builder); });
-    builder.finish();
+  const Input& trace() const { return files_.at(Part::trace).front(); }
+
+  // The one that was given, else the one that is named after the trace. Null if there is none.
+  const Input* labels(Part part) {
+    const std::vector<Input>& given = given_[part];
+    const std::vector<Input>& all = files_[part];
+    if (given.size() == 1) return given.data();
+    const auto own = std::ranges::find(all, stem_of(trace()), stem_of);
+    if (own != all.end()) return &*own;
+    if (given.empty()) return nullptr;
+    throw Error(fmt::format("{} and {} may both be the labels of {}. Name the files of one run.", given[0].name(),
+                            given[1].name(), trace().name()));
   }
 
  private:
-  MappedFile mapped(const Input& input) {
-    return MappedFile(input.seekable(reading_.workspace, reading_.trace.diagnostics));
-  }
+  void add(const Input& input) { files_[part_of(input.stream()->peek(Input::head_size))].push_back(input); }
 
-  Reading& reading_;
-  std::optional<Input> trace_;
-  Labels labels_;
-  bool has_pcf_ = false;
-  bool has_row_ = false;
+  std::map<Part, std::vector<Input>> given_;
+  std::map<Part, std::vector<Input>> files_;  // with those beside the trace
 };
 
 void read_job(std::span<const Input> inputs, Reading& reading) {
-  JobFiles files(reading);
-  for (const Input& input : inputs) files.add(input);
-  files.read(inputs.front());
+  JobFiles files(inputs);
+  Diagnostics& diagnostics = reading.trace.diagnostics;
+  Labels labels;
+  if (const Input* const pcf = files.labels(Part::pcf)) {
+    labels.read_pcf(MappedFile(pcf->seekable(reading.workspace, diagnostics)).bytes());
+  } else {
+    diagnostics.note(no_labels);
+  }
+  if (const Input* const row = files.labels(Part::row))
+    labels.read_row(MappedFile(row->seekable(reading.workspace, diagnostics)).bytes());
+  TraceBuilder builder(files.trace(), labels, reading);
+  read_line_shards(files.trace(), reading, [&] { return std::make_unique<TraceShard>(builder); });
+  builder.finish();
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "model/limits.hpp"
 #include "read/flaws.hpp"
+#include "read/rank_roll.hpp"
 
 namespace ranksight::paraver {
 namespace {
@@ -189,18 +190,25 @@ void TraceBuilder::add(const Records& shard) {
 
 void TraceBuilder::finish() {
   Extent all;
+  RankRoll roll;
   for (const auto& tasks : threads_) {
     for (const std::vector<Thread>& threads : tasks) {
       for (const Thread& thread : threads) {
         reading_.trace.lanes.cover(thread.lane, thread.extent);
         all.cover(thread.extent);
+        roll.declare(thread.rank + 1);
+        if (!thread.extent.empty()) roll.add_present(thread.rank);
       }
     }
   }
   // A cut between lines shows only in records that end well before the header says.
   const bool ends_early =
       header_ && Int128{std::max<Time>(all.last, 0)} * 100 < Int128{header_->end} * header_->unit * 99;
-  if (cut_ || ends_early) reading_.trace.diagnostics.note(flaws::cut_file, {.text = input_.name()});
+  if (cut_ || ends_early) {
+    reading_.trace.diagnostics.note(flaws::cut_file, {.text = input_.name()});
+  } else {
+    roll.warn_of_missing(reading_.trace.diagnostics, "record");
+  }
   sorter_.write_lanes();
 }
 

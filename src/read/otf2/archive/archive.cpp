@@ -9,6 +9,7 @@
 #include "read/flaws.hpp"
 #include "read/otf2/archive/events.hpp"
 #include "read/otf2/archive/locations.hpp"
+#include "read/rank_roll.hpp"
 #include "read/sharing.hpp"
 
 namespace ranksight::otf2 {
@@ -23,6 +24,7 @@ constexpr Flaw unknown_timer{"unknown_timer", "", "the archive does not define i
 struct LocationFiles {
   FileState definitions = FileState::whole;
   FileState events = FileState::whole;
+  bool has_records = false;
 };
 
 // By lane number. Each block of locations has a reader of its own, since libotf2 keeps a location's tables until its
@@ -54,6 +56,7 @@ std::vector<LocationFiles> write_lanes(const std::string& anchor, const Reader& 
       LocationFiles& states = files[lanes[id].number];
       states.definitions = reader.read_local_definitions(lanes[id].tiebreak);
       states.events = events.write_lane(reader, id);
+      states.has_records = !lanes[id].extent.empty();
       reading.progress.advance(1);
     }
   });
@@ -88,6 +91,21 @@ void report_files(std::span<const LocationFiles> files, const Reader& reader, co
   }
 }
 
+// A rank is missing if the events of its main thread are lost.
+void warn_of_missing_ranks(std::span<const LocationFiles> files, const Definitions& definitions, Trace& trace) {
+  RankRoll roll;
+  for (std::size_t position = 0; position < trace.lanes.ranks().size(); ++position) {
+    const Lane& lane = trace.lanes[trace.lanes.lanes_at(position).front()];
+    const LocationFiles& states = files[lane.number];
+    const bool is_idle =
+        states.events == FileState::whole ||
+        (states.events == FileState::missing && definitions.locations.at(lane.tiebreak).claimed_events == 0);
+    roll.declare(lane.rank + 1);
+    if (states.has_records || is_idle) roll.add_present(lane.rank);
+  }
+  roll.warn_of_missing(trace.diagnostics);
+}
+
 }  // namespace
 
 void read_archive(const std::string& anchor, Reading& reading) {
@@ -110,7 +128,9 @@ void read_archive(const std::string& anchor, Reading& reading) {
   add_lanes(definitions, trace.lanes);
   const Catalogue catalogue{definitions, TickScale(has_timer ? definitions.ticks_per_second : TickScale::giga),
                             Regions(definitions, trace), Communicators(definitions, trace.lanes)};
-  report_files(write_lanes(anchor, reader, catalogue, reading), reader, definitions, trace);
+  const std::vector<LocationFiles> files = write_lanes(anchor, reader, catalogue, reading);
+  report_files(files, reader, definitions, trace);
+  warn_of_missing_ranks(files, definitions, trace);
 }
 
 }  // namespace ranksight::otf2

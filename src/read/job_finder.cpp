@@ -1,0 +1,167 @@
+// From the arguments to the files that may be the job's.
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/unpack.hpp"
+#include "read/candidates.hpp"
+#include "read/listing.hpp"
+
+namespace ranksight {
+namespace {
+
+// What a folder's own files are.
+struct Holdings {
+  std::string folder;
+  std::vector<Candidate> candidates{};
+  std::vector<Stray> strays{};
+  std::vector<std::string> packed_folders{};
+};
+
+Stray stray_of(const Input& input) {
+  if (!input.head_damage().empty())
+    return {input.name(), Stray::Kind::sealed, "cannot be decompressed: " + input.head_damage()};
+  if (input.head().empty()) return {input.name(), Stray::Kind::vacant, "is empty"};
+  return {input.name(), Stray::Kind::foreign, "is not a recognised trace"};
+}
+
+class JobFinder {
+ public:
+  JobFinder(std::span<const Format> formats, const Unpack& unpack) : formats_(formats), unpack_(unpack) {}
+
+  void add_argument(const std::string& argument) {
+    std::error_code ignored;
+    if (argument != "-" && std::filesystem::is_directory(argument, ignored)) {
+      add_folder(look_into(argument, Listing(argument)));
+    } else if (contains(argument, "%") && !std::filesystem::exists(argument, ignored)) {
+      for (const std::string& path : files_of_pattern(argument)) add_argument(path);
+    } else if (const Input input(argument); is_packed_folder(input)) {
+      add_packed_folder(input);
+    } else if (std::optional<Candidate> candidate = recognised(input)) {
+      add(std::move(*candidate));
+    } else {
+      refuse(input);
+    }
+  }
+
+  Job take() { return choose_job(candidates_, std::move(strays_)); }
+
+ private:
+  std::optional<Candidate> recognised(Input input) const {
+    const auto format = std::ranges::find_if(formats_, [&](const Format& one) { return one.recognises(input); });
+    if (format == formats_.end()) return std::nullopt;
+    const Standing standing = format->standing ? format->standing(input) : Standing::trace;
+    input.forget_head();
+    return Candidate{std::move(input), &*format, standing};
+  }
+
+  Holdings look_into(const std::string& folder, const Listing& listing) const {
+    Holdings found{folder};
+    for (const std::string& path : listing.files) {
+      if (::access(path.c_str(), R_OK) != 0) {
+        found.strays.push_back({path, Stray::Kind::sealed, "cannot be opened: " + last_system_error()});
+      } else if (const Input input(path); is_packed_folder(input)) {
+        found.packed_folders.push_back(path);
+      } else if (std::optional<Candidate> candidate = recognised(input)) {
+        found.candidates.push_back(std::move(*candidate));
+      } else {
+        found.strays.push_back(stray_of(input));
+      }
+    }
+    for (const std::string& path : listing.dead_links)
+      found.strays.push_back({path, Stray::Kind::vacant, "is a link to a file that is not there"});
+    if (std::ranges::any_of(found.candidates, [](const Candidate& one) {
+          return !one.format->is_derived && one.standing == Standing::trace;
+        })) {
+      std::erase_if(found.candidates, [](const Candidate& one) { return one.format->is_derived; });
+    }
+    return found;
+  }
+
+  void add_folder(Holdings found) {
+    if (found.candidates.empty()) refuse(found);
+    for (Candidate& candidate : found.candidates) add(std::move(candidate));
+    std::ranges::move(found.strays, std::back_inserter(strays_));
+  }
+
+  // Nobody can name a folder within it, so the one with the traces is looked for.
+  void add_packed_folder(const Input& input) {
+    if (!unpack_) throw Error(fmt::format("{}: it is a tar or zip file. Unpack it, and name its files.", input.name()));
+    std::vector<std::string> folders = {unpack_(input)};
+    std::vector<Holdings> with_traces;
+    for (std::size_t at = 0; at < folders.size(); ++at) {
+      const Listing listing(folders[at]);
+      Holdings found = look_into(folders[at], listing);
+      if (std::ranges::all_of(found.candidates, [](const Candidate& one) { return one.standing == Standing::blank; })) {
+        folders.insert(folders.end(), listing.folders.begin(), listing.folders.end());
+      } else {
+        with_traces.push_back(std::move(found));
+      }
+    }
+    if (with_traces.size() > 1) {
+      throw Error(fmt::format("{} and {} both hold traces. Unpack {}, and name the folders of one run.",
+                              with_traces[0].folder, with_traces[1].folder, input.name()));
+    }
+    if (with_traces.empty()) {
+      throw Error(fmt::format("{}: none of its files is a trace ({}). If they are tar or zip files, unpack it first.",
+                              input.name(), known_formats()));
+    }
+    add_folder(std::move(with_traces.front()));
+  }
+
+  void add(Candidate candidate) {
+    std::error_code ignored;
+    if (candidate.input.is_pipe() || seen_.insert(std::filesystem::canonical(candidate.input.path(), ignored)).second)
+      candidates_.push_back(std::move(candidate));
+  }
+
+  [[noreturn]] void refuse(const Input& input) const {
+    const Stray stray = stray_of(input);
+    if (stray.kind == Stray::Kind::foreign) {
+      throw Error(
+          fmt::format("{}: its content is not a recognised trace ({}). Check the file; if it is compressed other than "
+                      "by gzip, zstd, xz or bzip2, unpack it into a pipe and name -.",
+                      input.name(), known_formats()));
+    }
+    throw Error(fmt::format("{}: it {}. Check that the job ran with tracing on and that the copy is whole.",
+                            input.name(), stray.why));
+  }
+
+  [[noreturn]] void refuse(const Holdings& found) const {
+    std::string advice = "Name the folder that holds the files themselves.";
+    if (!found.packed_folders.empty())
+      advice = fmt::format("If the trace is in {}, name that.", found.packed_folders.front());
+    if (const auto sealed = std::ranges::find(found.strays, Stray::Kind::sealed, &Stray::kind);
+        sealed != found.strays.end()) {
+      advice = fmt::format("Check {}, which {}.", sealed->path, sealed->why);
+    }
+    throw Error(fmt::format("{}: this folder holds no trace ({}). {}", found.folder, known_formats(), advice));
+  }
+
+  std::string known_formats() const {
+    std::vector<std::string> names;
+    for (const Format& format : formats_) names.emplace_back(format.name);
+    return "known: " + joined(names, ", ");
+  }
+
+  std::span<const Format> formats_;
+  const Unpack& unpack_;
+  std::set<std::string> seen_;  // a file named twice counts once
+  std::vector<Candidate> candidates_;
+  std::vector<Stray> strays_;
+};
+
+}  // namespace
+
+Job find_job(std::span<const std::string> arguments, std::span<const Format> formats, const Unpack& unpack) {
+  JobFinder finder(formats, unpack);
+  for (const std::string& argument : arguments) finder.add_argument(argument);
+  return finder.take();
+}
+
+}  // namespace ranksight
