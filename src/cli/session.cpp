@@ -106,7 +106,7 @@ Census Session::take_census(std::vector<Consumer*> others) {
 }
 
 std::vector<Warning> Session::warnings() const {
-  std::vector<Warning> all = outline().diagnostics.warnings();
+  std::vector<Warning> all = source_.warnings(outline());
   std::ranges::move(diagnostics_.warnings(), std::back_inserter(all));
   const LaneTable& lanes = outline().lanes;
   if (!lanes.shown().empty() && selection_.lanes(lanes).empty())
