@@ -79,6 +79,11 @@ class Unpacker {
   }
 
  private:
+  struct Link {
+    std::string target;  // from the top of the archive
+    bool is_hard = false;
+  };
+
   void write_members() {
     const Utf8Names names;
     archive_entry* entry = nullptr;
@@ -88,49 +93,55 @@ class Unpacker {
       count(cost_of_a_member);
       write_member(entry, confined(archive_entry_pathname(entry)));
     }
-    for (const auto& [member, target] : links_) write_link(member, target);
+    for (const auto& [member, link] : links_) write_link(member, link);
   }
 
   void write_member(archive_entry* entry, const std::string& member) {
     if (member.empty() || file_name(member).starts_with("._")) return;  // macOS keeps a file's attributes in these
     links_.erase(member);
     if (const char* const target = archive_entry_hardlink(entry)) {
-      links_[member] = confined(target);
+      links_[member] = {confined(target), true};
     } else if (const char* const way = archive_entry_symlink(entry)) {
-      links_[member] = (std::filesystem::path(member).parent_path() / way).lexically_normal();
+      links_[member] = {(std::filesystem::path(member).parent_path() / way).lexically_normal(), false};
     } else if (archive_entry_filetype(entry) == AE_IFREG) {
-      write_file(member);
+      write_file(member, static_cast<std::uint64_t>(archive_entry_size(entry)));
     }
   }
 
-  void write_file(const std::string& member) {
+  void write_file(const std::string& member, std::uint64_t declared_size) {
     const File file = into_.create(member, fmt::format("{}/{}", input_.name(), member));
-    for (std::uint64_t offset = 0;;) {
-      const la_ssize_t got = archive_read_data(reader_.get(), buffer_.data(), buffer_.size());
+    std::uint64_t offset = 0;
+    for (la_ssize_t got = 0; (got = archive_read_data(reader_.get(), buffer_.data(), buffer_.size())) != 0;) {
       if (got < 0) refuse(fmt::format("{} in {}", reader_.failure(), member));
-      if (got == 0) return;
       const auto size = static_cast<std::size_t>(got);
       count(size);
       file.write_at(offset, {buffer_.data(), size});
       offset += size;
     }
+    if (offset >= declared_size) return;
+    count(declared_size - offset);  // libarchive leaves out the hole at the end of a sparse file
+    file.write_at(declared_size - 1, {"\0", 1});
   }
 
-  // A link to a member becomes a second name of that file. Any other is made to lead nowhere: to itself.
-  void write_link(const std::string& member, std::string target) const {
+  // Links are made last, so that nothing is written through one. One that does not lead to a file of the archive is
+  // made to lead nowhere: to itself.
+  void write_link(const std::string& member, const Link& link) const {
     namespace fs = std::filesystem;
     constexpr int longest_chain = 40;
-    for (int step = 0; step < longest_chain && links_.contains(target); ++step) target = links_.at(target);
+    std::string target = link.target;
+    for (int step = 0; step < longest_chain && links_.contains(target); ++step) target = links_.at(target).target;
     const fs::path root = into_.path();
     const fs::path path = root / member;
     std::error_code ignored;
-    if (fs::is_directory(path, ignored)) return;  // other members were put there, in place of through the link
+    if (fs::is_directory(path, ignored)) return;  // other members were put there
     into_.create(member, fmt::format("{}/{}", input_.name(), member));
     fs::remove(path);
-    if (target == confined(target) && fs::is_regular_file(root / target, ignored)) {
+    if (target != confined(target) || !fs::is_regular_file(root / target, ignored)) {
+      fs::create_symlink(path, path);
+    } else if (link.is_hard) {
       fs::create_hard_link(root / target, path);
     } else {
-      fs::create_symlink(path.filename(), path);
+      fs::create_symlink(root / target, path);
     }
   }
 
@@ -151,7 +162,7 @@ class Unpacker {
   std::shared_ptr<ByteStream> stream_;
   ArchiveReader reader_;
   std::vector<char> buffer_ = std::vector<char>(std::size_t{256} * 1024);
-  std::map<std::string, std::string> links_;  // each one's target
+  std::map<std::string, Link> links_;
   std::uint64_t zip_size_ = 0;
   std::uint64_t written_ = 0;
 };

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -41,12 +42,14 @@ std::vector<std::string> files_of_pattern(const std::string& pattern) {
 }
 
 Listing::Listing(const std::string& folder) {
+  std::set<std::string> links;
   std::error_code failure;
   for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(folder, failure)) {
     if (entry.path().filename().string().starts_with('.')) continue;
     std::error_code ignored;
     if (entry.is_regular_file(ignored)) {
       files.push_back(entry.path());
+      if (entry.is_symlink(ignored)) links.insert(entry.path());
     } else if (entry.is_directory(ignored)) {
       folders.push_back(entry.path());
     } else if (!entry.is_other(ignored)) {
@@ -55,6 +58,7 @@ Listing::Listing(const std::string& folder) {
   }
   if (failure) throw Error(fmt::format("{}: cannot be listed: {}. Check its permissions.", folder, failure.message()));
   for (std::vector<std::string>* paths : {&files, &folders, &dead_links}) std::ranges::sort(*paths, natural_less);
+  std::ranges::stable_partition(files, [&](const std::string& path) { return !links.contains(path); });
 }
 
 }  // namespace ranksight

@@ -13,7 +13,7 @@ std::vector<std::string> files_of_pattern(const std::string& pattern);
 struct Listing {
   explicit Listing(const std::string& folder);
 
-  std::vector<std::string> files;
+  std::vector<std::string> files;  // links last, so that a file is met first under its own name
   std::vector<std::string> folders;
   std::vector<std::string> dead_links;
 };

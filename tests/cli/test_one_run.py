@@ -26,8 +26,8 @@ def cycle(folder, name, start=0, ranks=range(4), world=4, pid=100, step=0, work=
     folder.mkdir(exist_ok=True)
     for rank in ranks:
         calls = [(f"ProfilerStep#{step}", 0, 100), (f"work{work}", 5, work + rank), ("gloo:all_reduce", 80, 10)]
-        events = [{"ph": "X", "name": function, "pid": pid + rank, "tid": pid + rank, "ts": start + begin, "dur": length}
-                  for function, begin, length in calls]
+        events = [{"ph": "X", "name": function, "pid": pid + rank, "tid": pid + rank, "ts": start + at, "dur": length}
+                  for function, at, length in calls]
         header = {"distributedInfo": {"rank": rank, "world_size": world}} if world else {"deviceProperties": []}
         (folder / name.format(rank)).write_text(json.dumps({**header, "traceEvents": events}))
     return folder
@@ -173,6 +173,13 @@ def test_a_copy_may_have_any_name(kind, name, tmp_path):
     rows, flaws = answer(run)
     shutil.copy(original, run / name)
     assert answer(run) == (rows, {**flaws, "copied_file": 1})
+
+
+def test_a_link_to_a_rank_does_not_take_its_place(tmp_path):
+    run, _ = run_and_file("chrome", tmp_path)
+    whole = answer(run)
+    (run / "latest").symlink_to("rank1.json")
+    assert answer(run) == whole
 
 
 def test_of_a_whole_file_and_a_cut_copy_the_whole_one_is_read(tmp_path):

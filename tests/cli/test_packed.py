@@ -193,7 +193,8 @@ def test_a_cut_tar_file_is_refused(size, tmp_path):
 def test_nothing_leaves_the_folder_and_no_link_leads_out(tmp_path):
     outside = written(tmp_path / "outside.json", TRACE)
     members = {"rank0.json": TRACE, "../../rank1.json": TRACE, "rank2.json": (tarfile.LNKTYPE, "rank0.json"),
-               "rank3.json": (tarfile.SYMTYPE, "./rank2.json"), "rank4.json": (tarfile.SYMTYPE, str(outside)),
+               "rank3.json": (tarfile.SYMTYPE, "./.next"), ".next": (tarfile.SYMTYPE, "blobs/a"), "blobs/a": TRACE,
+               "latest": (tarfile.SYMTYPE, "rank0.json"), "rank4.json": (tarfile.SYMTYPE, str(outside)),
                "rank5.json": (tarfile.LNKTYPE, str(outside)), "rank6.json": (tarfile.SYMTYPE, "../../outside.json"),
                "up": (tarfile.SYMTYPE, str(tmp_path)), "up/escaped": b"x", f"{tmp_path}/absolute": b"x",
                "fifo": (tarfile.FIFOTYPE, "")}
@@ -201,6 +202,12 @@ def test_nothing_leaves_the_folder_and_no_link_leads_out(tmp_path):
     info = ask("info", archive, "--cache", tmp_path / "cache")
     assert (info["ranks"], warnings(info)) == (4, {"missing_ranks": 3, "unusable_file": 3})
     assert sorted(tmp_path.rglob("*")) == [tmp_path / "cache", archive, outside]
+
+
+def test_a_sparse_member_counts_with_its_holes(tmp_path):
+    os.truncate(written(tmp_path / "rank0.json", TRACE), 2**32)
+    subprocess.run(["tar", "--sparse", "-cf", "job.tar", "rank0.json"], cwd=tmp_path, check=True)
+    assert "more than the limit" in ranksight("info", tmp_path / "job.tar", status=1).stderr
 
 
 def test_messages_name_the_archive_and_its_member(tmp_path):
@@ -242,13 +249,13 @@ def test_unpacked_files_are_private_and_do_not_outlive_a_killed_process():
     assert eventually(lambda: not left_in_cache())
 
 
-def header_of_a_huge_member():
+def huge_member_header():
     entry = tarfile.TarInfo("rank0.json")
     entry.size = 2**32
     return entry.tobuf()
 
 
-@pytest.mark.parametrize("start", [b"0> GASNet\n", b"CLOG-02.44", header_of_a_huge_member()], ids=["text", "log", "tar"])
+@pytest.mark.parametrize("start", [b"0> GASNet\n", b"CLOG-02.44", huge_member_header()], ids=["text", "log", "tar"])
 def test_what_unpacks_past_the_limit_is_refused(start, tmp_path):
     path = written(tmp_path / "bomb", zstd(start) + zstd(b" " * 2**24) * 256)
     errors = ranksight("info", path, status=1).stderr

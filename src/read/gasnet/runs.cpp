@@ -35,14 +35,12 @@ void refuse_repeated_nodes(std::span<const RunSign> signs) {
   }
 }
 
+// Each sign is held against the first that tells the same thing.
 void refuse_disagreement(std::span<const RunSign> signs) {
-  const RunSign* named = nullptr;
-  const RunSign* sized = nullptr;
-  const RunSign* dated = nullptr;
+  const auto named = std::ranges::find_if(signs, [](const RunSign& sign) { return !sign.job.empty(); });
+  const auto sized = std::ranges::find_if(signs, [](const RunSign& sign) { return sign.nodes > 0; });
+  const auto dated = std::ranges::find_if(signs, [](const RunSign& sign) { return sign.second != 0; });
   for (const RunSign& sign : signs) {
-    if (!sign.job.empty() && !named) named = &sign;
-    if (sign.nodes > 0 && !sized) sized = &sign;
-    if (sign.second != 0 && !dated) dated = &sign;
     if (!sign.job.empty() && sign.job != named->job)
       refuse_two_runs(*named, sign, fmt::format("the jobs are {} and {}", named->job, sign.job));
     if (sign.nodes > 0 && sign.nodes != sized->nodes)
