@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "mpi/mpi_transport.hpp"
+#include "probe/fabric/launcher.hpp"
 
 namespace ranksight {
 namespace {
@@ -22,6 +23,8 @@ int run(int argc, char** argv) {
   // Open MPI gives every process a terminal, also when the job's output goes to a file.
   ::setenv("TERM", "dumb", 1);  // NOLINT(concurrency-mt-unsafe): there is no other thread yet
   MpiTransport transport(argc, argv);
+  if (const auto wrong = fabric::wrong_launcher())
+    return wrong->is_first_process ? tell({ExitStatus::wrong_usage, wrong->message}) : 0;
   Team team(transport, transport.size(), transport.index());
   const std::vector<Command> commands = {report_command(), view_command(),   profile_command(),
                                          sites_command(),  matrix_command(), index_command()};

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "probe/fabric/extras.hpp"
+#include "probe/fabric/launcher.hpp"
 
 namespace ranksight::fabric {
 namespace {
@@ -82,6 +83,10 @@ void print_table(const World& world, const std::string& title, const std::string
 }
 
 int run(std::span<char*> arguments) {
+  if (const std::optional<WrongLauncher> wrong = wrong_launcher()) {
+    if (wrong->is_first_process) std::fprintf(stderr, "ranksight-fabric: %s\n", wrong->message.c_str());
+    return wrong->is_first_process ? 2 : 0;
+  }
   const World world;
   if (arguments.size() == 1 && (arguments[0] == std::string_view("--help") || arguments[0] == std::string_view("-h"))) {
     world.print(usage);
