@@ -41,13 +41,15 @@ ranksight_embed(ranksight_render render/html_assets.hpp heat_map_script render/h
 
 ranksight_layer(export PUBLIC ranksight_analysis ranksight_render PRIVATE ranksight_libotf2 PkgConfig::sqlite)
 
+ranksight_layer(guard PUBLIC ranksight_formats ranksight_export)
+
 ranksight_layer(views PUBLIC ranksight_verdict ranksight_render)
 
 ranksight_layer(serve PUBLIC ranksight_views ranksight_inspect PRIVATE PkgConfig::microhttpd PkgConfig::zstd)
 ranksight_embed(ranksight_serve serve/viewer_assets.hpp viewer_script ../web/dist/viewer.js)
 ranksight_embed(ranksight_serve serve/viewer_assets.hpp viewer_style ../web/dist/viewer.css)
 
-ranksight_layer(cli PUBLIC ranksight_formats ranksight_export ranksight_serve PRIVATE CLI11::CLI11)
+ranksight_layer(cli PUBLIC ranksight_guard ranksight_serve PRIVATE CLI11::CLI11)
 target_compile_definitions(ranksight_cli PRIVATE RANKSIGHT_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(cli/arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 ranksight_program(ranksight cli/main.cpp ranksight_cli bin)
@@ -70,11 +72,11 @@ install(FILES ${manual}/ranksight.bash DESTINATION share/bash-completion/complet
 # Users put these on their path by choice, since today's hpcviewer starts an unrelated hpcserver.
 set(stand_ins libexec/ranksight)
 
-ranksight_layer(compat/gasnet_trace PUBLIC ranksight_read_gasnet ranksight_analysis)
+ranksight_layer(compat/gasnet_trace PUBLIC ranksight_guard)
 ranksight_program(gasnet_trace compat/gasnet_trace/gasnet_main.cpp ranksight_compat_gasnet_trace ${stand_ins})
 ranksight_program(upc_trace compat/gasnet_trace/upc_main.cpp ranksight_compat_gasnet_trace ${stand_ins})
 
-ranksight_layer(compat/crunch_mpigraph PUBLIC ranksight_read_mpigraph ranksight_views)
+ranksight_layer(compat/crunch_mpigraph PUBLIC ranksight_guard ranksight_views)
 ranksight_program(crunch_mpiGraph compat/crunch_mpigraph/main.cpp ranksight_compat_crunch_mpigraph ${stand_ins})
 
 ranksight_layer(compat/hpcserver PUBLIC ranksight_read_hpctoolkit ranksight_analysis ranksight_render)

@@ -9,7 +9,7 @@ FORMAT = "read/<format>"
 # Lowest first.
 LAYERS = [
     "probe", "base", "model", "read", FORMAT, "formats", "align", "store", "analysis", "inspect", "verdict", "render",
-    "export", "views", "serve", "compat", "cli", "mpi",
+    "export", "guard", "views", "serve", "compat", "cli", "mpi",
 ]
 
 # These see the model alone, so that they work for every format.

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/file_watch.hpp"
 
 namespace ranksight {
 
@@ -81,10 +82,11 @@ void File::write_at(std::uint64_t offset, std::string_view bytes) const {
   }
 }
 
-MappedFile::MappedFile(const File& file) : size_(file.size()) {
+MappedFile::MappedFile(const File& file, Writer writer) : size_(file.size()) {
   if (size_ == 0) return;
   address_ = ::mmap(nullptr, size_, PROT_READ, MAP_SHARED, file.descriptor(), 0);
   if (address_ == MAP_FAILED) throw Error(fmt::format("{}: cannot be mapped: {}.", file.label(), last_system_error()));
+  if (writer == Writer::nobody) watch_ = std::make_unique<FileWatch>(file, bytes());
 }
 
 void MappedFile::release(std::uint64_t offset, std::uint64_t size) const {

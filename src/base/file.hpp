@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -36,10 +37,14 @@ class File {
   std::string label_;
 };
 
-// A whole file, mapped read-only.
+class FileWatch;
+
+// A whole file, mapped read-only, and watched for changes (file_watch.hpp).
 class MappedFile {
  public:
-  explicit MappedFile(const File& file);
+  enum class Writer { nobody, this_program };
+
+  explicit MappedFile(const File& file, Writer writer = Writer::nobody);
   MappedFile(const MappedFile&) = delete;
   MappedFile& operator=(const MappedFile&) = delete;
   ~MappedFile();
@@ -52,6 +57,7 @@ class MappedFile {
  private:
   void* address_ = nullptr;
   std::size_t size_;
+  std::unique_ptr<FileWatch> watch_;
 };
 
 // The system's words for errno.

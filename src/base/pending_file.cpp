@@ -6,23 +6,26 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <filesystem>
 #include <random>
 
 #include "base/error.hpp"
+#include "base/file_watch.hpp"
 #include "base/integers.hpp"
+#include "base/replacing.hpp"
 
 namespace ranksight {
 namespace {
 
-// With its last slash.
-std::string folder_of(const std::string& path) {
-  const std::string folder = path.substr(0, path.rfind('/') + 1);
-  return folder.empty() ? "./" : folder;
-}
+bool is_writable(const std::string& path) { return ::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0; }
 
+// Beside the file, unless only that can be written and its folder cannot.
 std::string interim_path_for(const std::string& path) {
+  const bool is_beside = is_writable(folder_of(path)) || !is_writable(path);
   std::random_device random;
-  return fmt::format("{}{}{:016x}", folder_of(path), PendingFile::prefix, pack(random(), random()));
+  return fmt::format("{}{}{:016x}",
+                     is_beside ? folder_of(path) : (std::filesystem::temp_directory_path() / "").string(),
+                     PendingFile::prefix, pack(random(), random()));
 }
 
 // Tells a file from those that other hosts have at the same path.
@@ -46,8 +49,12 @@ bool share_on_one_host(File& file, Team& team) {
 
 }  // namespace
 
-PendingFile::PendingFile(std::string path, const std::string& label, Team& team)
-    : team_(team), path_(std::move(path)), interim_{interim_path_for(path_)}, file_(create(label)) {}
+PendingFile::PendingFile(const std::string& path, const std::string& label, Team& team, Kind kind)
+    : team_(team),
+      kind_(kind),
+      path_(kind == Kind::output ? link_target(path) : path),
+      interim_{interim_path_for(path_)},
+      file_(create(label)) {}
 
 PendingFile::InterimName::~InterimName() {
   if (exists) ::unlink(path.c_str());
@@ -55,11 +62,17 @@ PendingFile::InterimName::~InterimName() {
 
 // NFS and Lustre have no nameless files.
 File PendingFile::create(const std::string& label) {
-  File nameless(team_.leads() ? ::open(folder_of(path_).c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, 0666) : -1, label);
+  const bool is_output = kind_ == Kind::output;
+  // What may not be written to is not replaced either.
+  const File old(is_output && team_.leads() ? ::open(path_.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC) : -1, label);
+  if (is_output && team_.leads() && old.descriptor() < 0 && errno != ENOENT) refuse_to_write(label);
+  const mode_t mode = is_output && old.descriptor() < 0 ? 0666 : 0600;
+  const std::string folder = folder_of(interim_.path);
+  File nameless(team_.leads() ? ::open(folder.c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, mode) : -1, label);
   if (share_on_one_host(nameless, team_)) return nameless;
   team_.broadcast(interim_.path);
-  File file(team_.leads() ? ::open(interim_.path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1, label);
-  if (team_.leads() && file.descriptor() < 0) fail(label);
+  File file(team_.leads() ? ::open(interim_.path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode) : -1, label);
+  if (team_.leads() && file.descriptor() < 0) refuse_to_write(label);
   interim_.exists = team_.leads();
   team_.wait_for_all();
   if (!team_.leads()) file = join(label);
@@ -74,30 +87,47 @@ File PendingFile::join(const std::string& label) const {
     throw Error(
         fmt::format("process {} cannot open the index being made in {}: {}. Every node must see that folder; name a "
                     "shared one with --cache DIR or -o.",
-                    team_.index(), folder_of(path_), last_system_error()));
+                    team_.index(), folder_of(interim_.path), last_system_error()));
   }
   return file;
 }
 
+const std::string& PendingFile::interim_path() {
+  const std::string self = fmt::format("/proc/self/fd/{}", file_.descriptor());
+  if (!interim_.exists && ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, interim_.path.c_str(), AT_SYMLINK_FOLLOW) != 0)
+    refuse_to_write(file_.label());
+  interim_.exists = true;
+  return interim_.path;
+}
+
 void PendingFile::commit() {
   file_.synchronise();  // only then does a network file system tell of a full disk
-  if (team_.leads()) take_name();
+  refuse_changed_files();
   team_.wait_for_all();
-  interim_.exists = false;
-  if (!team_.leads()) file_.synchronise();
+  if (team_.leads()) take_place();
+  team_.wait_for_all();
+  if (!team_.leads()) interim_.exists = false;
+  file_.synchronise();
 }
 
-void PendingFile::take_name() {
-  if (!interim_.exists) {
-    const std::string self = fmt::format("/proc/self/fd/{}", file_.descriptor());
-    if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, interim_.path.c_str(), AT_SYMLINK_FOLLOW) != 0) fail(file_.label());
-    interim_.exists = true;
+// The old file may be in a folder that cannot be written, belong to another user, or be a mount point.
+void PendingFile::take_place() {
+  const bool inherits = kind_ == Kind::output && is_writable(path_);
+  const bool can_stand_in =
+      !inherits || (folder_of(interim_.path) == folder_of(path_) && copy_permissions(path_, file_));
+  if (can_stand_in && std::rename(interim_path().c_str(), path_.c_str()) == 0) {
+    interim_.exists = false;
+    return;
   }
-  if (std::rename(interim_.path.c_str(), path_.c_str()) != 0) fail(file_.label());
+  if (!inherits) refuse_to_write(file_.label());
+  file_.synchronise();
+  overwrite_in_place(path_, file_);
 }
 
-void PendingFile::fail(const std::string& label) {
-  throw Error(fmt::format("cannot write {}: {}.", label, last_system_error()));
+bool names_a_stream(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::is_other(path, ignored) ||
+         (std::filesystem::is_regular_file(path, ignored) && std::filesystem::is_symlink(link_target(path), ignored));
 }
 
 }  // namespace ranksight

@@ -10,16 +10,26 @@ namespace ranksight {
 // A file that takes its name only when it is whole. Until then, whatever had the name is untouched.
 class PendingFile {
  public:
+  enum class Kind {
+    output,  // goes where a symbolic link points, and has the owner and permissions of the file that it replaces
+    secret,  // only its maker may read it, whatever had the name
+  };
+
   // `label` stands for it in messages. All of the team get the same file, and all commit it.
-  PendingFile(std::string path, const std::string& label, Team& team = Team::alone());
+  PendingFile(const std::string& path, const std::string& label, Team& team = Team::alone(), Kind kind = Kind::output);
   PendingFile(const PendingFile&) = delete;
   PendingFile& operator=(const PendingFile&) = delete;
 
   const File& file() const { return file_; }
+
+  // For a library that opens files by name.
+  const std::string& interim_path();
+
+  // Throws Error, also if a watched file has changed.
   void commit();
 
-  // How the names of unfinished files start. Only a kill leaves one behind, of a team on several hosts or where
-  // files cannot be nameless.
+  // How the names of unfinished files start. Only a kill leaves one behind, and only if it needed a name: for a
+  // library, for a team on several hosts, or where files cannot be nameless.
   static constexpr std::string_view prefix = ".ranksight-partial-";
 
  private:
@@ -32,13 +42,16 @@ class PendingFile {
 
   File create(const std::string& label);
   File join(const std::string& label) const;
-  void take_name();
-  [[noreturn]] static void fail(const std::string& label);
+  void take_place();
 
   Team& team_;
+  Kind kind_;
   std::string path_;
   InterimName interim_;
   File file_;
 };
+
+// Whether it is a device, a pipe, or an open descriptor such as /dev/stdout. No PendingFile can take the place of one.
+bool names_a_stream(const std::string& path);
 
 }  // namespace ranksight

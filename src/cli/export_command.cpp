@@ -16,7 +16,7 @@ void write_export(ExportFormat format, const Options& options, Session& session)
     session.feed({&sums});
     Output output(options.output);
     export_folded(sums.merged().result(), session.trace(), output);
-    output.flush();
+    output.finish();
     return;
   }
   const Cut cut{session.index(), session.clocks(), session.selection().lanes(session.trace().lanes), options.window};
@@ -26,14 +26,17 @@ void write_export(ExportFormat format, const Options& options, Session& session)
   const SyncGraph graph = session.sync_graph();
   Output output(options.output);
   export_chrome(cut, graph, output);
-  output.flush();
+  output.finish();
 }
 
-ExitStatus run_export(ExportFormat format, const Options& options) {
-  const bool is_stream = format == ExportFormat::chrome || format == ExportFormat::folded;
-  const bool is_special = std::filesystem::exists(options.output) && !std::filesystem::is_regular_file(options.output);
-  if (!is_stream && (options.output.empty() || options.output == "-" || (format == ExportFormat::sqlite && is_special)))
+ExitStatus run_export(ExportFormat format, Options options) {
+  const bool can_stream = format == ExportFormat::chrome || format == ExportFormat::folded;
+  const bool is_folder_for_file = format == ExportFormat::sqlite && std::filesystem::is_directory(options.output);
+  if (!can_stream &&
+      (options.output.empty() || options.output == "-" || names_a_stream(options.output) || is_folder_for_file))
     throw UsageError("this format cannot be streamed. Name a file or, for OTF2, a folder with -o.");
+  if (format == ExportFormat::chrome) options.output_kind = OutputKind::chrome_export;
+  if (format == ExportFormat::otf2) check_otf2_output(options.output);
   Session session(options, format == ExportFormat::folded ? Access::one_pass : Access::by_time);
   write_export(format, options, session);
   return session.finish();

@@ -1,6 +1,8 @@
 // The commands that make and remove indexes.
 #include <fmt/format.h>
 
+#include "base/pending_file.hpp"
+#include "cli/outputs.hpp"
 #include "cli/session.hpp"
 #include "cli/show.hpp"
 #include "views/cache.hpp"
@@ -9,15 +11,17 @@
 namespace ranksight {
 namespace {
 
-ExitStatus run_index(const Options& options) {
+ExitStatus run_index(Options options) {
   refuse_filters(options, "index");
   Options of_index = options;
   of_index.output.clear();
   if (!options.output.empty()) {
-    if (options.output == "-")
-      throw UsageError("an index cannot go to standard output. Name a file, as in -o run.rsight.");
+    if (options.output == "-" || names_a_stream(options.output))
+      throw UsageError("an index cannot go to standard output, a pipe or a device. Name a file, as in -o run.rsight.");
     Source source(options);
-    source.refuse_to_overwrite(options.output);
+    options.output_kind = OutputKind::index;
+    check_outputs(options, source);
+    const FileWatch watch(files_to_watch(source, options));
     ProgressBar bar(options.quiet);
     source.make_index(options.output, bar.progress());
     of_index.inputs = {options.output};
@@ -33,6 +37,7 @@ ExitStatus run_cache(const Options& options) {
   const std::string& action = options.inputs.front();
   if (options.inputs.size() > 1 || (action != "list" && action != "clear"))
     throw UsageError("say `cache list` or `cache clear`.");
+  refuse_to_replace_trace(options.output);
   const Cache cache(options.workspace);
   const std::string folder = options.workspace.cache_path();
   const std::vector<CacheEntry> entries = cache.entries();

@@ -6,6 +6,7 @@
 #include "base/parallel.hpp"
 #include "base/workspace.hpp"
 #include "cli/flags.hpp"
+#include "guard/traces.hpp"
 #include "render/answer.hpp"
 
 namespace ranksight {
@@ -15,7 +16,9 @@ struct Options {
   std::vector<std::string> inputs;
   OutputFormat format = OutputFormat::text;
   std::string output;
-  Window window;  // in the run's time
+  OutputKind output_kind = OutputKind::other;
+  std::vector<std::string> further_outputs;  // the files that the command's own flags name
+  Window window;                             // in the run's time
   std::string ranks;
   std::string hosts;
   Top top;

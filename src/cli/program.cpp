@@ -7,6 +7,7 @@
 #include <new>
 
 #include "base/error.hpp"
+#include "base/file_watch.hpp"
 #include "base/unicode.hpp"
 #include "cli/arguments.hpp"
 #include "store/container.hpp"
@@ -22,6 +23,7 @@ ExitStatus run_past_damaged_cache(const Command& command, const Options& options
     try {
       return command.run(options);
     } catch (const BadIndex& bad) {
+      refuse_changed_files();
       if (bad.cache_entry().empty() || removed == most_entries_used) throw;
       std::remove(bad.cache_entry().c_str());
       if (is_team)
@@ -56,9 +58,9 @@ Ending run_program(std::string_view name, std::span<char*> arguments, std::span<
   } catch (const UsageError& error) {
     return {ExitStatus::wrong_usage, error.what()};
   } catch (const std::bad_alloc&) {
-    return {ExitStatus::unusable_input, "out of memory. Try a lower --memory or fewer --jobs."};
+    return {ExitStatus::unusable_input, cause_of(Error("out of memory. Try a lower --memory or fewer --jobs."))};
   } catch (const std::exception& error) {
-    return {ExitStatus::unusable_input, error.what()};
+    return {ExitStatus::unusable_input, cause_of(error)};
   }
 }
 

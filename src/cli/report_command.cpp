@@ -1,4 +1,3 @@
-#include <filesystem>
 #include <memory>
 
 #include "base/units.hpp"
@@ -18,16 +17,10 @@ struct ReportOptions {
   FabricLook look;
 };
 
-bool is_same_place(const std::string& left, const std::string& right) {
-  const auto place = [](const std::string& path) { return std::filesystem::absolute(path).lexically_normal(); };
-  return !left.empty() && !right.empty() && place(left) == place(right);
-}
-
-ExitStatus run_report(const ReportOptions& own, const Options& options) {
-  if (own.html == "-" || is_same_place(own.html, options.output))
-    throw UsageError("--html needs a file of its own, as in --html report.html.");
+ExitStatus run_report(const ReportOptions& own, Options options) {
+  if (own.html == "-") throw UsageError("--html needs a file of its own, as in --html report.html.");
+  options.further_outputs = {own.html};
   Session session(options, Access::judged);
-  session.source().refuse_to_overwrite(own.html);
   const Trace& trace = session.trace();
   SyncGraph graph;
   Report report = make_report(session, {options.window, own.step, own.by_host}, graph);
@@ -40,7 +33,7 @@ ExitStatus run_report(const ReportOptions& own, const Options& options) {
   if (!own.html.empty()) {
     Output page(own.html);
     write_report_page(report, frames, own.look, trace, session.warnings(), page);
-    page.flush();
+    page.finish();
   }
   if (!own.fail_on_finding || report.verdict.findings.empty()) return status;
   std::fputs("ranksight: there is a finding, and --fail-on-finding was given.\n", stderr);

@@ -4,6 +4,7 @@
 
 #include "align/sync_collector.hpp"
 #include "base/units.hpp"
+#include "cli/outputs.hpp"
 #include "cli/show.hpp"
 #include "store/stored_clocks.hpp"
 
@@ -17,15 +18,21 @@ Selection checked_selection(const Options& options) {
 
 }  // namespace
 
+std::vector<std::string> files_to_watch(const Source& source, const Options& options) {
+  // What is not cached is a pipe, an index, whose mapping is watched, or the recording of a job that still runs.
+  return source.is_cached() && options.workspace.team->leads() ? source.paths() : std::vector<std::string>();
+}
+
 Session::Session(const Options& options, Access access, const Watcher& watcher)
     : options_(options),
       repairs_clocks_(options.repair_clocks && (access != Access::one_pass || !options.window.is_everything())),
       selection_(checked_selection(options)),
       source_(options),
       bar_(options.quiet, watcher.on_progress) {
-  source_.refuse_to_overwrite(options.output);
+  check_outputs(options, source_);
   if (watcher.on_inputs_found) watcher.on_inputs_found();
   index_file_ = source_.find_index();
+  if (!index_file_) input_watch_.emplace(files_to_watch(source_, options));
   // Time 0 is known only at the end of the input, so a window too is cut from an index.
   const bool needs_index = access >= (source_.is_fabric_test() ? Access::by_time : Access::judged);
   if (!index_file_ && (needs_index || !options.window.is_everything())) {
@@ -33,6 +40,7 @@ Session::Session(const Options& options, Access access, const Watcher& watcher)
   }
   if (!index_file_ && !source_.is_shared_out()) team().disband();
   if (!index_file_) return;
+  end_reading();
   index_ = std::make_unique<Index>(*index_file_, source_.is_cached());
   if (outline().timeline == Timeline::summed &&
       (access == Access::by_time || access == Access::drawn || !options.window.is_everything())) {
@@ -42,6 +50,11 @@ Session::Session(const Options& options, Access access, const Watcher& watcher)
   }
   set_clocks(repairs_clocks_ ? read_clock_repair(*index_) : ClockRepair{});
   warn_if_outside_run(options.window);
+}
+
+void Session::end_reading() {
+  input_watch_.reset();
+  refuse_changed_files();
 }
 
 void Session::set_clocks(const ClockRepair& repair) {
@@ -87,6 +100,7 @@ void Session::feed(const std::vector<Consumer*>& consumers) {
     to_leader_ = source_.read(trace_, all, progress());
     set_clocks({});
   }
+  end_reading();
 }
 
 Census Session::take_census(std::vector<Consumer*> others) {

@@ -6,6 +6,7 @@
 
 #include "align/clock_repair.hpp"
 #include "analysis/census.hpp"
+#include "base/file_watch.hpp"
 #include "cli/command.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/source.hpp"
@@ -27,6 +28,9 @@ struct Watcher {
   Progress::Listener on_progress{};
 };
 
+// Those that must not change while they are read.
+std::vector<std::string> files_to_watch(const Source& source, const Options& options);
+
 // One run as a command sees it: opens the input, feeds it to the command's analyses, and shows the answer.
 class Session {
  public:
@@ -39,7 +43,6 @@ class Session {
   const Trace& outline() const { return index_ ? index_->outline() : trace_; }
 
   const Selection& selection() const { return selection_; }
-  const Source& source() const { return source_; }
   const Index& index() const { return *index_; }
   const File& index_file() const { return *index_file_; }
   Progress& progress() { return bar_.progress(); }
@@ -92,12 +95,14 @@ class Session {
 
  private:
   Team& team() const { return *options_.workspace.team; }
+  void end_reading();
   void set_clocks(const ClockRepair& repair);
 
   const Options& options_;
   bool repairs_clocks_;
   Selection selection_;
   Source source_;
+  std::optional<FileWatch> input_watch_;  // until the input has been read
   ProgressBar bar_;
   Trace trace_;  // of an input that is read straight into the analyses
   IdMap to_leader_;

@@ -19,6 +19,8 @@ class Source {
  public:
   explicit Source(const Options& options);
 
+  const std::vector<std::string>& paths() const { return files_; }
+
   // Throws UsageError if `path` is one of the files.
   void refuse_to_overwrite(const std::string& path) const;
 
@@ -49,7 +51,6 @@ class Source {
 
  private:
   bool is_index() const;
-  const std::vector<std::string>& paths() const { return files_; }
   bool find_entry_of_archives();
   void find_files();
   void list_files();

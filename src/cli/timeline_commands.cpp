@@ -66,9 +66,9 @@ FrameQuestion frame_question(const FrameOptions& own, const Options& options, Se
   return question;
 }
 
-ExitStatus run_frame(const FrameOptions& own, const Options& options) {
+ExitStatus run_frame(const FrameOptions& own, Options options) {
+  options.further_outputs = {own.png};
   Session session(options, Access::drawn);
-  session.source().refuse_to_overwrite(own.png);
   FrameEngine engine(session.index(), session.clocks(), session.selection(), options.workspace, session.progress());
   Frame frame;
   engine.draw(frame_question(own, options, session), frame);

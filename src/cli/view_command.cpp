@@ -5,8 +5,10 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <filesystem>
 
+#include "base/replacing.hpp"
 #include "base/text.hpp"
 #include "base/unicode.hpp"
 #include "cli/reporting.hpp"
@@ -25,9 +27,13 @@ struct ViewOptions {
 // For the signal handler, which may only read what is ready.
 std::array<std::string, 2> files_to_remove;
 
+extern "C" void remove_viewer_files() {
+  for (const std::string& path : files_to_remove) ::unlink(path.c_str());
+}
+
 // An index that is half made has no name yet, so nothing else needs tidying.
 extern "C" void stop_serving(int /*signal*/) {
-  for (const std::string& path : files_to_remove) ::unlink(path.c_str());
+  remove_viewer_files();
   ::_exit(0);
 }
 
@@ -39,9 +45,12 @@ void stop_on_signals() {
 
 // Through a private file, since every user of a login node can read a command line.
 void open_browser(const std::string& url, const Workspace& workspace) {
-  std::string path = files_to_remove[1] = fmt::format("{}/.view-{}.html", workspace.cache_folder(), ::getpid());
-  File(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR), path)
-      .write_at(0, fmt::format(R"(<meta http-equiv="refresh" content="0;url={}">)", url));
+  constexpr std::string_view ending = ".html";
+  std::string path = fmt::format("{}/.view-XXXXXX{}", workspace.cache_folder(), ending);
+  const int descriptor = ::mkostemps(path.data(), ending.size(), O_CLOEXEC);
+  if (descriptor < 0) refuse_to_write(path);
+  files_to_remove[1] = path;
+  File(descriptor, path).write_at(0, fmt::format(R"(<meta http-equiv="refresh" content="0;url={}">)", url));
   std::string program = "xdg-open";
   const std::array<char*, 3> words = {program.data(), path.data(), nullptr};
   pid_t child = 0;
@@ -87,6 +96,8 @@ ExitStatus run_view(const ViewOptions& own, const Options& options) {
   const auto start_serving = [&] {
     viewer.emplace(own.address, options.jobs);
     files_to_remove[0] = own.address.socket_path;
+    std::atexit(remove_viewer_files);
+    std::at_quick_exit(remove_viewer_files);
     stop_on_signals();
     announce(viewer->server(), own, options);
   };

@@ -25,8 +25,13 @@ std::string stem_of(const std::string& input) {
   return stem;
 }
 
-ExitStatus run_windows(const std::string& folder, const Options& options) {
+ExitStatus run_windows(const std::string& folder, Options options) {
   refuse_filters(options, "windows");
+  const auto file_of = [&](const Workload& workload) -> std::string {
+    return fs::path(folder) / fmt::format("{}_{}.dat", stem_of(options.inputs.front()), workload.name);
+  };
+  // Every run's workloads have the same names.
+  std::ranges::transform(workloads_of({0, 1, 0}), std::back_inserter(options.further_outputs), file_of);
   Session session(options, Access::placed);
   const Census census = session.take_census();
   const std::optional<TimeTree> tree = time_tree_of(session.outline(), census);
@@ -35,8 +40,7 @@ ExitStatus run_windows(const std::string& folder, const Options& options) {
   for (const Workload& workload : workloads) {
     std::error_code ignored;  // writing tells the cause
     fs::create_directories(folder, ignored);
-    files.push_back(fs::path(folder) / fmt::format("{}_{}.dat", stem_of(options.inputs.front()), workload.name));
-    session.source().refuse_to_overwrite(files.back());
+    files.push_back(file_of(workload));
     write_file(files.back(), window_file_bytes(workload));
   }
   return session.show(windows_answer(tree, workloads, files));

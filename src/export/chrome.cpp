@@ -34,7 +34,8 @@ class ChromeWriter final : public CallListener {
     }
   }
 
-  // Each end of a flow lies within its call, so that a viewer ties it to that.
+  // Each end of a flow lies within its call, so that a viewer ties it to that. But no flow runs backwards: clock repair
+  // may have a receive end just as its send begins, and leaves more where clocks drift.
   void write_messages(const SyncGraph& graph) {
     const auto main_lane = [&](std::uint32_t rank) { return trace_.lanes.lanes_at(rank).front(); };
     const auto is_exported = [&](std::uint32_t rank, const SyncCall& call, Time time) {
@@ -46,7 +47,8 @@ class ChromeWriter final : public CallListener {
       for (const Link& link : graph.ranks[to.rank].links_of(to.call)) {
         const CallRef& from = link.cause;
         const Time sent = graph[from].begin + cut_.shift_of(main_lane(from.rank));
-        const Time received = std::max(receive.begin, receive.end - 1) + cut_.shift_of(main_lane(to.rank));
+        const Time received =
+            std::max(sent, std::max(receive.begin, receive.end - 1) + cut_.shift_of(main_lane(to.rank)));
         if (!link.is_message || !is_exported(from.rank, graph[from], sent) || !is_exported(to.rank, receive, received))
           continue;
         const std::string flow = fmt::format(R"("name":"message","cat":"message","id":{})", ++flows);
@@ -73,7 +75,7 @@ class ChromeWriter final : public CallListener {
 }  // namespace
 
 void export_chrome(const Cut& cut, const SyncGraph& graph, Output& output) {
-  output.write(R"({"displayTimeUnit":"ns","traceEvents":[)");
+  output.write(chrome_export_start);
   ChromeWriter writer(cut, output);
   for (const LaneId lane : cut.lanes) writer.write_lane(lane);
   writer.write_messages(graph);

@@ -8,9 +8,15 @@
 
 namespace ranksight {
 
+// By this start a Chrome file is known as our own export.
+constexpr std::string_view chrome_export_start = R"({"ranksightExport":1,"displayTimeUnit":"ns","traceEvents":[)";
+
 void export_chrome(const Cut& cut, const SyncGraph& graph, Output& output);
-void export_otf2(const Cut& cut, const std::string& path);
 void export_sqlite(const Cut& cut, const std::string& path);
+
+// `path` is a folder or NAME.otf2. An archive that is there already is refused, which the check does before any work.
+void check_otf2_output(const std::string& path);
+void export_otf2(const Cut& cut, const std::string& path);
 
 // Of a profile by call path.
 void export_folded(const Profile& profile, const Trace& trace, Output& output);

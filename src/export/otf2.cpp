@@ -5,6 +5,8 @@
 #include <set>
 
 #include "export/exports.hpp"
+#include "export/otf2_operations.hpp"
+#include "export/pending_archive.hpp"
 
 #if RANKSIGHT_HAS_OTF2
 #include <otf2/otf2.h>
@@ -18,30 +20,58 @@ namespace {
 constexpr OTF2_CommRef otf2_world = 0;
 constexpr OTF2_RmaWinRef otf2_window = 0;
 
-OTF2_CollectiveOp operation_for(Collective kind) {
-  if (kind == Collective::barrier) return OTF2_COLLECTIVE_OP_BARRIER;
-  if (kind == Collective::all_reduce) return OTF2_COLLECTIVE_OP_ALLREDUCE;
-  if (kind == Collective::from_root) return OTF2_COLLECTIVE_OP_BCAST;
-  return kind == Collective::to_root ? OTF2_COLLECTIVE_OP_REDUCE : OTF2_COLLECTIVE_OP_ALLTOALL;
-}
+// libotf2 gathers smaller chunks in a buffer of this size, which it frees and then uses again if the disk is full.
+constexpr std::uint64_t event_chunk_size = std::uint64_t{4} << 20U;
+
+// OTF2 3 has added a last argument to several definitions.
+#if OTF2_VERSION_MAJOR >= 3
+#define SINCE_OTF2_3(argument) , argument
+#else
+#define SINCE_OTF2_3(argument)
+#endif
 
 OTF2_RegionRole role_for(const FunctionKind& kind) {
   if (kind.category == Category::synchronisation) return OTF2_REGION_ROLE_BARRIER;
   if (kind.category == Category::io) return OTF2_REGION_ROLE_FILE_IO;
   if (kind.category != Category::communication) return OTF2_REGION_ROLE_FUNCTION;
-  return kind.collective == Collective::none ? OTF2_REGION_ROLE_POINT2POINT : OTF2_REGION_ROLE_COLL_OTHER;
+  if (kind.collective == Collective::none) return OTF2_REGION_ROLE_POINT2POINT;
+  if (kind.collective == Collective::from_root) return OTF2_REGION_ROLE_COLL_ONE2ALL;
+  if (kind.collective == Collective::to_root) return OTF2_REGION_ROLE_COLL_ALL2ONE;
+  return kind.collective == Collective::other ? OTF2_REGION_ROLE_COLL_OTHER : OTF2_REGION_ROLE_COLL_ALL2ALL;
 }
+
+// libotf2 reports some failed writes only to its callback, and then returns success.
+class ReportedFailure {
+ public:
+  ReportedFailure() : earlier_(OTF2_Error_RegisterCallback(remember, &first_)) {}
+  ReportedFailure(const ReportedFailure&) = delete;
+  ReportedFailure& operator=(const ReportedFailure&) = delete;
+  ~ReportedFailure() { OTF2_Error_RegisterCallback(earlier_, nullptr); }
+
+  OTF2_ErrorCode or_else(OTF2_ErrorCode returned) const { return first_ == OTF2_SUCCESS ? returned : first_; }
+
+ private:
+  static OTF2_ErrorCode remember(void* first, const char* /*file*/, std::uint64_t /*line*/, const char* /*function*/,
+                                 OTF2_ErrorCode code, const char* /*format*/, va_list /*arguments*/) {
+    OTF2_ErrorCode& kept = *static_cast<OTF2_ErrorCode*>(first);
+    if (kept == OTF2_SUCCESS && code > OTF2_SUCCESS) kept = code;
+    return code;
+  }
+
+  OTF2_ErrorCode first_ = OTF2_SUCCESS;
+  OTF2_ErrorCallback earlier_;
+};
 
 // A location is a lane's place in the cut, and an MPI rank a rank's.
 class Otf2Writer final : public CallListener {
  public:
-  Otf2Writer(const Cut& cut, const std::filesystem::path& anchor)
+  Otf2Writer(const Cut& cut, const std::filesystem::path& anchor, std::string label)
       : cut_(cut),
         trace_(cut.index.trace()),
-        label_(anchor),
+        label_(std::move(label)),
+        operations_(cut),
         archive_(OTF2_Archive_Open(anchor.parent_path().c_str(), anchor.stem().c_str(), OTF2_FILEMODE_WRITE,
-                                   OTF2_CHUNK_SIZE_EVENTS_DEFAULT, OTF2_CHUNK_SIZE_MAX, OTF2_SUBSTRATE_POSIX,
-                                   OTF2_COMPRESSION_NONE),
+                                   event_chunk_size, OTF2_CHUNK_SIZE_MAX, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE),
                  OTF2_Archive_Close) {
     static const OTF2_FlushCallbacks flushing{
         [](void*, OTF2_FileType, OTF2_LocationRef, void*, bool) -> OTF2_FlushType { return OTF2_FLUSH; }, nullptr};
@@ -87,11 +117,11 @@ class Otf2Writer final : public CallListener {
 
   void transfer(const Transfer& one) override {
     const auto peer = places_.find(one.peer);
-    if (one.collective != Collective::none && one.collective != Collective::other) {
+    if (const std::optional<OTF2_CollectiveOp> operation = operations_.of(one)) {
       check(OTF2_EvtWriter_MpiCollectiveBegin(events_, nullptr, stamp(one.began)));
-      check(OTF2_EvtWriter_MpiCollectiveEnd(events_, nullptr, stamp(one.time), operation_for(one.collective),
-                                            joined(one), peer == places_.end() ? OTF2_UNDEFINED_UINT32 : peer->second,
-                                            one.bytes, one.bytes));
+      check(OTF2_EvtWriter_MpiCollectiveEnd(events_, nullptr, stamp(one.time), *operation, joined(one),
+                                            peer == places_.end() ? OTF2_UNDEFINED_UINT32 : peer->second, one.bytes,
+                                            one.bytes));
     }
     if (peer == places_.end() || one.internal) return;
     const auto tag = static_cast<std::uint32_t>(one.tag);
@@ -110,10 +140,10 @@ class Otf2Writer final : public CallListener {
   }
 
  private:
-  void check(OTF2_ErrorCode status) const {
-    if (status != OTF2_SUCCESS) {
-      throw Error(
-          fmt::format("cannot write {}: {}. The archive is not whole.", label_, OTF2_Error_GetDescription(status)));
+  void check(OTF2_ErrorCode returned) const {
+    if (const OTF2_ErrorCode status = failure_.or_else(returned); status != OTF2_SUCCESS) {
+      throw Error(fmt::format("cannot write {}: {}. Make room, or name another folder.", label_,
+                              OTF2_Error_GetDescription(status)));
     }
   }
 
@@ -138,8 +168,8 @@ class Otf2Writer final : public CallListener {
   }
 
   void define_clock_and_regions() {
-    check(OTF2_GlobalDefWriter_WriteClockProperties(definitions_, 1'000'000'000, 0,
-                                                    static_cast<std::uint64_t>(last_) + 1, OTF2_UNDEFINED_TIMESTAMP));
+    check(OTF2_GlobalDefWriter_WriteClockProperties(
+        definitions_, 1'000'000'000, 0, static_cast<std::uint64_t>(last_) + 1 SINCE_OTF2_3(OTF2_UNDEFINED_TIMESTAMP)));
     for (std::uint32_t id = 1; id < trace_.functions.size(); ++id) {
       const Function& function = trace_.functions[FunctionId{id}];
       const Site& site = trace_.sites[function.defined_at];
@@ -162,8 +192,8 @@ class Otf2Writer final : public CallListener {
       if (is_new)
         check(OTF2_GlobalDefWriter_WriteSystemTreeNode(definitions_, node->second, text(host), text("node"), 0));
       check(OTF2_GlobalDefWriter_WriteLocationGroup(definitions_, place, text(fmt::format("Rank {}", rank)),
-                                                    OTF2_LOCATION_GROUP_TYPE_PROCESS, node->second,
-                                                    OTF2_UNDEFINED_LOCATION_GROUP));
+                                                    OTF2_LOCATION_GROUP_TYPE_PROCESS,
+                                                    node->second SINCE_OTF2_3(OTF2_UNDEFINED_LOCATION_GROUP)));
     }
     for (std::size_t location = 0; location < cut_.lanes.size(); ++location) {
       const Lane& lane = trace_.lanes[cut_.lanes[location]];
@@ -187,15 +217,17 @@ class Otf2Writer final : public CallListener {
       define_group(number + 1, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_GROUP_FLAG_GLOBAL_MEMBERS,
                    {members.begin(), members.end()});
       check(OTF2_GlobalDefWriter_WriteComm(definitions_, number, text(number == otf2_world ? "MPI_COMM_WORLD" : ""),
-                                           number + 1, OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE));
+                                           number + 1, OTF2_UNDEFINED_COMM SINCE_OTF2_3(OTF2_COMM_FLAG_NONE)));
     }
-    check(OTF2_GlobalDefWriter_WriteRmaWin(definitions_, otf2_window, text("window"), otf2_world,
-                                           OTF2_RMA_WIN_FLAG_NONE));
+    check(OTF2_GlobalDefWriter_WriteRmaWin(definitions_, otf2_window, text("window"),
+                                           otf2_world SINCE_OTF2_3(OTF2_RMA_WIN_FLAG_NONE)));
   }
 
   const Cut& cut_;
   const Trace& trace_;
   std::string label_;
+  Otf2Operations operations_;
+  ReportedFailure failure_;
   std::unique_ptr<OTF2_Archive, OTF2_ErrorCode (*)(OTF2_Archive*)> archive_;
   std::map<Rank, std::uint32_t> places_;
   std::vector<std::uint64_t> masters_;  // each rank's first location
@@ -212,22 +244,23 @@ class Otf2Writer final : public CallListener {
 
 }  // namespace
 
+void check_otf2_output(const std::string& path) { PendingArchive::refuse_existing(path); }
+
 void export_otf2(const Cut& cut, const std::string& path) {
-  std::filesystem::path anchor = std::filesystem::absolute(path);
-  if (anchor.extension() != ".otf2") anchor /= "traces.otf2";
-  for (const char* const ending : {".otf2", ".def", ""}) {
-    if (const auto part = std::filesystem::path(anchor).replace_extension(ending); std::filesystem::exists(part))
-      throw Error(fmt::format("{} exists, and is not overwritten. Name a new folder.", part.string()));
-  }
   if (cut.lanes.empty())
     throw Error("an OTF2 archive needs a lane, and there is none to export. `ranksight info` lists them.");
-  Otf2Writer(cut, anchor).write();
+  PendingArchive pending(path);
+  Otf2Writer(cut, pending.interim_anchor(), path).write();
+  pending.commit();
 }
 #else
-void export_otf2(const Cut& /*cut*/, const std::string& /*path*/) {
+void check_otf2_output(const std::string& /*path*/) {
   throw Error(
-      "this ranksight was built without libotf2, so it cannot write OTF2. Export to chrome, or build it with libotf2.");
+      "this ranksight was built without libotf2, so it cannot write OTF2. Export to chrome, or build it with libotf2 "
+      "2.1 or later.");
 }
+
+void export_otf2(const Cut& /*cut*/, const std::string& path) { check_otf2_output(path); }
 #endif
 
 }  // namespace ranksight

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
-#include <unistd.h>
 
 #include <filesystem>
 
@@ -24,16 +23,12 @@ CREATE TABLE transfers (lane INTEGER REFERENCES lanes, operation TEXT, function 
 // It takes its name only when it is whole.
 class SqliteFile {
  public:
-  explicit SqliteFile(std::string path)
-      : path_(std::move(path)), partial_(fmt::format("{}.partial-{}", path_, ::getpid())) {
+  explicit SqliteFile(const std::string& path) : pending_(path, path) {
     sqlite3* opened = nullptr;
-    const int status = ::sqlite3_open(std::filesystem::absolute(partial_).c_str(), &opened);
+    const int status = ::sqlite3_open(std::filesystem::absolute(pending_.interim_path()).c_str(), &opened);
     database_.reset(opened);
     check(status);
   }
-  SqliteFile(const SqliteFile&) = delete;
-  SqliteFile& operator=(const SqliteFile&) = delete;
-  ~SqliteFile() { ::unlink(partial_.c_str()); }
 
   void execute(const char* sql) const { check(::sqlite3_exec(database_.get(), sql, nullptr, nullptr, nullptr)); }
 
@@ -53,7 +48,9 @@ class SqliteFile {
 
   void commit() {
     execute("COMMIT");
-    if (std::rename(partial_.c_str(), path_.c_str()) != 0) fail(last_system_error());
+    inserts_.clear();
+    database_.reset();
+    pending_.commit();
   }
 
  private:
@@ -68,14 +65,12 @@ class SqliteFile {
   }
 
   void check(int status) const {
-    if (status != SQLITE_OK) fail(::sqlite3_errstr(status));
-  }
-  [[noreturn]] void fail(std::string_view cause) const {
-    throw Error(fmt::format("cannot write {}: {}. Name another file.", path_, cause));
+    if (status == SQLITE_OK) return;
+    throw Error(
+        fmt::format("cannot write {}: {}. Name another file.", pending_.file().label(), ::sqlite3_errstr(status)));
   }
 
-  std::string path_;
-  std::string partial_;
+  PendingFile pending_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_{nullptr, ::sqlite3_close};
   std::map<std::string_view, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>> inserts_;
 };

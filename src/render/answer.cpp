@@ -21,7 +21,7 @@ void write_answer(const Answer& answer, std::span<const Warning> warnings, Outpu
                             }});
     json.finish();
   }
-  output.flush();
+  output.finish();
 }
 
 }  // namespace ranksight

@@ -1,13 +1,14 @@
 #pragma once
 
-#include <cstdio>
 #include <memory>
 #include <string>
 #include <string_view>
 
+#include "base/pending_file.hpp"
+
 namespace ranksight {
 
-// Where a result goes. A write that fails is an Error.
+// Where a result goes. A write that fails is an Error, and leaves an older file of that name as it was.
 class Output {
  public:
   // Standard output if `path` is empty or "-".
@@ -19,19 +20,22 @@ class Output {
 
   void write(std::string_view text) {
     buffer_ += text;
-    if (buffer_.size() >= buffer_size && file_) flush();
+    if (buffer_.size() >= buffer_size && file()) drain();
   }
 
-  // Must follow the last write.
-  void flush();
+  // Once, after the last write. Only then does a file get its name.
+  void finish();
 
-  int descriptor() const { return fileno(file_.get()); }
+  int descriptor() const { return file()->descriptor(); }
 
  private:
   static constexpr std::size_t buffer_size = std::size_t{64} * 1024;
 
-  std::string name_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, nullptr};
+  const File* file() const { return pending_ ? &pending_->file() : stream_.get(); }
+  void drain();
+
+  std::unique_ptr<PendingFile> pending_;
+  std::unique_ptr<File> stream_;  // in its place, for standard output, a device or a pipe
   std::string buffer_;
 };
 

@@ -1,10 +1,12 @@
 #include "store/cache.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <ctime>
 #include <filesystem>
 
@@ -19,7 +21,7 @@ namespace {
 constexpr std::string_view entry_suffix = ".rsight-cache";
 constexpr std::int64_t seconds_until_abandoned = std::int64_t{24} * 3600;
 
-// A file that is not there has a state too.
+// A file that is not there has a state too, so its coming and its going both make an entry stale.
 std::uint64_t with_state_of(const std::string& path, std::uint64_t hash) {
   struct stat status{};
   ::stat(path.c_str(), &status);
@@ -51,13 +53,24 @@ std::optional<CacheKey> key_in(const File& file) {
   }
 }
 
-// Another process may remove an entry at any time.
-std::optional<File> open_if_there(const std::string& path) {
-  try {
-    return File::open(path);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
+bool is_own_file(const struct stat& status) { return S_ISREG(status.st_mode) && status.st_uid == ::geteuid(); }
+
+// Nobody else can have read or written it.
+bool is_secret(const File& file) {
+  struct stat status{};
+  return ::fstat(file.descriptor(), &status) == 0 && is_own_file(status) && (status.st_mode & (S_IRWXG | S_IRWXO)) == 0;
+}
+
+// Another process may remove an entry at any time, and another user may then put anything in its place.
+std::optional<File> open_entry(const std::string& path) {
+  File file(::open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOATIME | O_CLOEXEC), path);
+  return is_secret(file) ? std::optional(std::move(file)) : std::nullopt;
+}
+
+// In the access time, because a new modification time would tell those who read the entry that it has changed.
+void note_use(const File& entry) {
+  const std::array<timespec, 2> times = {{{0, UTIME_NOW}, {0, UTIME_OMIT}}};
+  ::futimens(entry.descriptor(), times.data());
 }
 
 }  // namespace
@@ -79,8 +92,12 @@ std::uint64_t Cache::limit() {
   return *bytes;
 }
 
+// Users of one folder have names of their own. One that somebody else has taken all the same is passed over.
 std::string Cache::path_of(const CacheKey& key) const {
-  return fmt::format("{}/{:016x}{}", workspace_.cache_path(), key.name, entry_suffix);
+  for (std::uint64_t name = hash_bytes(std::to_string(::geteuid()), key.name);; ++name) {
+    std::string path = fmt::format("{}/{:016x}{}", workspace_.cache_path(), name, entry_suffix);
+    if (struct stat status{}; ::lstat(path.c_str(), &status) != 0 || is_own_file(status)) return path;
+  }
 }
 
 std::optional<File> Cache::find(const CacheKey& key) const {
@@ -90,12 +107,12 @@ std::optional<File> Cache::find(const CacheKey& key) const {
 }
 
 std::optional<File> Cache::find_here(const CacheKey& key) const {
-  std::optional<File> file = open_if_there(path_of(key));
+  std::optional<File> file = open_entry(path_of(key));
   if (!file) return std::nullopt;
   workspace_.cache_folder();  // refuses one that somebody else could have filled
   const std::optional<CacheKey> found = key_in(*file);
   if (!found || found->name != key.name || found->state != key.state) return std::nullopt;
-  ::futimens(file->descriptor(), nullptr);
+  note_use(*file);
   return file;
 }
 
@@ -104,7 +121,7 @@ File Cache::add(const CacheKey& key, const std::function<void(ContainerWriter&)>
   const std::string path = path_of(key);
   PendingFile pending(path,
                       fmt::format("in the cache folder {} (name another with --cache DIR)", workspace_.cache_folder()),
-                      *workspace_.team);
+                      *workspace_.team, PendingFile::Kind::secret);
   ContainerWriter writer(pending.file(), *workspace_.team);
   write(writer);
   std::string bytes;
@@ -114,8 +131,14 @@ File Cache::add(const CacheKey& key, const std::function<void(ContainerWriter&)>
   out.text(key.about);
   writer.add_section("KEY ", bytes);
   writer.seal();
-  pending.commit();
-  if (workspace_.team->leads()) shrink_to(most, path);
+  note_use(pending.file());
+  // Some file systems give a file another owner or mode than was asked for. There the entry serves this command alone.
+  if (workspace_.team->any(!is_secret(pending.file()))) {
+    pending.file().synchronise();
+  } else {
+    pending.commit();
+    if (workspace_.team->leads()) shrink_to(most, path);
+  }
   return {::dup(pending.file().descriptor()), path};
 }
 
@@ -125,12 +148,12 @@ std::vector<CacheEntry> Cache::files() const {
   for (const auto& item : std::filesystem::directory_iterator(workspace_.cache_path(), ignored)) {
     const std::string path = fmt::format("{}/{}", workspace_.cache_path(), item.path().filename().string());
     struct stat status{};
-    if (::lstat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
+    if (::lstat(path.c_str(), &status) != 0 || !is_own_file(status)) continue;
     const bool abandoned = file_name(path).starts_with(PendingFile::prefix) &&
                            status.st_mtime < std::time(nullptr) - seconds_until_abandoned;
     if (abandoned || path.ends_with(entry_suffix)) {
       found.push_back({path, "", static_cast<std::uint64_t>(status.st_size),
-                       status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec});
+                       status.st_atim.tv_sec * 1'000'000'000 + status.st_atim.tv_nsec});
     }
   }
   std::ranges::sort(found, {},
@@ -141,9 +164,9 @@ std::vector<CacheEntry> Cache::files() const {
 std::vector<CacheEntry> Cache::entries() const {
   std::vector<CacheEntry> found = files();
   for (CacheEntry& entry : found) {
-    const std::optional<File> file = open_if_there(entry.path);
+    const std::optional<File> file = open_entry(entry.path);
     const std::optional<CacheKey> key = file ? key_in(*file) : std::nullopt;
-    entry.about = key ? key->about : "(damaged)";
+    entry.about = key ? key->about : "(damaged, or not private)";
   }
   return found;
 }

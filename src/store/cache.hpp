@@ -25,14 +25,15 @@ struct CacheKey {
   std::uint64_t state = 0;  // an entry made in another state is stale
   std::string about;
 
-  // Of what is made from these files as they are now, by this very program.
+  // Of what is made from these files as they are now, by this very program. A file need not exist.
   static CacheKey of_files(std::span<const std::string> paths, std::string about);
 
   static auto members(auto& self) { return std::tie(self.name, self.state, self.about); }
 };
 
 // Containers that can be made again. Processes may share a cache; the least recently used entries go when it outgrows
-// its limit. All of the workspace's team find and add together.
+// its limit. Users may share a folder: each sees only their own entries. All of the workspace's team find and add
+// together.
 class Cache {
  public:
   explicit Cache(const Workspace& workspace) : workspace_(workspace) {}
@@ -46,7 +47,7 @@ class Cache {
   // The most recently used first.
   std::vector<CacheEntry> entries() const;
 
-  // Removes the entries, and nothing else that is in the folder.
+  // Removes this user's entries, and nothing else that is in the folder.
   void clear() const { shrink_to(0, ""); }
 
   // $RANKSIGHT_CACHE_LIMIT, or the default.

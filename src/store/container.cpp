@@ -105,7 +105,7 @@ const File& Container::flushed(ContainerWriter& writer) {
 
 Container::Container(ContainerWriter& writer)
     : label_(writer.file_.label()),
-      map_(flushed(writer)),
+      map_(flushed(writer), MappedFile::Writer::this_program),
       data_(map_.bytes()),
       checked_(data_.size() / page_size / 64 + 1) {
   std::ranges::fill(checked_, ~std::uint64_t{0});

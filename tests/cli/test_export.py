@@ -77,3 +77,44 @@ def test_sqlite_has_the_profile_and_answers_the_manuals_queries(tmp_path):
 def test_folded_stacks_keep_a_name_to_one_frame(tmp_path):
     job = chrome_job(tmp_path, [[("main", 0, 10), ("a;b\nc", 2, 3)]])
     assert ranksight("export", job, "--to", "folded").stdout.splitlines() == ["main 7000", "main;a:b\\x0ac 3000"]
+
+
+def operations_in(archive):
+    if not shutil.which("otf2-print"):
+        pytest.skip("there is no otf2-print")
+    printed = subprocess.run(["otf2-print", "-Werror", "-L", "0", archive / "traces.otf2"], check=True,
+                             capture_output=True, text=True).stdout
+    return re.findall(r"Operation: (\w+)", printed)
+
+
+def test_each_collective_has_its_own_otf2_operation(tmp_path):
+    calls = ("Barrier Bcast Gather Gatherv Scatter Scatterv Allgather Allgatherv Alltoall Alltoallv Alltoallw "
+             "Allreduce Reduce Reduce_scatter Reduce_scatter_block Scan Exscan").split()
+    wanted = {**{f"MPI_{call}": call.upper() for call in calls}, "MPI_Gather_c": "GATHER", "mpi_scatter_": "SCATTER",
+              "nccl:all_gather": "ALLGATHER", "gloo:broadcast": "BCAST"}
+    chrome_job(tmp_path, [[(name, 10 * at, 5) for at, name in enumerate(wanted)]] * 2)
+    ranksight("export", tmp_path, "--to", "otf2", "-o", tmp_path / "out")
+    assert operations_in(tmp_path / "out") == list(wanted.values())
+
+
+@pytest.mark.parametrize("cut", [[], ["--until", "95us"]])
+def test_a_paraver_collective_is_known_by_its_call_and_not_by_its_state(tmp_path, cut):
+    labels = shutil.copytree(FIXTURES / "paraver" / "two_ranks", tmp_path / "run") / "run.pcf"
+    labels.write_text(labels.read_text().replace("MPI_Barrier", "MPI_Gatherv"))
+    ranksight("export", tmp_path / "run", "--to", "otf2", "-o", tmp_path / "out", *cut)
+    assert operations_in(tmp_path / "out") == ["GATHERV"]
+
+
+def test_making_a_communicator_or_a_window_is_no_exchange_of_data(tmp_path):
+    ranksight("export", FIXTURES / "recording" / "version1", "--to", "otf2", "-o", tmp_path / "out")
+    assert set(operations_in(tmp_path / "out")) == {"ALLGATHER", "BARRIER", "CREATE_HANDLE",
+                                                    "CREATE_HANDLE_AND_ALLOCATE"}
+
+
+def test_no_flow_ends_before_it_starts_once_the_clocks_are_repaired():
+    """The repair has two receives end at the very time at which their sends begin."""
+    done = ranksight("export", FIXTURES / "mpe" / "subcomm.clog2.gz", "--to", "chrome")
+    assert done.stdout.startswith('{"ranksightExport":1,"displayTimeUnit":"ns","traceEvents":[')
+    events = json.loads(done.stdout)["traceEvents"]
+    starts, ends = ({event["id"]: event["ts"] for event in events if event["ph"] == phase} for phase in "sf")
+    assert "clock skew" in done.stderr and min(ends[flow] - starts[flow] for flow in starts) == 0

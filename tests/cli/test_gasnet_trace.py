@@ -169,7 +169,7 @@ def test_output_file(tmp_path):
     assert (tmp_path / "out").read_text() == gasnet_trace(trace).stdout
     assert "is an input" in gasnet_trace("-o", "./trace", trace, cwd=tmp_path, status=1).stderr
     assert trace.read_text() == put(8)
-    assert "cannot be written" in gasnet_trace("-o", tmp_path / "no" / "out", trace, status=1).stderr
+    assert "cannot write" in gasnet_trace("-o", tmp_path / "no" / "out", trace, status=1).stderr
 
 
 @pytest.mark.parametrize("content, cause", [("", "empty"), ("3> 2 is true\n", "not a recognised trace")])

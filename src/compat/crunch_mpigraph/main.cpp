@@ -7,10 +7,12 @@
 #include <filesystem>
 
 #include "base/error.hpp"
+#include "base/file_watch.hpp"
 #include "base/text.hpp"
 #include "base/unicode.hpp"
 #include "compat/crunch_mpigraph/bitmap.hpp"
 #include "compat/crunch_mpigraph/options.hpp"
+#include "guard/traces.hpp"
 #include "read/job.hpp"
 #include "read/mpigraph/mpigraph.hpp"
 #include "verdict/fabric_verdict.hpp"
@@ -38,14 +40,36 @@ std::string rank_map(const FabricTest& test) {
   return text;
 }
 
-std::string made_folder(std::string input) {
+// Beside the page.
+const std::vector<std::string>& linked_files() {
+  static const std::vector<std::string> names = {"map.txt", "send.bmp", "recv.bmp", "send_hist.png", "recv_hist.png"};
+  return names;
+}
+
+std::string checked_folder(std::string input) {
   while (input.size() > 1 && input.ends_with('/')) input.pop_back();
   std::string folder = input + "_html";
+  refuse_to_replace_trace(folder + "/index.html");
+  for (const std::string& name : linked_files()) refuse_to_replace_trace(fmt::format("{}/{}", folder, name));
+  return folder;
+}
+
+void make_folder(const std::string& folder) {
   std::error_code failure;
   std::filesystem::create_directory(folder, failure);
-  if (!failure) return folder;
+  if (!failure) return;
   throw Error(fmt::format("{}: cannot be made: {}. Copy the input to a folder that you may write to.", folder,
                           failure.message()));
+}
+
+void read_tests(const Options& options, Trace& trace) {
+  Consumers nobody({});
+  const Workspace workspace;
+  Progress progress;
+  Reading reading{trace, nobody, workspace, progress};
+  const Job job = find_job(options.inputs, {&mpigraph::format, 1});
+  const FileWatch watch(paths_of(job.inputs));
+  job.read(reading);
 }
 
 void write_pictures(const FabricSummary& fabric, Direction direction, const FabricLook& look,
@@ -54,17 +78,14 @@ void write_pictures(const FabricSummary& fabric, Direction direction, const Fabr
   Output bitmap(stem + ".bmp");
   write_bitmap(fabric.shown->table(direction), look.scale_max.value_or(fabric.of(direction).max), look.by_distance,
                bitmap);
-  bitmap.flush();
+  bitmap.finish();
   write_file(stem + "_hist.png", histogram_png(bandwidth_histogram(fabric, direction, look)));
 }
 
 void crunch(const Options& options) {
+  const std::string folder = checked_folder(options.inputs.front());
   Trace trace;
-  Consumers nobody({});
-  const Workspace workspace;
-  Progress progress;
-  Reading reading{trace, nobody, workspace, progress};
-  find_job(options.inputs, {&mpigraph::format, 1}).read(reading);
+  read_tests(options, trace);
   const std::vector<Warning> warnings = trace.diagnostics.warnings();
   for (const Warning& warning : warnings) tell("warning: " + warning.text);
 
@@ -72,24 +93,21 @@ void crunch(const Options& options) {
   report.inputs = options.inputs;
   const FabricSummary& fabric = report.fabric.emplace(summarise_fabric(trace.fabric, !options.by_rank));
   if (fabric.hosts->size() == 1 && !options.by_rank) tell("the test ran on one host, so the report is by rank.");
-  const FabricLook look{options.max,
-                        options.by_distance,
-                        options.zoom,
-                        {{"Date", date_of(options.inputs.front())}},
-                        {"map.txt", "send.bmp", "recv.bmp", "send_hist.png", "recv_hist.png"}};
-  const std::string folder = made_folder(options.inputs.front());
+  const FabricLook look{
+      options.max, options.by_distance, options.zoom, {{"Date", date_of(options.inputs.front())}}, linked_files()};
+  make_folder(folder);
   report.verdict = judge_fabric(fabric);
   parallel_for(directions.size(), [&](std::size_t at) { write_pictures(fabric, directions.at(at), look, folder); });
   write_file(folder + "/map.txt", rank_map(*fabric.shown));
   Output index(folder + "/index.html");
   write_report_page(report, {}, look, trace, warnings, index);
-  index.flush();
+  index.finish();
 
   Output output("");
   Page page(output, Terminal::at(output.descriptor()));
   print_verdict(report.verdict, report.inputs, page);
   page.raw_line(printable(fmt::format("Report complete: {}/index.html", folder)));
-  output.flush();
+  output.finish();
 }
 
 int run(std::span<char* const> arguments) {
@@ -105,7 +123,7 @@ int run(std::span<char* const> arguments) {
     tell(fmt::format("{} See crunch_mpiGraph -help.", error.what()));
     return 2;
   } catch (const std::exception& error) {
-    tell(error.what());
+    tell(cause_of(error));
     return 1;
   }
 }

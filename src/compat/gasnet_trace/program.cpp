@@ -7,11 +7,14 @@
 #include <filesystem>
 
 #include "base/error.hpp"
+#include "base/file_watch.hpp"
 #include "base/text.hpp"
 #include "base/unicode.hpp"
 #include "compat/gasnet_trace/layout.hpp"
+#include "guard/traces.hpp"
 #include "read/flaws.hpp"
 #include "read/job.hpp"
+#include "render/output.hpp"
 
 namespace ranksight::gasnet_trace {
 namespace {
@@ -19,27 +22,6 @@ namespace {
 void tell(std::string_view kind, std::string_view text) {
   std::fputs(fmt::format("{}{}\n", kind, printable(text)).c_str(), stderr);
 }
-
-// Standard output if the path is empty.
-class Destination {
- public:
-  explicit Destination(const std::string& path)
-      : name_(path.empty() ? "standard output" : path), file_(path.empty() ? stdout : std::fopen(path.c_str(), "w")) {
-    check(file_ != nullptr);
-  }
-
-  void write(std::string_view text) { check(std::fwrite(text.data(), 1, text.size(), file_) == text.size()); }
-  void close() { check(std::fclose(file_) == 0); }
-
- private:
-  void check(bool done) const {
-    if (done) return;
-    throw Error(fmt::format("{}: cannot be written: {}. Name another file with -o.", name_, last_system_error()));
-  }
-
-  std::string name_;
-  std::FILE* file_;
-};
 
 // The first allocation report gives the prose and wins a tie of peaks, so the order is the Perl script's:
 // files from last to first, then patterns from last to first.
@@ -53,6 +35,7 @@ Job find_inputs(const Options& options) {
       throw Error(fmt::format("{}: this is an input, and would be lost. Name another file with -o.", options.output));
     }
   }
+  refuse_to_replace_trace(options.output);
   return job;
 }
 
@@ -75,7 +58,9 @@ void summarise(const Options& options) {
   const Workspace workspace;
   Progress progress;
   Reading reading{trace, sums, workspace, progress};
+  std::optional<FileWatch> watch(paths_of(job.inputs));
   gasnet::Facts facts = gasnet::read_with_facts(job.inputs, reading, gasnet::Rules::script);
+  watch.reset();
 
   for (const Warning& warning : trace.diagnostics.warnings()) {
     const bool is_moot = (warning.code == gasnet::taken_for_startup.code && options.internal) ||
@@ -83,10 +68,10 @@ void summarise(const Options& options) {
     if (!is_moot) tell("WARNING: ", warning.text);
   }
   if (options.debug) list_threads(trace.lanes);
-  Destination out(options.output);
+  Output out(options.output);
   print_reports({trace, std::move(facts), sums.merged().result()}, options,
                 [&](std::string_view text) { out.write(text); });
-  out.close();
+  out.finish();
 }
 
 }  // namespace
@@ -96,10 +81,8 @@ int run(int argc, char** argv, std::string_view default_prefix) {
   try {
     const Options options = parse_options(std::vector<std::string_view>(argv + 1, argv + argc));
     if (options.help || !options.manual_version.empty()) {
-      Destination out("");
-      out.write(options.manual_version.empty() ? help_text(prefix)
-                                               : fmt::format("{}_trace {}\n", prefix, options.manual_version));
-      out.close();
+      write_file("", options.manual_version.empty() ? help_text(prefix)
+                                                    : fmt::format("{}_trace {}\n", prefix, options.manual_version));
     } else {
       with_workers(default_workers(), [&] { summarise(options); });
     }
@@ -108,7 +91,7 @@ int run(int argc, char** argv, std::string_view default_prefix) {
     tell("ERROR: ", fmt::format("{} See {}_trace -help.", error.what(), prefix));
     return 2;
   } catch (const std::exception& error) {
-    tell("ERROR: ", error.what());
+    tell("ERROR: ", cause_of(error));
     return 1;
   }
 }
