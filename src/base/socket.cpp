@@ -2,6 +2,9 @@
 
 #include <arpa/inet.h>
 #include <fmt/format.h>
+#include <linux/inet_diag.h>
+#include <linux/netlink.h>
+#include <linux/sock_diag.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -41,6 +44,41 @@ std::uint16_t port_of(const File& listener) {
   socklen_t size = sizeof place;
   ::getsockname(listener.descriptor(), reinterpret_cast<sockaddr*>(&place), &size);
   return ntohs(place.sin_port);
+}
+
+// Asks the kernel for the socket whose addresses mirror this one's; see sock_diag(7).
+std::optional<uid_t> user_at_other_end(const File& connection) {
+  sockaddr_in own{};
+  sockaddr_in other{};
+  socklen_t size = sizeof own;
+  if (::getsockname(connection.descriptor(), reinterpret_cast<sockaddr*>(&own), &size) != 0 ||
+      ::getpeername(connection.descriptor(), reinterpret_cast<sockaddr*>(&other), &size) != 0)
+    return std::nullopt;
+  struct {
+    nlmsghdr header;
+    inet_diag_req_v2 body;
+  } question{{sizeof question, SOCK_DIAG_BY_FAMILY, NLM_F_REQUEST, 0, 0}, {AF_INET, IPPROTO_TCP, 0, 0, ~0U, {}}};
+  question.body.id = {other.sin_port,
+                      own.sin_port,
+                      {other.sin_addr.s_addr},
+                      {own.sin_addr.s_addr},
+                      0,
+                      {INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE}};
+  struct {
+    nlmsghdr header;
+    inet_diag_msg found;
+  } answer{};
+  const File kernel(::socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG), "sock_diag");
+  if (kernel.descriptor() < 0 || ::send(kernel.descriptor(), &question, sizeof question, 0) < 0 ||
+      ::recv(kernel.descriptor(), &answer, sizeof answer, 0) < 0) {
+    throw Error(fmt::format("cannot learn whose a connection is: sock_diag: {}. Use `ranksight view` on this host.",
+                            last_system_error()));
+  }
+  // Without such a socket the kernel may name a listening one. One that is closed has no inode, and seems to be root's.
+  if (answer.header.nlmsg_type != SOCK_DIAG_BY_FAMILY || answer.found.idiag_state == TCP_LISTEN ||
+      answer.found.idiag_inode == 0)
+    return std::nullopt;
+  return answer.found.idiag_uid;
 }
 
 File listen_at(const std::string& path) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/deflate.hpp"
+#include "base/file_watch.hpp"
 #include "base/socket.hpp"
 #include "base/unicode.hpp"
 #include "compat/hpcserver/database.hpp"
@@ -23,6 +24,26 @@ struct Range {
   }
 };
 
+// A line, with the numbers by which the client knows it.
+struct NamedLine {
+  LaneId lane;
+  std::int32_t rank;
+  std::int16_t thread;  // -1 for none
+};
+
+// Only a run of several ranks has its lines named by rank, and by thread only if it has several of those too.
+std::vector<NamedLine> named_lines(const LaneTable& lanes) {
+  const std::span<const LaneId> all = lanes.shown();
+  const bool has_ranks = std::ranges::any_of(all, [&](LaneId line) { return lanes[line].rank != 0; });
+  const bool has_threads = std::ranges::any_of(all, [&](LaneId line) { return lanes[line].thread != 0; });
+  std::vector<NamedLine> lines;
+  for (const LaneId line : all) {
+    lines.push_back({line, has_ranks ? lanes[line].rank : static_cast<Rank>(lanes[line].number),
+                     static_cast<std::int16_t>(has_ranks && has_threads ? lanes[line].thread : -1)});
+  }
+  return lines;
+}
+
 // A step has 32 bits, so a longer gap is bridged by repeating the record.
 std::string row_message(std::size_t number, const std::vector<Record>& records, bool compresses) {
   constexpr std::int64_t longest_step = std::numeric_limits<std::int32_t>::max();
@@ -39,10 +60,8 @@ std::string row_message(std::size_t number, const std::vector<Record>& records, 
   std::string message;
   put_big(static_cast<std::int32_t>(number), message);
   put_big(static_cast<std::int32_t>(samples.size() / 8), message);
-  put_big(records.empty() ? 0 : records.front().tick, message);
-  put_big(records.empty() ? 0 : records.back().tick, message);
-  // The client waits for ever for a row of no bytes.
-  if (samples.empty() && !compresses) add(0, 0);
+  put_big(records.front().tick, message);
+  put_big(records.back().tick, message);
   if (compresses) samples = deflated(samples, Wrapping::zlib);
   put_big(static_cast<std::int32_t>(samples.size()), message);
   return message + samples;
@@ -50,8 +69,8 @@ std::string row_message(std::size_t number, const std::vector<Record>& records, 
 
 class Conversation {
  public:
-  Conversation(const File& listener, const Options& options)
-      : options_(options), port_(port_of(listener)), client_(listener) {}
+  Conversation(Reception& reception, std::uint16_t port, const Options& options)
+      : options_(options), port_(port), reception_(reception), client_(reception.next_viewer(), reception) {}
 
   void run() {
     for (std::string command; (command = client_.take(4)) != "DONE";) {
@@ -77,12 +96,13 @@ class Conversation {
     try {
       database_.emplace(path == "-" ? "./-" : path);
     } catch (const std::runtime_error& error) {
+      refuse_changed_files();
       tell(error.what());
       client_.send(std::string_view("NODB\0\0\0\0", 8));
       return;
     }
-    const std::span<const LaneId> all = database_->lanes().shown();
-    lines_.assign(all.begin(), all.end());
+    refuse_changed_files();
+    lines_ = named_lines(database_->lanes());
     const bool shares_port = options_.xml_port == Options::main_connection || options_.xml_port == port_;
     const std::optional<File> listener =
         shares_port ? std::nullopt : std::optional(listen_on(options_.address, options_.xml_port));
@@ -91,23 +111,19 @@ class Conversation {
     put_big(static_cast<std::int32_t>(database_->gzipped_experiment().size()), experiment);
     experiment += database_->gzipped_experiment();
     if (listener) {
-      Connection(*listener).send(experiment);
+      Connection(reception_.next_caller_at(*listener), reception_).send(experiment);
     } else {
       client_.send(experiment);
     }
   }
 
-  // Only a run of several ranks has its lines named by rank, and by thread only if it has several of those too.
   std::string greeting(std::int32_t xml_port) const {
-    const LaneTable& lanes = database_->lanes();
-    const bool has_ranks = std::ranges::any_of(lines_, [&](LaneId line) { return lanes[line].rank != 0; });
-    const bool has_threads = std::ranges::any_of(lines_, [&](LaneId line) { return lanes[line].thread != 0; });
     std::string message = "DBOK";
     for (const std::int32_t number : {xml_port, static_cast<std::int32_t>(lines_.size()), options_.compresses ? 1 : 0})
       put_big(number, message);
-    for (const LaneId line : lines_) {
-      put_big(has_ranks ? lanes[line].rank : static_cast<Rank>(lanes[line].number), message);
-      put_big(static_cast<std::int16_t>(has_ranks && has_threads ? lanes[line].thread : -1), message);
+    for (const NamedLine& line : lines_) {
+      put_big(line.rank, message);
+      put_big(line.thread, message);
     }
     return message;
   }
@@ -126,9 +142,14 @@ class Conversation {
     }
     std::vector<LaneId> lines;
     for (std::int64_t row = 0; row < height && first + row * count / height < std::ssize(lines_); ++row)
-      lines.push_back(lines_[static_cast<std::size_t>(first + row * count / height)]);
+      lines.push_back(lines_[static_cast<std::size_t>(first + row * count / height)].lane);
     std::vector<std::vector<Record>> rows = database_->rows(lines, from, until, static_cast<std::size_t>(width));
     rows.resize(static_cast<std::size_t>(height));
+    // The client fails on a row without samples. It draws nothing for a single one, and never points before the run.
+    for (std::vector<Record>& row : rows) {
+      if (row.empty()) row.push_back({std::max<std::int64_t>(first_tick_, 0) - 1, 0});
+    }
+    refuse_changed_files();
     std::vector<std::string> messages(rows.size());
     parallel_for(rows.size(),
                  [&](std::size_t row) { messages[row] = row_message(row, rows[row], options_.compresses); });
@@ -137,34 +158,47 @@ class Conversation {
     for (const std::string& message : messages) client_.send(message);
   }
 
+  // The client filters the announced names by itself, and both must come to the same lines: those that match any
+  // pattern, or those that match none.
   void filter() {
     client_.take<std::uint8_t>();
     const bool excludes = client_.take<std::uint8_t>() != 0;
-    const LaneTable& lanes = database_->lanes();
-    lines_.assign(lanes.shown().begin(), lanes.shown().end());
-    const auto take_range = [this] {
-      return Range{client_.take<std::int32_t>(), client_.take<std::int32_t>(), client_.take<std::int32_t>()};
-    };
-    for (auto left = client_.take<std::uint16_t>(); left > 0; --left) {
-      const Range ranks = take_range();
-      const Range threads = take_range();
-      std::erase_if(lines_, [&](LaneId line) {
-        return (ranks.has(lanes[line].rank) && threads.has(lanes[line].thread)) == excludes;
-      });
+    std::vector<std::array<Range, 2>> patterns(client_.take<std::uint16_t>());  // of ranks and threads
+    for (std::array<Range, 2>& pattern : patterns) {
+      for (Range& range : pattern)
+        range = {client_.take<std::int32_t>(), client_.take<std::int32_t>(), client_.take<std::int32_t>()};
     }
+    lines_ = named_lines(database_->lanes());
+    std::erase_if(lines_, [&](const NamedLine& line) {
+      const auto matches = [&](const auto& pattern) {
+        return pattern[0].has(line.rank) && pattern[1].has(line.thread);
+      };
+      return std::ranges::any_of(patterns, matches) == excludes;
+    });
   }
 
   const Options& options_;
   std::uint16_t port_;
+  Reception& reception_;
   Connection client_;
   std::optional<OpenDatabase> database_;
-  std::vector<LaneId> lines_;
+  std::vector<NamedLine> lines_;  // that the filter leaves
   std::int64_t first_tick_ = 0;
 };
 
 }  // namespace
 
-void converse(const File& listener, const Options& options) { Conversation(listener, options).run(); }
+void converse(const File& listener, const Options& options) {
+  Reception reception(listener);
+  while (true) {
+    try {
+      Conversation(reception, port_of(listener), options).run();
+      return;
+    } catch (const Superseded&) {
+      tell("another viewer of yours has connected, and takes the place of the first.");
+    }
+  }
+}
 
 void tell(std::string_view text) { std::fputs(fmt::format("hpcserver: {}\n", printable(text)).c_str(), stderr); }
 

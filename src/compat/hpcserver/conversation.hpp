@@ -16,7 +16,7 @@ struct Options {
   bool compresses = true;
 };
 
-// Serves one client until it says DONE. Throws if it breaks the protocol or hangs up.
+// Serves this user's newest viewer until it says DONE. Throws if it breaks the protocol or hangs up.
 void converse(const File& listener, const Options& options);
 
 // One line on standard error.

@@ -1,6 +1,7 @@
 #include "compat/hpcserver/database.hpp"
 
 #include "base/deflate.hpp"
+#include "base/file_watch.hpp"
 #include "base/text.hpp"
 #include "read/hpctoolkit/database.hpp"
 #include "read/hpctoolkit/experiment.hpp"
@@ -95,6 +96,9 @@ OpenDatabase::OpenDatabase(const std::string& path) {
   const Input* const experiment = database.find(hpctoolkit::Part::experiment);
   if (!experiment)
     throw Error(path + ": there is no experiment.xml, so this is no legacy database. Use `ranksight view`.");
+  std::vector<std::string> files = hpctoolkit::paths_beside(job.inputs.front());
+  files.push_back(job.inputs.front().path());
+  const FileWatch watch(files);
   Trace scratch;
   hpctoolkit::CallPaths paths(scratch);
   ticks_per_second_ = hpctoolkit::read_experiment(*experiment, paths, scratch.diagnostics)
@@ -102,8 +106,6 @@ OpenDatabase::OpenDatabase(const std::string& path) {
                           .ticks_per_second;
   experiment_ = deflated(MappedFile(experiment->seekable(workspace_, scratch.diagnostics)).bytes(), Wrapping::gzip);
 
-  std::vector<std::string> files = hpctoolkit::paths_beside(job.inputs.front());
-  files.push_back(job.inputs.front().path());
   CacheKey key = CacheKey::of_files(files, "hpcserver " + path);
   key.name = mix_bits(key.name + 1);  // not the entry that `ranksight` makes of the same files
   const auto read = [&](Trace& trace, Consumer& consumer) {

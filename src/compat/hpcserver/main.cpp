@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/error.hpp"
+#include "base/file_watch.hpp"
 #include "base/parallel.hpp"
 #include "base/socket.hpp"
 #include "base/text.hpp"
@@ -21,8 +22,8 @@ Serves legacy HPCToolkit databases to one hpctraceviewer, and then exits.
   -p, --port PORT          The main port (default: 21590; 0 for any that is free)
   -x, --xmlport PORT       The port for experiment.xml (default: 0, any; 1 for the main connection)
   -c, --compression BOOL   on (default) or off
-  -b, --bind ADDRESS       Where to listen (default: 127.0.0.1). There is no authentication: whoever connects can
-                           open any database that you can read
+  -b, --bind ADDRESS       Where to listen (default: 127.0.0.1). At any address, only your own connections from
+                           this host are served, such as those of your ssh tunnel
   -h, --help, -V, --version
 
 Example: hpcserver -p 21590 -x 1, and from your own machine: ssh -N -L 21590:127.0.0.1:21590 HOST
@@ -76,7 +77,7 @@ int main(int argc, char** argv) {
     ranksight::hpcserver::tell(std::string(error.what()) + " See hpcserver --help.");
     return 2;
   } catch (const std::exception& error) {
-    ranksight::hpcserver::tell(error.what());
+    ranksight::hpcserver::tell(ranksight::cause_of(error));
     return 1;
   }
 }

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "base/bytes.hpp"
-#include "base/file.hpp"
+#include "compat/hpcserver/reception.hpp"
 
 namespace ranksight::hpcserver {
 
@@ -18,23 +18,23 @@ void put_big(Number number, std::string& bytes) {
   ByteWriter(bytes).little(load_big<Number>(reinterpret_cast<const char*>(&number)));
 }
 
-// Each function may throw HungUp.
+// Each function may throw HungUp or Superseded.
 class Connection {
  public:
-  // Waits for a client.
-  explicit Connection(const File& listener);
+  Connection(Caller caller, Reception& reception) : caller_(std::move(caller)), reception_(reception) {}
 
-  std::string take(std::size_t size) const;
+  std::string take(std::size_t size);
 
   template <class Number>
-  Number take() const {
+  Number take() {
     return load_big<Number>(take(sizeof(Number)).data());
   }
 
   void send(std::string_view bytes) const;
 
  private:
-  File socket_;
+  Caller caller_;
+  Reception& reception_;
 };
 
 }  // namespace ranksight::hpcserver
