@@ -20,8 +20,8 @@ Response Crew::lead(const Request& request) {
   } catch (const UsageError&) {
     throw;
   } catch (...) {
+    failure_ = std::current_exception();
     has_failed_ = true;
-    failure_.set_exception(std::current_exception());
     throw;
   }
 }

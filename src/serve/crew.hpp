@@ -1,6 +1,7 @@
 #pragma once
 
-#include <future>
+#include <atomic>
+#include <exception>
 
 #include "serve/frames.hpp"
 
@@ -17,8 +18,10 @@ class Crew {
   // For the leader, one request at a time.
   Response lead(const Request& request);
 
-  // Throws what has put the team out of step.
-  void wait_for_failure() { failure_.get_future().get(); }
+  // Throws what has put the team out of step, if anything has. Any thread may call it.
+  void rethrow_failure() const {
+    if (has_failed_) std::rethrow_exception(failure_);
+  }
 
   [[noreturn]] void follow();
 
@@ -28,8 +31,8 @@ class Crew {
   const ServedRun& run_;
   const Judgement& judgement_;
   FrameService frames_;
-  bool has_failed_ = false;
-  std::promise<void> failure_;
+  std::atomic<bool> has_failed_ = false;
+  std::exception_ptr failure_;
 };
 
 }  // namespace ranksight

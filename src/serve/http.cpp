@@ -10,6 +10,7 @@
 
 #include "base/deflate.hpp"
 #include "base/error.hpp"
+#include "base/file_watch.hpp"
 #include "base/json_text.hpp"
 #include "base/socket.hpp"
 #include "base/text.hpp"
@@ -18,7 +19,7 @@ namespace ranksight {
 namespace {
 
 constexpr std::size_t longest_request = std::size_t{64} * 1024;
-constexpr unsigned most_connections = 256;
+constexpr unsigned most_connections = 6 * Clients::most_of_a_kind;  // with those that are being closed
 constexpr unsigned idle_seconds = 120;
 
 std::string random_hex() {
@@ -47,12 +48,16 @@ std::string_view value_of(MHD_Connection* connection, MHD_ValueKind kind, const 
   return value ? value : "";
 }
 
+int socket_of(MHD_Connection* connection) {
+  return ::MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
 MHD_Result add_argument(void* request, MHD_ValueKind /*kind*/, const char* name, const char* value) {
   static_cast<Request*>(request)->query[name] = value ? value : "";
   return MHD_YES;
 }
 
-Response response_to(const HttpServer& server, MHD_Connection* connection, const char* path, std::string_view method) {
+Response response_to(HttpServer& server, MHD_Connection* connection, const char* path, std::string_view method) {
   if (!is_local_host(value_of(connection, MHD_HEADER_KIND, "Host"))) {
     return refusal(MHD_HTTP_FORBIDDEN,
                    "The Host header must be localhost or 127.0.0.1. From another machine, use ssh -L.");
@@ -62,18 +67,24 @@ Response response_to(const HttpServer& server, MHD_Connection* connection, const
                    "The token is missing or wrong. Use the whole URL that `ranksight view` printed.");
   }
   if (method != "GET") return refusal(MHD_HTTP_METHOD_NOT_ALLOWED, "Only GET is served.");
+  const int socket = socket_of(connection);
+  server.clients().admit(socket);
   Request request{path};
   ::MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_argument, &request);
-  request.is_abandoned = [connection] {
-    pollfd client{::MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd, POLLRDHUP, 0};
+  request.is_abandoned = [socket] {
+    pollfd client{socket, POLLRDHUP, 0};
     return ::poll(&client, 1, 0) > 0;
   };
+  request.make_room = [&server] { server.clients().make_room(); };
   try {
-    return server.handler()(request);
+    Response response = server.handler()(request);
+    server.clients().reserve(socket, response.body.size());
+    refuse_changed_files();
+    return response;
   } catch (const UsageError& error) {
     return refusal(MHD_HTTP_BAD_REQUEST, error.what());
   } catch (const std::exception& error) {
-    return refusal(MHD_HTTP_INTERNAL_SERVER_ERROR, error.what());
+    return refusal(MHD_HTTP_INTERNAL_SERVER_ERROR, cause_of(error));
   }
 }
 
@@ -99,16 +110,17 @@ MHD_Result on_request(void* self, MHD_Connection* connection, const char* path, 
   // To answer at the first call, before the request has ended, would close the connection.
   if (!std::exchange(*state, self) && method == std::string_view("GET")) return MHD_YES;
   if (*upload_size > 0) return MHD_NO;
-  const HttpServer& server = *static_cast<const HttpServer*>(self);
+  HttpServer& server = *static_cast<HttpServer*>(self);
   Response answer = response_to(server, connection, path, method);
   const char* const encoding = compress_for(value_of(connection, MHD_HEADER_KIND, "Accept-Encoding"), answer.body);
+  if (encoding) answer.body.shrink_to_fit();
+  std::string& body = server.clients().hold(socket_of(connection), std::move(answer.body));
   const std::string policy = fmt::format(
       "default-src 'none'; script-src 'nonce-{0}'; style-src 'nonce-{0}'; connect-src 'self'; img-src data:; "
       "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
       server.nonce());
   const std::unique_ptr<MHD_Response, void (*)(MHD_Response*)> response(
-      ::MHD_create_response_from_buffer(answer.body.size(), answer.body.data(), MHD_RESPMEM_MUST_COPY),
-      ::MHD_destroy_response);
+      ::MHD_create_response_from_buffer(body.size(), body.data(), MHD_RESPMEM_PERSISTENT), ::MHD_destroy_response);
   for (const auto& [name, value] : {std::pair("Content-Type", answer.type.c_str()),
                                     {"Content-Encoding", encoding},
                                     {"Content-Security-Policy", policy.c_str()},
@@ -118,6 +130,18 @@ MHD_Result on_request(void* self, MHD_Connection* connection, const char* path, 
     if (value) ::MHD_add_response_header(response.get(), name, value);
   }
   return ::MHD_queue_response(connection, answer.status, response.get());
+}
+
+void on_request_end(void* clients, MHD_Connection* connection, void** /*state*/, MHD_RequestTerminationCode /*why*/) {
+  static_cast<Clients*>(clients)->release(socket_of(connection));
+}
+
+void on_connection(void* clients, MHD_Connection* connection, void** /*state*/, MHD_ConnectionNotificationCode event) {
+  if (event == MHD_CONNECTION_NOTIFY_STARTED) {
+    static_cast<Clients*>(clients)->add(socket_of(connection));
+  } else {
+    static_cast<Clients*>(clients)->remove(socket_of(connection));
+  }
 }
 
 }  // namespace
@@ -133,7 +157,9 @@ HttpServer::HttpServer(const Address& address, Handler handle)
   daemon_ = ::MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, nullptr,
                                nullptr, on_request, this, MHD_OPTION_LISTEN_SOCKET, ::dup(listener.descriptor()),
                                MHD_OPTION_CONNECTION_MEMORY_LIMIT, longest_request, MHD_OPTION_CONNECTION_LIMIT,
-                               most_connections, MHD_OPTION_CONNECTION_TIMEOUT, idle_seconds, MHD_OPTION_END);
+                               most_connections, MHD_OPTION_CONNECTION_TIMEOUT, idle_seconds,
+                               MHD_OPTION_NOTIFY_CONNECTION, on_connection, &clients_, MHD_OPTION_NOTIFY_COMPLETED,
+                               on_request_end, &clients_, MHD_OPTION_END);
   if (!daemon_) throw Error(fmt::format("the server cannot start: {}.", last_system_error()));
 }
 

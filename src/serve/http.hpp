@@ -6,6 +6,8 @@
 #include <memory>
 #include <string>
 
+#include "serve/clients.hpp"
+
 struct MHD_Daemon;  // NOLINT(readability-identifier-naming): libmicrohttpd's
 
 namespace ranksight {
@@ -14,6 +16,7 @@ struct Request {
   std::string path;
   std::map<std::string, std::string, std::less<>> query{};
   std::function<bool()> is_abandoned{};  // whether the client has hung up
+  std::function<void()> make_room{};     // to be called just before an answer is made that may be large
 };
 
 struct Response {
@@ -47,6 +50,7 @@ class HttpServer {
   const std::string& nonce() const { return nonce_; }
 
   const Handler& handler() const { return handle_; }
+  Clients& clients() { return clients_; }
 
  private:
   Handler handle_;
@@ -54,6 +58,7 @@ class HttpServer {
   std::string nonce_;
   std::string socket_path_;
   std::uint16_t port_ = 0;
+  Clients clients_;
   MHD_Daemon* daemon_ = nullptr;
 };
 

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <unistd.h>
+#include <chrono>
+#include <thread>
+
+#include "base/file_watch.hpp"
 #include "serve/routes.hpp"
 #include "serve/viewer_assets.hpp"
 #include "views/report_page.hpp"
@@ -53,8 +56,11 @@ void Viewer::show_judgement(const Judgement& judgement) {
 }
 
 void Viewer::wait() {
-  if (crew_) crew_->wait_for_failure();
-  while (true) ::pause();
+  while (true) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));
+    refuse_changed_files();
+    if (crew_) crew_->rethrow_failure();
+  }
 }
 
 // A fabric test has no timeline, and its report's page has the heat maps.
@@ -89,7 +95,10 @@ Response Viewer::status() const {
 Response Viewer::in_turn(std::mutex& queue, const Request& request, const std::function<Response()>& work) const {
   const std::scoped_lock lock(queue);
   Response response = refusal(not_yet, "The request was dropped, since its connection is closed.");
-  if (!request.is_abandoned()) with_workers(workers_, [&] { response = work(); });
+  if (request.is_abandoned()) return response;
+  request.make_room();
+  refuse_changed_files();
+  with_workers(workers_, [&] { response = work(); });
   return response;
 }
 

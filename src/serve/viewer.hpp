@@ -20,7 +20,7 @@ class Viewer {
   void show_run(const ServedRun& run);
   void show_judgement(const Judgement& judgement);
 
-  // Then serves for ever, unless the team fails.
+  // Then serves for ever, unless the team fails or the index is changed.
   [[noreturn]] void wait();
 
  private:

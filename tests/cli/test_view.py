@@ -1,10 +1,13 @@
 """The server of `ranksight view`. web/tests has the page's tests."""
 
 import gzip
+import http.client
 import json
 import random
+import socket
 import stat
 import struct
+from contextlib import ExitStack
 
 import pytest
 from simulated import chrome_job
@@ -105,3 +108,43 @@ def test_calls_their_nesting_and_the_search_are_those_of_a_plain_list(tmp_path, 
         assert lengths["count"] == len(hits) and all(
             one["count"] == sum(one["from_ns"] <= end - begin < one["until_ns"] for begin, _, end in hits)
             for one in lengths["bins"])
+
+
+def asking(client, route):
+    connection = client.connect()
+    connection.sendall(f"GET /api/{route}&{client.url.query} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+    return connection
+
+
+def is_answered_in_full(connection):
+    try:
+        response = http.client.HTTPResponse(connection)
+        response.begin()
+        response.read()
+        return response.status == 200
+    except (OSError, http.client.HTTPException):
+        return False
+
+
+def test_idle_connections_keep_nobody_out():
+    with served(RING) as client, ExitStack() as idle:
+        for _ in range(300):
+            assert is_answered_in_full(owner := idle.enter_context(asking(client, "status?")))
+        for _ in range(300):
+            idle.enter_context(client.connect()).send(b"GET /")
+        assert client.get("run")["ranks"] == 8
+        owner.sendall(f"GET /api/run?{client.url.query} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+        assert is_answered_in_full(owner)
+
+
+def test_of_the_answers_that_nobody_reads_only_the_newest_are_kept(tmp_path):
+    events = [{"ph": "X", "name": "work", "pid": rank, "tid": 0, "ts": 0, "dur": 8192} for rank in range(2048)]
+    (tmp_path / "wide.json").write_text(json.dumps(events))
+    with served(tmp_path / "wide.json") as client, ExitStack() as stack:
+        stalled = []
+        for _ in range(12):
+            stalled.append(stack.enter_context(asking(client, "frame?width=8192")))
+            stalled[-1].recv(1, socket.MSG_PEEK)
+        kept = 128 * 2**20 // len(client.get("frame", width=8192))
+        assert 0 < kept < 12
+        assert [is_answered_in_full(connection) for connection in stalled] == [False] * (12 - kept) + [True] * kept
