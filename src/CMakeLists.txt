@@ -41,7 +41,7 @@ ranksight_embed(ranksight_render render/html_assets.hpp heat_map_script render/h
 
 ranksight_layer(export PUBLIC ranksight_analysis ranksight_render PRIVATE ranksight_libotf2 PkgConfig::sqlite)
 
-ranksight_layer(guard PUBLIC ranksight_formats ranksight_export)
+ranksight_layer(guard PUBLIC ranksight_formats ranksight_store)
 
 ranksight_layer(views PUBLIC ranksight_verdict ranksight_render)
 
@@ -49,7 +49,7 @@ ranksight_layer(serve PUBLIC ranksight_views ranksight_inspect PRIVATE PkgConfig
 ranksight_embed(ranksight_serve serve/viewer_assets.hpp viewer_script ../web/dist/viewer.js)
 ranksight_embed(ranksight_serve serve/viewer_assets.hpp viewer_style ../web/dist/viewer.css)
 
-ranksight_layer(cli PUBLIC ranksight_guard ranksight_serve PRIVATE CLI11::CLI11)
+ranksight_layer(cli PUBLIC ranksight_guard ranksight_export ranksight_serve PRIVATE CLI11::CLI11)
 target_compile_definitions(ranksight_cli PRIVATE RANKSIGHT_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(cli/arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 ranksight_program(ranksight cli/main.cpp ranksight_cli bin)
@@ -72,7 +72,7 @@ install(FILES ${manual}/ranksight.bash DESTINATION share/bash-completion/complet
 # Users put these on their path by choice, since today's hpcviewer starts an unrelated hpcserver.
 set(stand_ins libexec/ranksight)
 
-ranksight_layer(compat/gasnet_trace PUBLIC ranksight_guard)
+ranksight_layer(compat/gasnet_trace PUBLIC ranksight_guard ranksight_analysis ranksight_render)
 ranksight_program(gasnet_trace compat/gasnet_trace/gasnet_main.cpp ranksight_compat_gasnet_trace ${stand_ins})
 ranksight_program(upc_trace compat/gasnet_trace/upc_main.cpp ranksight_compat_gasnet_trace ${stand_ins})
 

@@ -19,8 +19,7 @@ std::string stem_of(const std::string& input) {
   fs::path path = fs::absolute(input).lexically_normal();
   if (!path.has_filename()) return path.parent_path().filename();
   if (std::error_code ignored; fs::is_directory(path, ignored)) return path.filename();
-  if (path.extension() == ".gz") path.replace_extension();
-  std::string stem = path.stem();
+  std::string stem = fs::path(without_compression_suffix(path.native())).stem();
   std::erase(stem, '%');
   return stem;
 }

@@ -75,7 +75,8 @@ class ChromeWriter final : public CallListener {
 }  // namespace
 
 void export_chrome(const Cut& cut, const SyncGraph& graph, Output& output) {
-  output.write(chrome_export_start);
+  // The reader knows our own exports by their first key.
+  output.write(R"({"ranksightExport":1,"displayTimeUnit":"ns","traceEvents":[)");
   ChromeWriter writer(cut, output);
   for (const LaneId lane : cut.lanes) writer.write_lane(lane);
   writer.write_messages(graph);

@@ -8,9 +8,6 @@
 
 namespace ranksight {
 
-// By this start a Chrome file is known as our own export.
-constexpr std::string_view chrome_export_start = R"({"ranksightExport":1,"displayTimeUnit":"ns","traceEvents":[)";
-
 void export_chrome(const Cut& cut, const SyncGraph& graph, Output& output);
 void export_sqlite(const Cut& cut, const std::string& path);
 

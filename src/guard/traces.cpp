@@ -7,7 +7,7 @@
 #include <filesystem>
 
 #include "base/error.hpp"
-#include "export/exports.hpp"
+#include "base/unpack.hpp"
 #include "formats/formats.hpp"
 #include "store/container.hpp"
 
@@ -21,12 +21,13 @@ constexpr auto companion_starts = std::to_array<std::string_view>({"\x03\x42", "
 // What the file is, if it must be kept. Else empty.
 std::string reason_to_keep(const Input& file, OutputKind kind) {
   // No output is packed, so there is no need to unpack it to know that it is something else.
-  if (!file.is_plain()) return "a compressed file or an archive, which may hold a trace";
+  if (!file.is_plain() || is_packed_folder(file)) return "a compressed file or an archive, which may hold a trace";
   const std::string_view head = file.head();
   if (starts_like_container(head)) return kind == OutputKind::index ? "" : "an index of a trace";
-  if (kind == OutputKind::chrome_export && head.starts_with(chrome_export_start)) return "";
   for (const Format& format : all_formats()) {
-    if (format.recognises(file)) return fmt::format("a trace ({})", format.name);
+    if (!format.recognises(file)) continue;
+    const bool is_own_export = format.standing && format.standing(file) == Standing::own_export;
+    return is_own_export && kind == OutputKind::chrome_export ? "" : fmt::format("a trace ({})", format.name);
   }
   const auto is_start = [head](std::string_view start) { return head.starts_with(start); };
   return std::ranges::any_of(companion_starts, is_start) ? "a part of a trace" : "";
