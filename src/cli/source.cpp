@@ -147,7 +147,7 @@ void Source::take_key(std::span<const std::string> files) {
   workspace_.team->broadcast(*key_);
 }
 
-bool Source::is_index() const { return job_.format && job_.format->name == index_format; }
+bool Source::is_index() const { return job_.format != nullptr && job_.format->name == index_format; }
 
 std::vector<Warning> Source::warnings(const Trace& trace) const {
   Diagnostics all;

@@ -28,7 +28,7 @@ class Source {
   IdMap read(Trace& trace, Consumer& consumer, Progress& progress) const;
 
   bool is_shared_out() const { return job_.format->is_shared_out; }
-  bool is_fabric_test() const { return job_.format && job_.format->name == fabric_format; }
+  bool is_fabric_test() const { return job_.format != nullptr && job_.format->name == fabric_format; }
 
   // Those of the trace that was read or found, with its files as this command names them.
   std::vector<Warning> warnings(const Trace& trace) const;
