@@ -26,7 +26,7 @@ std::string reason_to_keep(const Input& file, OutputKind kind) {
   if (starts_like_container(head)) return kind == OutputKind::index ? "" : "an index of a trace";
   for (const Format& format : all_formats()) {
     if (!format.recognises(file)) continue;
-    const bool is_own_export = format.standing && format.standing(file) == Standing::own_export;
+    const bool is_own_export = format.standing != nullptr && format.standing(file) == Standing::own_export;
     return is_own_export && kind == OutputKind::chrome_export ? "" : fmt::format("a trace ({})", format.name);
   }
   const auto is_start = [head](std::string_view start) { return head.starts_with(start); };
