@@ -215,7 +215,7 @@ class Matcher {
     std::optional<std::vector<std::uint32_t>> waits;
     for (const auto& [sender, sends] : senders_[rank]) {
       std::vector<const MessageEnd*> left_over = match_pair(sender, sends, ranks_[rank], found);
-      if (left_over.empty()) continue;
+      if (left_over.empty() || trace_.recorded) continue;  // our recorder leaves out no receive of a call that it has
       if (!waits) waits = blind_waits(ranks_[rank]);
       guess_pair(sender, std::move(left_over), *waits, found);
     }

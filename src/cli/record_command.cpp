@@ -32,10 +32,16 @@ std::string preload_path() {
   return path;
 }
 
+void put_first(const char* variable, const std::string& item) {
+  const std::string_view others = environment(variable);
+  ::setenv(variable, fmt::format("{}{}{}", item, others.empty() ? "" : ":", others).c_str(), 1);
+}
+
 // The command takes this process's place, so its signals, output and exit status are its own.
 [[noreturn]] void run_recorded(const RecordOptions& own, std::vector<std::string> command) {
-  const std::string_view others = environment("LD_PRELOAD");
-  ::setenv("LD_PRELOAD", fmt::format("{}{}{}", others, others.empty() ? "" : ":", preload_path()).c_str(), 1);
+  // First, since another PMPI tool goes straight to the MPI, while the recorder passes calls on to the next in line.
+  put_first("LD_PRELOAD", preload_path());
+  put_first("ASAN_OPTIONS", "verify_asan_link_order=0");
   if (!own.folder.empty()) ::setenv("RANKSIGHT_OUTPUT", std::filesystem::absolute(own.folder).c_str(), 1);
   if (own.most_bytes) ::setenv("RANKSIGHT_MAX_BYTES", std::to_string(*own.most_bytes).c_str(), 1);
   std::vector<char*> words(command.size() + 1);

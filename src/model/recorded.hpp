@@ -36,9 +36,18 @@ struct Standstill {
   std::vector<Rank> ranks{};
 };
 
+// By MPI_Pcontrol, on the rank's own clock.
+struct RankPause {
+  Rank rank = 0;
+  Time begin = 0;
+  Time end = 0;
+};
+
 struct Recorded {
   std::vector<PathUse> paths;
   std::vector<Standstill> standstills;  // none if the job ended well
+  std::vector<RankPause> pauses;
+  bool is_paused_alike = true;  // all ranks left out the same messages and collectives
 };
 
 }  // namespace ranksight

@@ -1,4 +1,4 @@
-# What runs inside users' jobs. It needs no library but the C++ runtime and MPI, so it also builds alone:
+# What runs inside users' jobs. It needs no library but the compiler's and MPI, so it also builds alone:
 #   cmake -S src/probe -B build-probe -DMPI_C_COMPILER=mpicc
 cmake_minimum_required(VERSION 3.25)
 cmake_path(SET ranksight_root NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../..)
@@ -76,18 +76,24 @@ if(TARGET ranksight_mpi)
   install(TARGETS ranksight-fabric)
 endif()
 
-# A plug-in in lib/ranksight, where `ranksight record` looks.
+# A plug-in in lib/ranksight, where `ranksight record` looks. It needs only the C library: a shared C++ library would
+# take the place of the job's own. Without exceptions of its own, it leaves the job's to the job's unwinder.
 function(probe_module name folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  add_library(${name} MODULE ${sources} ${ARGN})
-  set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ranksight)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${ARGN})
+  add_library(${name} MODULE ${sources})
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/plugin.map)
+  set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ranksight
+                                           LINK_DEPENDS ${exports})
+  target_compile_options(${name} PRIVATE -O2 -fno-exceptions -fasynchronous-unwind-tables)
+  target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc
+                      LINKER:--version-script=${exports},--hash-style=both,--gc-sections,--as-needed,-z,defs)
   target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   install(TARGETS ${name} LIBRARY DESTINATION lib/ranksight)
 endfunction()
 
-probe_module(preload preload $<TARGET_OBJECTS:probe_journal>)
+probe_module(preload preload journal/*.cpp)
 foreach(family IN LISTS ranksight_mpi_families)
-  probe_module(recorder-${family} recorder journal/gauges.cpp)
+  probe_module(recorder-${family} recorder journal/gauges.cpp journal/launch.cpp)
   target_include_directories(recorder-${family} SYSTEM PRIVATE ${ranksight_${family}_headers})
   # Wide loads of what was just stored word by word would stall.
   target_compile_options(recorder-${family} PRIVATE -fno-tree-vectorize)

@@ -3,11 +3,13 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
+#include <string_view>
 
 namespace ranksight::layout {
 
 constexpr std::array<char, 7> magic = {'R', 'S', 'R', 'E', 'C', '\r', '\n'};
-constexpr std::uint8_t version = 1;
+constexpr std::uint8_t version = 2;
 
 // A file is a run of blocks, each of which continues one stream. A zero ends a block's records.
 struct BlockHeader {
@@ -16,6 +18,32 @@ struct BlockHeader {
   std::uint32_t stream = 0;
   std::uint32_t size = 0;  // with the header
 };
+
+// Follows the header from version 2 on. It is zero while the block is being written.
+struct alignas(8) Seal {
+  std::uint32_t used = 0;  // with the header and the seal
+  std::uint32_t checksum = 0;
+
+  bool operator==(const Seal&) const = default;
+};
+
+constexpr std::size_t records_offset = sizeof(BlockHeader) + sizeof(Seal);
+
+// For the `nth` block of its stream, from 0. Fletcher's two sums over 32-bit words, mixed into one word.
+inline Seal seal_of(const BlockHeader& header, std::uint64_t nth, std::string_view records) {
+  const auto used = static_cast<std::uint32_t>(records_offset + records.size());
+  std::uint64_t sum = 0;
+  std::uint64_t sum_of_sums = 0;
+  const auto add = [&](std::uint64_t word) { sum_of_sums += sum += word; };
+  for (const std::uint32_t field : {header.stream, header.size, used, static_cast<std::uint32_t>(nth)}) add(field);
+  for (std::uint32_t word = 0; records.size() >= sizeof word; records.remove_prefix(sizeof word)) {
+    std::memcpy(&word, records.data(), sizeof word);
+    add(word);
+  }
+  for (const char byte : records) add(static_cast<unsigned char>(byte));
+  const auto mixed = [](std::uint64_t number) { return (number ^ number >> 32U) * 0x9E3779B97F4A7C15; };
+  return {used, static_cast<std::uint32_t>(mixed(mixed(sum_of_sums) + sum) >> 32U)};
+}
 
 constexpr std::uint32_t definitions_stream = 0;
 constexpr std::uint32_t main_thread_stream = 1;
@@ -26,7 +54,7 @@ enum class Definition : std::uint8_t {
   process = 1,   // host, start in nanoseconds since 1970, the same on the monotonic clock
   place,         // run, rank, ranks (0 if unknown). The last one holds
   clock,         // ticks, monotonic nanoseconds
-  offset,        // monotonic nanoseconds, and what to add then for rank 0's time since 1970
+  offset,        // in version 1: monotonic nanoseconds, and what to add then for rank 0's time since 1970
   module,        // path, build id. Numbered from 1
   call,          // name, module or 0, return address within it. Numbered from 0
   communicator,  // parent + 1 or 0, members, remote members. Numbered from 1; 0 is the world
@@ -35,6 +63,11 @@ enum class Definition : std::uint8_t {
   mpi_begun,
   mpi_ended,
   stopped,  // why
+  spawned,  // by another job, so its ranks are those of a world of its own
+  paused,   // ticks
+  skipped,  // during the latest pause, and added up. For each series: its Event, communicator, peer, tag, count
+  resumed,  // ticks
+  size,     // bytes that the file has at least
 };
 
 // A tag and varints. Ticks count from the stream's last record that has them. Peers are ranks of the communicator, + 1.
@@ -49,6 +82,7 @@ enum class Event : std::uint8_t {
   put,         // communicator, peer, bytes
   get,         // the same
   note,        // ticks, text
+  failed,      // the innermost call, so what it was to send, put, get or join did not happen
 };
 
 }  // namespace ranksight::layout

@@ -6,6 +6,7 @@ namespace ranksight {
 namespace {
 
 constexpr std::string_view recorded_tag = "RECD";
+constexpr std::string_view pauses_tag = "PAUS";
 
 Rank read_stored_rank(ByteReader& in) { return in.below<Rank>(std::uint64_t{std::numeric_limits<Rank>::max()} + 1); }
 
@@ -18,6 +19,23 @@ std::vector<Rank> read_rank_list(ByteReader& in) {
   std::vector<Rank> ranks;
   for (std::uint64_t left = in.varint(); left > 0; --left) ranks.push_back(read_stored_rank(in));
   return ranks;
+}
+
+void write_pauses(const Recorded& recorded, ContainerWriter& writer) {
+  if (recorded.pauses.empty()) return;
+  std::string bytes;
+  ByteWriter out(bytes);
+  out.varint(recorded.is_paused_alike ? 1 : 0);
+  for (const auto& [rank, begin, end] : recorded.pauses) {
+    for (const Time number : {Time{rank}, begin, end}) out.varint(static_cast<std::uint64_t>(number));
+  }
+  writer.add_section(pauses_tag, bytes);
+}
+
+void read_pauses(ByteReader in, Recorded& recorded) {
+  recorded.is_paused_alike = in.varint() != 0;
+  while (!in.at_end())
+    recorded.pauses.push_back({read_stored_rank(in), in.below<Time>(time_limit + 1), in.below<Time>(time_limit + 1)});
 }
 
 }  // namespace
@@ -40,6 +58,7 @@ void write_recorded(const Trace& trace, const StoredIds& ids, ContainerWriter& w
     write_rank_list(ranks, out);
   }
   writer.add_section(recorded_tag, bytes);
+  write_pauses(*trace.recorded, writer);
 }
 
 void read_recorded(const Container& container, Trace& trace) {
@@ -58,6 +77,8 @@ void read_recorded(const Container& container, Trace& trace) {
                                        std::string(in.text()), std::string(in.text()), std::string(in.text()),
                                        read_rank_list(in), read_rank_list(in)});
     }
+    if (const std::optional<std::string_view> pauses = container.section(pauses_tag))
+      read_pauses(ByteReader(*pauses), *recorded);
   });
   trace.recorded = recorded;
 }

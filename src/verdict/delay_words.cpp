@@ -128,8 +128,9 @@ class Wording {
     const std::string condition = delay_.kind == DelayKind::slow_rank
                                       ? fmt::format("With {} as fast as the rest", ranks_text(delay_.saved_with))
                                       : "Without it";
+    const std::string_view part = scope_.has_holes() ? "the recorded part" : "the run";
     return fmt::format("{}, {} would take about {} instead of {}.", condition,
-                       scope_.window.is_everything() ? "the run" : "this part", duration_text(shorter),
+                       scope_.window.is_everything() ? part : "this part", duration_text(shorter),
                        duration_text(scope_.length));
   }
 

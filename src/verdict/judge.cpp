@@ -82,6 +82,8 @@ void order_findings(Verdict& verdict, const Scope& scope) {
 Verdict judge(const Scope& scope, const Sites& sites, const Traffic& traffic, const std::string& step) {
   Verdict verdict;
   place_clocks(scope, verdict);
+  verdict.notes = notes_on_missing_parts(scope);
+  verdict.is_partial = !verdict.notes.empty();
   if (scope.trace.timeline == Timeline::none || scope.chosen.empty()) return verdict;
   const WorkTable::LanesOf main_thread = [&](std::uint32_t rank) { return std::vector{scope.lanes_of(rank).front()}; };
   const std::vector<LaneUse> main_threads = use_of_lanes(scope, main_thread);

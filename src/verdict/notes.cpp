@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "base/units.hpp"
 
 namespace ranksight {
@@ -61,6 +62,33 @@ std::vector<std::string> notes_on_losses(const Scope& scope, const std::vector<L
   }
   if (!note) return {};
   return {*note};
+}
+
+std::vector<std::string> notes_on_missing_parts(const Scope& scope) {
+  std::vector<std::string> notes;
+  for (Warning& warning : scope.trace.diagnostics.warnings()) {
+    if (warning.code != "missing_ranks" || warning.text.empty()) continue;
+    warning.text.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(warning.text.front())));
+    notes.push_back(warning.text + ".");
+  }
+  const Coverage& coverage = scope.coverage;
+  std::vector<std::string> causes;
+  if (coverage.has_pauses()) causes.emplace_back("was paused by `MPI_Pcontrol`");
+  if (coverage.ends_early()) causes.emplace_back("ends before the job does");
+  if (scope.has_holes()) {
+    notes.push_back(fmt::format(
+        "The recording {}, so only {} of {} are judged: the time in which every rank is recorded.",
+        joined(causes, " and "), duration_text(scope.length), duration_text(scope.elapsed.end - scope.elapsed.begin)));
+  } else if (coverage.ends_early()) {
+    notes.emplace_back("The recording ends before the job does, so only its beginning is judged.");
+  }
+  std::vector<Rank> left_out;
+  for (const std::uint32_t rank : coverage.left_out()) left_out.push_back(scope.rank_at(rank));
+  if (!left_out.empty()) {
+    notes.push_back(fmt::format("Too little is recorded of {} to judge {}: the recording {}.", some_ranks(left_out),
+                                left_out.size() == 1 ? "it" : "them", joined(causes, " or ")));
+  }
+  return notes;
 }
 
 std::vector<std::string> notes_on_evidence(const Scope& scope) {

@@ -15,4 +15,7 @@ std::vector<std::string> notes_on_losses(const Scope& scope, const std::vector<L
 // What the trace lacks, and how that weakens the verdict.
 std::vector<std::string> notes_on_evidence(const Scope& scope);
 
+// On the ranks and the time that were not recorded. Empty if the run is whole.
+std::vector<std::string> notes_on_missing_parts(const Scope& scope);
+
 }  // namespace ranksight

@@ -4,7 +4,21 @@
 
 #include <algorithm>
 
+#include "base/units.hpp"
+#include "model/selection.hpp"
+
 namespace ranksight {
+namespace {
+
+std::vector<std::uint32_t> selected_ranks(const LaneTable& lanes, const Selection& selection) {
+  std::vector<std::uint32_t> ranks;
+  for (std::uint32_t rank = 0; rank < lanes.ranks().size(); ++rank) {
+    if (selection.includes(lanes[lanes.lanes_at(rank).front()])) ranks.push_back(rank);
+  }
+  return ranks;
+}
+
+}  // namespace
 
 std::string quoted_name(std::string_view name) {
   constexpr std::size_t longest = 80;
@@ -15,6 +29,14 @@ std::string quoted_name(std::string_view name) {
   return fmt::format("`{}{}`", name.substr(0, end), end < name.size() ? "..." : "");
 }
 
+std::string some_ranks(std::span<const Rank> ranks) {
+  constexpr std::size_t longest_list = 120;
+  std::string list = rank_list_text(ranks);
+  if (list.size() > longest_list)
+    list = fmt::format("{},... ({} in all)", list.substr(0, list.rfind(',', longest_list)), count_text(ranks.size()));
+  return (ranks.size() == 1 ? "rank " : "ranks ") + list;
+}
+
 Scope::Scope(const Index& run, const Clocks& run_clocks, const SyncGraph& run_graph, const Selection& selection,
              const Window& asked)
     : index(run),
@@ -22,12 +44,17 @@ Scope::Scope(const Index& run, const Clocks& run_clocks, const SyncGraph& run_gr
       clocks(run_clocks),
       graph(run_graph),
       window(asked),
-      length(asked.clamp(run_clocks.span()) - asked.clamp(0)),
+      elapsed{asked.clamp(0), asked.clamp(run_clocks.span())},
+      chosen(selected_ranks(trace.lanes, selection)),
+      coverage(trace, clocks, chosen, elapsed),
+      is_chosen(trace.lanes.ranks().size()),
       cooperates(trace.contexts.size()) {
-  for (std::uint32_t rank = 0; rank < trace.lanes.ranks().size(); ++rank) {
+  for (std::uint32_t rank = 0; rank < is_chosen.size(); ++rank)
     rank_clocks.push_back(clocks.of(lanes_of(rank).front()));
-    is_chosen.push_back(selection.includes(trace.lanes[lanes_of(rank).front()]));
-    if (is_chosen.back()) chosen.push_back(rank);
+  std::erase_if(chosen, [&](std::uint32_t rank) { return coverage.leaves_out(rank); });
+  for (const std::uint32_t rank : chosen) {
+    is_chosen[rank] = true;
+    length = std::max(length, time_outside(coverage.holes_of(rank), elapsed));
   }
   for (std::uint32_t id = 1; id < cooperates.size(); ++id) {
     cooperates[id] = cooperates[raw(trace.contexts[ContextId{id}].parent)] ||

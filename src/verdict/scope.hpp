@@ -5,11 +5,15 @@
 
 #include "align/sync_graph.hpp"
 #include "store/index.hpp"
+#include "verdict/coverage.hpp"
 
 namespace ranksight {
 
 // For a sentence: between backticks, and shortened if it is long.
 std::string quoted_name(std::string_view name);
+
+// For a sentence: "rank 3" or "ranks 0-2,7", shortened if there are many. They rise.
+std::string some_ranks(std::span<const Rank> ranks);
 
 // The run, and the part of it that a verdict is about. Ranks are named by their position in LaneTable::ranks.
 class Scope {
@@ -22,9 +26,11 @@ class Scope {
   const Trace& trace;
   const Clocks& clocks;
   const SyncGraph& graph;
-  Window window;                       // as asked
-  Time length = 0;                     // of the run's part in the window
-  std::vector<std::uint32_t> chosen;   // the selected ranks
+  Window window;                      // as asked
+  Window elapsed;                     // the run's part in the window
+  std::vector<std::uint32_t> chosen;  // the selected ranks, less those that the coverage leaves out
+  Coverage coverage;
+  Time length = 0;                     // of what is judged: `elapsed` without the holes
   std::vector<bool> is_chosen;         // by rank
   std::vector<RankClock> rank_clocks;  // by rank
   std::vector<bool> cooperates;        // by context: it or a caller communicates or synchronises
@@ -43,6 +49,13 @@ class Scope {
   // In the run's time.
   Time end_of(std::uint32_t rank) const;
 
+  bool has_holes() const { return length < elapsed.end - elapsed.begin; }
+
+  // Of a moment in the run's time.
+  bool judges(std::uint32_t rank, Time time) const {
+    return window.contains(time) && time_outside(coverage.holes_of(rank), {time, time + 1}) > 0;
+  }
+
   // Between calls, an instrumented program does work that was not recorded.
   bool gaps_are_work() const { return trace.timeline == Timeline::instrumented; }
 
@@ -54,11 +67,13 @@ class Scope {
   std::string quoted_name_of(FunctionId function) const { return quoted_name(name_of(function)); }
 
   // Calls visit(step, begin, end) for each step of a lane that is in force in the window, clipped to it and on the
-  // lane's own clock. The step is inside the window if it begins at `begin`.
+  // lane's own clock; once for each piece that the holes leave. The step is inside the window if it begins at `begin`.
   template <class Visit>
   void for_each_stretch(LaneId id, Visit visit) const {
     const StoredLane lane = index.lane(id);
     const Window local = clocks.of(id).local(window);
+    HoleCutter cutter(coverage.holes_of(static_cast<std::uint32_t>(trace.lanes.position_of(trace.lanes[id].rank))),
+                      clocks.of(id));
     const BlockRange range = lane.blocks_of(local);
     StepBuffer buffer;
     for (std::uint64_t block = range.first; block < range.last; ++block) {
@@ -66,7 +81,9 @@ class Scope {
       const Time after = block + 1 < lane.block_count() ? lane.block_time(block + 1) : steps.back().time;
       for (std::size_t at = 0; at < steps.size() && steps[at].time < local.end; ++at) {
         const Time end = at + 1 < steps.size() ? steps[at + 1].time : after;
-        if (end >= local.begin) visit(steps[at], std::max(steps[at].time, local.begin), std::min(end, local.end));
+        if (end < local.begin) continue;
+        cutter.cut({std::max(steps[at].time, local.begin), std::min(end, local.end)},
+                   [&](Time from, Time until) { visit(steps[at], from, until); });
       }
       if (block % release_blocks == release_blocks - 1) lane.release({block + 1 - release_blocks, block});
     }

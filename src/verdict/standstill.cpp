@@ -6,21 +6,12 @@
 
 #include "base/units.hpp"
 #include "model/recorded.hpp"
-#include "model/selection.hpp"
 #include "verdict/scope.hpp"
 
 namespace ranksight {
 namespace {
 
 constexpr std::size_t most_standstills = 12;
-
-std::string some_ranks(std::span<const Rank> ranks) {
-  constexpr std::size_t longest_list = 120;
-  std::string list = rank_list_text(ranks);
-  if (list.size() > longest_list)
-    list = fmt::format("{},... ({} in all)", list.substr(0, list.rfind(',', longest_list)), count_text(ranks.size()));
-  return (ranks.size() == 1 ? "rank " : "ranks ") + list;
-}
 
 std::string standstill_sentence(const Standstill& where) {
   using enum Standstill::State;

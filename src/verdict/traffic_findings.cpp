@@ -27,7 +27,8 @@ std::optional<Finding> tiny_messages(const Sites& sites, const Scope& scope) {
                          row.tally.total <= Int128{tiny_bytes} * row.tally.count;
     if (is_tiny && (!worst || row.tally.count > worst->tally.count)) worst = &row;
   }
-  const double rank_seconds = static_cast<double>(scope.length) / 1e9 * static_cast<double>(scope.chosen.size());
+  const double rank_seconds =
+      static_cast<double>(scope.elapsed.end - scope.elapsed.begin) / 1e9 * static_cast<double>(scope.chosen.size());
   if (worst == nullptr || worst->tally.count < std::max(many_messages, 200 * scope.chosen.size()) ||
       static_cast<double>(worst->tally.count) < many_a_second * rank_seconds) {
     return std::nullopt;

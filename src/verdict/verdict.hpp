@@ -103,6 +103,7 @@ struct GpuUse {
 struct Verdict {
   std::vector<Finding> findings;   // the most costly first; none if nothing stands out
   std::vector<std::string> notes;  // on what the trace lacks, and how that weakens the verdict
+  bool is_partial = false;         // ranks or stretches of time are missing
   std::optional<Efficiency> efficiency;
   std::optional<Waits> waits;
   std::optional<CriticalPath> critical_path;
@@ -110,6 +111,12 @@ struct Verdict {
   std::vector<GpuUse> gpus;
   std::vector<Time> clock_offsets;  // of every rank, rising
   std::vector<double> clock_drifts;
+
+  // What stands in the place of findings where there are none.
+  std::string summary() const {
+    return is_partial ? "There is no verdict on the whole run: part of it is missing, and the rest shows no fault."
+                      : "Nothing stands out.";
+  }
 };
 
 }  // namespace ranksight

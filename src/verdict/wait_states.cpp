@@ -54,7 +54,7 @@ Waits WaitStates::summary() const {
     std::map<FunctionId, WaitSplit> splits;
     const std::span<const SyncCall> calls = scope_.graph.ranks[rank].calls;
     for (std::uint32_t call = 0; call < calls.size(); ++call) {
-      if (scope_.window.contains(scope_.place(rank, calls[call].begin)))
+      if (scope_.judges(rank, scope_.place(rank, calls[call].begin)))
         splits[calls[call].function].merge(of({rank, call}).split);
     }
     scope_.graph.arena->note_use(3 * calls.size_bytes());

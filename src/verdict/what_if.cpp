@@ -65,6 +65,7 @@ class WhatIf::Play {
 
   Outcome outcome() {
     for (const std::uint32_t rank : shares_.own()) {
+      if (scope_.coverage.leaves_out(rank)) continue;
       outcome_.spared_by_rank[rank] = -ranks_[rank].gained;
       outcome_.end = std::max(outcome_.end,
                               scope_.end_of(rank) + ranks_[rank].gained - removed_before(rank, shifts_[rank].size()));
@@ -177,7 +178,9 @@ class WhatIf::Play {
   void begin(std::uint32_t rank) {
     RankState& state = ranks_[rank];
     const CallRef ref{rank, state.begun};
-    const Time shift = shifts_[rank][ref.call] = state.gained - removed_before(rank, ref.call);
+    // A rank that is left out waited in calls that are not known, so it is taken to hold nobody up.
+    const Time shift = shifts_[rank][ref.call] =
+        scope_.coverage.leaves_out(rank) ? -scope_.clocks.span() : state.gained - removed_before(rank, ref.call);
     state.link = 0;
     state.then = state.now = {};
     note_begun(ref);
@@ -226,6 +229,7 @@ class WhatIf::Play {
   void finish(std::uint32_t rank) {
     RankState& state = ranks_[rank];
     const CallRef ref{rank, state.call++};
+    if (scope_.coverage.leaves_out(rank)) return;
     const Time begin = waits_.times_of(ref).begin;
     const Time new_begin = begin + shifts_[rank][ref.call];
     const Time wait = std::max(state.now.time, new_begin) - new_begin;

@@ -89,7 +89,7 @@ Html verdict_part(const Report& report, std::span<const Warning> warnings) {
   Html html;
   if (verdict.findings.empty()) {
     const bool was_judged = report.profile.busy > 0 || (report.fabric && report.fabric->hosts->size() > 2);
-    html = was_judged ? tag("article", "finding healthy", tag("h2", "Nothing stands out."))
+    html = was_judged ? tag("article", verdict.is_partial ? "finding" : "finding healthy", tag("h2", verdict.summary()))
                       : tag("article", "finding", tag("h2", "There is too little here to judge."));
   }
   for (const Finding& finding : first_rows(verdict.findings, most_findings))

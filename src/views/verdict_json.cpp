@@ -57,6 +57,8 @@ void write_verdict(const Verdict& verdict, std::span<const std::string> inputs, 
                fields.field("command", command_line(finding, inputs));
              }));
   json.field("notes", verdict.notes);
+  json.field("partial", verdict.is_partial);
+  json.field("summary", verdict.findings.empty() ? verdict.summary() : verdict.findings.front().sentences.front());
   const Efficiency efficiency = verdict.efficiency.value_or(Efficiency{});
   json.begin_group("efficiency");
   json.field("load_balance", known_if(verdict.efficiency.has_value(), efficiency.load_balance));

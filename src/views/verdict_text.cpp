@@ -132,7 +132,7 @@ std::string command_line(const Finding& finding, std::span<const std::string> in
 }
 
 void print_verdict(const Verdict& verdict, std::span<const std::string> inputs, Page& page) {
-  if (verdict.findings.empty()) page.paragraph("Nothing stands out.", Ink::bold);
+  if (verdict.findings.empty()) page.paragraph(verdict.summary(), Ink::bold);
   for (const Finding& finding : verdict.findings) {
     if (&finding != verdict.findings.data()) page.raw_line("");
     for (const std::string& sentence : finding.sentences)

@@ -170,5 +170,5 @@ def test_version_1_opens_whole_and_so_does_any_cut_of_it(tmp_path):
         path.write_bytes(content[:size])
         answer = ask("report", run)
         assert answer["run"]["calls"] <= whole and "cut_file" in warnings(answer)
-    path.write_bytes(content[:7] + b"\x02" + content[8:])
+    path.write_bytes(content[:7] + b"\x7f" + content[8:])
     assert "later ranksight" in ranksight("report", run, status=1).stderr

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <span>
 #include <string>
+#include <utility>
 
 #include "probe/journal/launch.hpp"
 
@@ -12,6 +15,9 @@ class BlockFile {
  public:
   // If another run has the launch's id already, this one gets the next free suffix.
   explicit BlockFile(const Launch& launch);
+
+  // Gives the file the name and folder that it would have had with this launch.
+  void move_to(const Launch& launch);
 
   const std::string& run() const { return run_; }
   const std::string& folder() const { return folder_; }
@@ -29,12 +35,15 @@ class BlockFile {
   bool claim_complaint(std::uint64_t rank) const;
 
  private:
+  int claim_name(const Launch& launch);
   bool may_grow_by(std::size_t bytes);
 
   std::string run_;
   std::string folder_;
+  std::string path_;
   std::string failure_;
   int descriptor_ = -1;
+  std::pair<dev_t, ino_t> identity_;
   std::uint64_t size_ = 0;
   bool is_closed_ = false;
 };

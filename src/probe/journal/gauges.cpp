@@ -3,9 +3,9 @@
 #include <malloc.h>
 
 #include <ctime>
-#include <fstream>
 #include <mutex>
-#include <string>
+
+#include "probe/journal/launch.hpp"
 
 namespace ranksight::probe {
 namespace {
@@ -28,6 +28,21 @@ std::uint64_t heap_in_use() {
 #endif
 }
 
+// Of a few tries, the one that was least interrupted.
+Instant beside_monotonic(Ticks (*other)()) {
+  Instant best;
+  Ticks least = ~Ticks{0};
+  for (int tries = 0; tries < 4; ++tries) {
+    const Ticks before = other();
+    const Nanoseconds time = gauges.monotonic();
+    const Ticks took = other() - before;
+    if (took >= least) continue;
+    least = took;
+    best = {before + took / 2, time};
+  }
+  return best;
+}
+
 }  // namespace
 
 constinit Gauges gauges = {
@@ -39,9 +54,7 @@ constinit bool has_cycle_counter = false;
 // The kernel keeps time by the counter only if that is steady and the same on all cores.
 void choose_clock() {
   std::call_once(clock_chosen, [] {
-    std::string source;
-    std::ifstream("/sys/devices/system/clocksource/clocksource0/current_clocksource") >> source;
-    has_cycle_counter = source == "tsc";
+    has_cycle_counter = text_of("/sys/devices/system/clocksource/clocksource0/current_clocksource") == "tsc\n";
   });
 }
 
@@ -49,23 +62,14 @@ void replace_gauges(const Gauges& others) {
   std::call_once(clock_chosen, [&] { gauges = others; });
 }
 
-// Of a few tries, the one that was least interrupted.
 Instant Instant::now() {
-  if (!has_cycle_counter) {
-    const Nanoseconds time = gauges.monotonic();
-    return {static_cast<Ticks>(time), time};
-  }
-  Instant best;
-  Ticks least = ~Ticks{0};
-  for (int tries = 0; tries < 4; ++tries) {
-    const Ticks before = ticks();
-    const Nanoseconds time = gauges.monotonic();
-    const Ticks took = ticks() - before;
-    if (took >= least) continue;
-    least = took;
-    best = {before + took / 2, time};
-  }
-  return best;
+  if (has_cycle_counter) return beside_monotonic(ticks);
+  const Nanoseconds time = gauges.monotonic();
+  return {static_cast<Ticks>(time), time};
+}
+
+Instant Instant::dated() {
+  return beside_monotonic([] { return static_cast<Ticks>(since_1970()); });
 }
 
 Nanoseconds since_1970() { return read_clock(CLOCK_REALTIME); }

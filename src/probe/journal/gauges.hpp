@@ -38,6 +38,9 @@ struct Instant {
   Nanoseconds time = 0;
 
   static Instant now();
+
+  // Its ticks are nanoseconds since 1970.
+  static Instant dated();
 };
 
 Nanoseconds since_1970();

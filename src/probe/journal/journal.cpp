@@ -35,16 +35,28 @@ class FileStream final : public Stream {
     if (block_.empty()) return;
     end += room_for_last_words;
     write_text(Definition::stopped, payload);
+    seal();
     drop_from_now_on();
   }
 
   void drop_from_now_on() { next = end = nullptr; }
+
+  // With the journal's lock. The stream's own thread may go on writing meanwhile.
+  void seal() {
+    if (block_.empty()) return;
+    if (const char* const at = std::atomic_ref(next).load(std::memory_order_acquire)) used_ = at;
+    const auto& header = *reinterpret_cast<const layout::BlockHeader*>(block_.data());
+    std::atomic_ref(*reinterpret_cast<layout::Seal*>(block_.data() + sizeof header))
+        .store(layout::seal_of(header, blocks_ - 1, {block_.data() + layout::records_offset, used_}));
+  }
 
  private:
   void refill(std::size_t bytes) override;
 
   FileJournal& journal_;
   std::span<char> block_;
+  const char* used_ = nullptr;  // the end of its records when it was last sealed
+  std::uint64_t blocks_ = 0;
   std::vector<char> waste_;
 };
 
@@ -63,9 +75,8 @@ class FileJournal final : public Journal {
       most_bytes_ = std::strtoull(most.c_str(), nullptr, 10);
     std::array<char, 256> host{};
     ::gethostname(host.data(), host.size() - 1);
-    const Nanoseconds date = since_1970();
-    const Nanoseconds start = gauges.monotonic();
-    clock_base_ = date - start;
+    const auto [date, start] = Instant::dated();
+    clock_base_ = static_cast<Nanoseconds>(date) - start;
     FileJournal::define(Definition::process, Payload(std::string_view(host.data()), date, start));
     FileJournal::place(file_.run(), launch_.rank, launch_.ranks);
     // A first measure of the counter's rate, in case the process is killed before the next.
@@ -78,7 +89,12 @@ class FileJournal final : public Journal {
 
   void define(Definition kind, std::string_view payload) override {
     const std::scoped_lock lock(*mutex_);
+    // These describe events, and have no bound.
+    if (is_stopped_ && (kind == Definition::communicator || kind == Definition::paused || kind == Definition::skipped ||
+                        kind == Definition::resumed))
+      return;
     definitions_.write_text(kind, payload);
+    if (kind == Definition::mpi_ended) define(Definition::size, Payload(file_.size()));
   }
 
   std::uint32_t define_call(std::string_view name, const void* return_address) override {
@@ -109,16 +125,28 @@ class FileJournal final : public Journal {
   void close() override {
     const std::scoped_lock lock(*mutex_);
     note_clock();
-    if (!is_child_) file_.add_closing_mark();
+    if (is_child_) return;
+    for (FileStream* stream : {&definitions_, &main_stream_}) stream->seal();
+    for (FileStream& stream : streams_) stream.seal();
+    file_.add_closing_mark();
   }
+
+  void place_by_launch(std::uint64_t rank, std::uint64_t ranks) override {
+    const std::scoped_lock lock(*mutex_);
+    if (!launch_.is_launched && ranks > 1) file_.move_to(launch_ = Launch::of_rank(rank, ranks));
+    place(run_ = file_.run(), rank, ranks);
+  }
+
+  bool is_child() const { return is_child_; }
+  std::recursive_mutex& mutex() { return *mutex_; }
 
   const char* run() const override { return run_.c_str(); }
   const char* folder() const override { return file_.folder().c_str(); }
   Nanoseconds clock_base() const override { return clock_base_; }
 
-  // Empty once the recording has stopped. Definitions go on past the size cap, since the timers' totals are among them.
+  // With the lock. Empty once the recording has stopped. Definitions go on past the size cap, since the timers' totals
+  // are among them.
   std::span<char> next_block(std::uint32_t stream, std::size_t size) {
-    const std::scoped_lock lock(*mutex_);
     const bool is_thread = stream != layout::definitions_stream;
     if (is_child_ || (is_thread && is_stopped_)) return {};
     if (is_thread && file_.size() + size > most_bytes_) {
@@ -208,11 +236,13 @@ class FileJournal final : public Journal {
 
 void FileStream::refill(std::size_t bytes) {
   const int users_errno = errno;
+  const std::scoped_lock lock(journal_.mutex());
+  if (!journal_.is_child()) seal();
   const std::size_t kept_free = number == layout::definitions_stream ? room_for_last_words : 0;
   const std::span<char> block =
       waste_.empty()
           ? journal_.next_block(number, std::max(std::clamp(2 * block_.size(), first_block_size, largest_block_size),
-                                                 sizeof(layout::BlockHeader) + bytes + kept_free))
+                                                 layout::records_offset + bytes + kept_free))
           : std::span<char>();
   if (!block_.empty()) ::munmap(block_.data(), block_.size());
   block_ = block;
@@ -221,17 +251,18 @@ void FileStream::refill(std::size_t bytes) {
     next = waste_.data();
     end = next + waste_.size();
   } else {
-    next = block.data() + sizeof(layout::BlockHeader);
+    ++blocks_;
+    next = block.data() + layout::records_offset;
     end = block.data() + block.size() - kept_free;
   }
   errno = users_errno;
 }
 
-[[gnu::destructor]] void close_at_exit() {
+}  // namespace
+
+void close_own_journal() {
   if (opened_journal) opened_journal->close();
 }
-
-}  // namespace
 
 Journal& own_journal() {
   static auto* const journal = new FileJournal;

@@ -1,8 +1,9 @@
 // The recording of one process. Timers that are linked into a program use the journal of a preloaded recorder, which
-// may be of another release: a change to these classes needs a new `shared_journal_symbol`.
+// may be of another release: any change to these classes but a new last function needs a new `shared_journal_symbol`.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstring>
 #include <string>
@@ -98,7 +99,7 @@ class Stream {
   // The tag comes last, so that no reader sees part of a record.
   void commit(char tag, char* after) {
     std::atomic_ref(*next).store(tag, std::memory_order_release);
-    next = after;
+    std::atomic_ref(next).store(after, std::memory_order_release);
   }
 };
 
@@ -125,10 +126,16 @@ class Journal {
 
   // What makes this process's monotonic clock count from 1970.
   virtual Nanoseconds clock_base() const = 0;
+
+  // As `place`, without a word with the other ranks: the run is what all of them can tell from their launch.
+  virtual void place_by_launch(std::uint64_t rank, std::uint64_t ranks) = 0;
 };
 
 // Of this copy of the code. It opens its file on first use, and is never destroyed.
 Journal& own_journal();
+
+// Closes that journal if it was opened.
+void close_own_journal();
 
 // A function without arguments that gives a Journal*.
 constexpr const char* shared_journal_symbol = "ranksight_journal_1";

@@ -1,11 +1,12 @@
 #include "probe/journal/launch.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstdlib>
-#include <fstream>
 
 #include "probe/journal/gauges.hpp"
 
@@ -16,8 +17,7 @@ namespace {
 constexpr std::array rank_variables = {"OMPI_COMM_WORLD_RANK", "PMI_RANK",    "PMI_ID",      "PMIX_RANK",
                                        "PALS_RANKID",          "ALPS_APP_PE", "SLURM_PROCID"};
 constexpr std::array size_variables = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
-constexpr std::array launch_variables = {"OMPI_MCA_orte_precondition_transports", "PMIX_NAMESPACE", "PMI_JOBID",
-                                         "PALS_APID", "ALPS_APP_ID"};
+constexpr std::array launch_variables = {"PMIX_NAMESPACE", "I_MPI_HYDRA_UUID", "PMI_JOBID", "PALS_APID", "ALPS_APP_ID"};
 constexpr std::array job_variables = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID"};
 
 template <class Variables>
@@ -28,19 +28,27 @@ std::string first_setting(const Variables& variables) {
   return {};
 }
 
-// MPICH's launcher names no job, but tells each node's proxy where to reach it.
+// Of a command line whose words end with zeros.
+std::string word_after(const std::string& command, const std::string& option) {
+  const std::size_t at = command.find('\0' + option + '\0');
+  return at == std::string::npos ? "" : command.c_str() + at + option.size() + 2;
+}
+
+// MPICH's launcher names no job, but tells each node's proxy where to reach it, and which of its worlds to start.
 std::string hydra_address() {
   constexpr int most_ancestors = 8;
   std::string process = std::to_string(::getppid());
   for (int up = 0; up < most_ancestors; ++up) {
-    std::ifstream arguments("/proc/" + process + "/cmdline");
-    for (std::string word; std::getline(arguments, word, '\0');) {
-      if ((word == "--control-port" || word == "--upstream-port") && std::getline(arguments, word, '\0')) return word;
+    const std::string command = text_of("/proc/" + process + "/cmdline");
+    for (const char* option : {"--control-port", "--upstream-port"}) {
+      if (const std::string address = word_after(command, option); !address.empty())
+        return address + " " + word_after(command, "--pgid");
     }
-    std::ifstream status("/proc/" + process + "/status");
-    for (std::string word; status >> word && word != "PPid:";) {
-    }
-    if (!(status >> process)) break;
+    const std::string status = text_of("/proc/" + process + "/status");
+    constexpr std::string_view label = "\nPPid:";
+    const std::size_t at = status.find(label);
+    if (at == std::string::npos) break;
+    process = std::to_string(std::strtol(status.c_str() + at + label.size(), nullptr, 10));
   }
   return {};
 }
@@ -58,16 +66,32 @@ std::string short_id(const std::string& facts) {
 Launch Launch::of_this_process() {
   const std::string rank = first_setting(rank_variables);
   if (rank.empty()) return {short_id(std::to_string(since_1970()) + " " + std::to_string(::getpid())), 0, 1};
-  std::string launch = first_setting(launch_variables);
+  // Open MPI 4's namespace is short and comes again. Its random key is shared with the jobs that it spawns.
+  std::string launch = first_setting(launch_variables) + setting("OMPI_MCA_orte_precondition_transports");
   if (launch.empty()) launch = hydra_address();
   if (launch.empty()) launch = setting("SLURM_STEP_ID");
-  return {short_id(first_setting(job_variables) + " " + launch), std::strtoull(rank.c_str(), nullptr, 10),
-          std::strtoull(first_setting(size_variables).c_str(), nullptr, 10)};
+  const std::string ranks = first_setting(size_variables);
+  return {short_id(first_setting(job_variables) + " " + launch + " " + ranks), std::strtoull(rank.c_str(), nullptr, 10),
+          std::strtoull(ranks.c_str(), nullptr, 10), true};
+}
+
+Launch Launch::of_rank(std::uint64_t rank, std::uint64_t ranks) {
+  return {short_id(first_setting(job_variables) + " " + std::to_string(ranks)), rank, ranks};
 }
 
 std::string setting(const char* variable) {
-  const char* const value = std::getenv(variable);
+  const char* value = std::getenv(variable);
+  if (!value) value = std::getenv((std::string(forwarded_prefix) + variable).c_str());
   return value ? value : "";
+}
+
+std::string text_of(const std::string& path) {
+  std::string text(std::size_t{16} * 1024, '\0');
+  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return {};
+  text.resize(static_cast<std::size_t>(std::max<ssize_t>(::read(file, text.data(), text.size()), 0)));
+  ::close(file);
+  return text;
 }
 
 void tell_user(const std::string& text) {

@@ -9,13 +9,23 @@ namespace ranksight::probe {
 struct Launch {
   std::string run;  // the same on all ranks that one launcher started
   std::uint64_t rank = 0;
-  std::uint64_t ranks = 0;  // 0 if unknown
+  std::uint64_t ranks = 0;   // 0 if unknown
+  bool is_launched = false;  // by a launcher that is known here
 
   static Launch of_this_process();
+
+  // For a process whose MPI says that it is this rank.
+  static Launch of_rank(std::uint64_t rank, std::uint64_t ranks);
 };
+
+// Open MPI passes every variable that starts so on to other nodes.
+constexpr const char* forwarded_prefix = "OMPI_";
 
 // Empty if it is not set.
 std::string setting(const char* variable);
+
+// All of a small file; empty if it cannot be read.
+std::string text_of(const std::string& path);
 
 // One line on standard error.
 void tell_user(const std::string& text);

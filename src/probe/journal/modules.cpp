@@ -3,7 +3,7 @@
 #include <link.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <cstdlib>
 #include <span>
 
 namespace ranksight::probe {
@@ -32,14 +32,19 @@ int look_in_module(dl_phdr_info* module, std::size_t /*size*/, void* wanted) {
     return segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_memsz;
   };
   if (std::ranges::none_of(std::span(module->dlpi_phdr, module->dlpi_phnum), holds_it)) return 0;
-  std::error_code ignored;
-  place = {std::filesystem::canonical(*module->dlpi_name == '\0' ? "/proc/self/exe" : module->dlpi_name, ignored),
-           build_id_of(*module), address};
+  place = {real_path(*module->dlpi_name == '\0' ? "/proc/self/exe" : module->dlpi_name), build_id_of(*module), address};
   if (place.build_id.empty()) place.build_id = stamp_of(place.path);
   return 1;
 }
 
 }  // namespace
+
+std::string real_path(const char* path) {
+  char* const resolved = ::realpath(path, nullptr);
+  std::string copy = resolved ? resolved : "";
+  std::free(resolved);
+  return copy;
+}
 
 CodePlace CodePlace::of(const void* code) {
   CodePlace place{{}, {}, reinterpret_cast<std::uintptr_t>(code)};

@@ -15,6 +15,9 @@ inline std::string stamp_of(const std::string& path) {
          std::to_string(status.st_mtim.tv_nsec);
 }
 
+// Empty if there is no such file.
+std::string real_path(const char* path);
+
 // Where an address of this process lies in a program or library on disk.
 struct CodePlace {
   std::string path;  // empty if in none

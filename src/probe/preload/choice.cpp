@@ -1,33 +1,20 @@
 #include "probe/preload/choice.hpp"
 
 #include <dlfcn.h>
-#include <unistd.h>
-
-#include <filesystem>
 
 #include "probe/journal/launch.hpp"
+#include "probe/preload/imports.hpp"
+#include "probe/preload/loaded.hpp"
 
 namespace ranksight::probe {
 namespace {
 
-const char* file_of(const void* address) {
-  Dl_info info{};
-  return ::dladdr(address, &info) != 0 && info.dli_fname ? info.dli_fname : "";
-}
-
-// An interpreter may have loaded its MPI where only the calling module sees it.
-void* find_symbol(const char* symbol, const void* caller) {
-  if (void* const next = ::dlsym(RTLD_NEXT, symbol)) return next;
-  void* const module = ::dlopen(file_of(caller), RTLD_LAZY | RTLD_NOLOAD);
-  void* const found = module ? ::dlsym(module, symbol) : nullptr;
-  return found && file_of(found) != file_of(reinterpret_cast<void*>(file_of)) ? found : nullptr;
-}
-
-std::string version_of_mpi(void* get_version) {
+std::string version_of(void* mpi) {
   constexpr std::size_t longest_version = 16384;
   std::string version(longest_version, '\0');
   int size = 0;
-  if (get_version) reinterpret_cast<int (*)(char*, int*)>(get_version)(version.data(), &size);
+  if (void* const get_version = ::dlsym(mpi, "PMPI_Get_library_version"))
+    reinterpret_cast<int (*)(char*, int*)>(get_version)(version.data(), &size);
   return version.substr(0, version.find_first_of(std::string_view("\n,\0", 3)));
 }
 
@@ -41,33 +28,38 @@ std::string family_of(const std::string& version, std::string_view library) {
   return {};
 }
 
-}  // namespace
-
-RealRoutine real_routine(const char* symbol, const void* caller) {
-  if (void* const real = find_symbol(symbol, caller)) return reinterpret_cast<RealRoutine>(real);
-  tell_user(std::string("the program calls ") + symbol + ", which none of its libraries has.");
-  ::_exit(127);
-}
-
-Record chosen_recorder(const void* caller) {
-  void* const get_version = find_symbol("PMPI_Get_library_version", caller);
-  const std::string version = version_of_mpi(get_version);
-  const std::string family = family_of(version, file_of(get_version));
+Record load_recorder(const char* library) {
+  void* const mpi = ::dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+  if (!mpi) return nullptr;
+  withdraw_wrappers_missing_from(mpi);
+  const std::string version = version_of(mpi);
+  const std::string family = family_of(version, library);
   std::string why = "The recorder works with MPICH, Open MPI and their kin";
   if (!family.empty()) {
-    // A recorder links no MPI, and takes the program's.
-    ::dlopen(file_of(get_version), RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
-    const std::filesystem::path path =
-        std::filesystem::path(file_of(reinterpret_cast<void*>(file_of))).replace_filename("recorder-" + family + ".so");
-    if (void* const recorder = ::dlopen(path.c_str(), RTLD_NOW))
-      return reinterpret_cast<Record>(::dlsym(recorder, record_symbol));
-    why = std::string(::dlerror()) + ". Build ranksight with that MPI's mpicc on the path";
+    const std::string preload = file_of(reinterpret_cast<void*>(file_of));
+    const std::string path = preload.substr(0, preload.rfind('/') + 1) + "recorder-" + family + ".so";
+    void* const recorder = ::dlopen(path.c_str(), RTLD_NOW);
+    void* const start = recorder ? ::dlsym(recorder, start_symbol) : nullptr;
+    if (const Record record = start ? reinterpret_cast<StartRecorder>(start)(mpi, own_journal) : nullptr) return record;
+    why = std::string(start ? "It lacks routines of MPI 3" : ::dlerror()) +
+          ". Build ranksight with that MPI's mpicc on the path";
   }
-  if (Launch::of_this_process().rank == 0) {
-    tell_user("this program runs unrecorded, since there is no recorder for its MPI, " +
-              (version.empty() ? "which has no name" : version) + ". " + why + ".");
-  }
+  tell_of_no_recorder((version.empty() ? "which has no name" : version) + ". " + why);
   return nullptr;
+}
+
+}  // namespace
+
+Record recorder_for(const void* profiled_init) {
+  if (!profiled_init) return nullptr;
+  static const void* const first = profiled_init;
+  static const Record record = load_recorder(file_of(first));
+  return profiled_init == first ? record : nullptr;
+}
+
+void tell_of_no_recorder(const std::string& which_mpi) {
+  if (Launch::of_this_process().rank == 0)
+    tell_user("this program runs unrecorded, since there is no recorder for its MPI, " + which_mpi + ".");
 }
 
 }  // namespace ranksight::probe

@@ -4,11 +4,10 @@
 
 namespace ranksight::probe {
 
-// The routine that the caller would have reached without the wrappers. It ends the process if there is none, as the
-// loader would have.
-RealRoutine real_routine(const char* symbol, const void* caller);
+// The recorder for the MPI that has this PMPI_Init. Only the first MPI of a process is recorded. If there is no
+// recorder for it, the user is told.
+Record recorder_for(const void* profiled_init);
 
-// The recorder for the MPI that the caller uses. If there is none, the user is told, and calls are only passed on.
-Record chosen_recorder(const void* caller);
+void tell_of_no_recorder(const std::string& which_mpi);
 
 }  // namespace ranksight::probe

@@ -11,11 +11,17 @@ namespace ranksight::probe {
 using Word = std::uintptr_t;
 using RealRoutine = int (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
 
+// The way in which a routine is called.
+struct Form {
+  bool is_fortran = false;
+  bool has_large_counts = false;
+};
+
 struct Invocation {
   static constexpr std::size_t few_words = 9;
 
   const MpiRoutine* routine;
-  bool is_fortran;
+  Form form;
   RealRoutine real;
   const void* return_address;
   Word* words;  // `few_words` of them, or 15 if those are too few
@@ -23,7 +29,7 @@ struct Invocation {
   int pass_on() const {
     const auto few = reinterpret_cast<int (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word)>(
         reinterpret_cast<void (*)()>(real));
-    if (routine->arity + 2U <= few_words) [[likely]] {
+    if (routine->most_words <= few_words) [[likely]] {
       return few(words[0], words[1], words[2], words[3], words[4], words[5], words[6], words[7], words[8]);
     }
     return real(words[0], words[1], words[2], words[3], words[4], words[5], words[6], words[7], words[8], words[9],
@@ -31,8 +37,10 @@ struct Invocation {
   }
 };
 
-// What a recorder exports.
-using Record = int (*)(Invocation&, Journal&);
-constexpr const char* record_symbol = "ranksight_record";
+using Record = int (*)(Invocation&);
+
+// What a recorder exports. It takes a handle of the program's MPI, and gives null if that lacks something.
+using StartRecorder = Record (*)(void* mpi, Journal& (*journal)());
+constexpr const char* start_symbol = "ranksight_start_recorder";
 
 }  // namespace ranksight::probe

@@ -1,5 +1,7 @@
-// What LD_PRELOAD puts in front of the MPI library. It does nothing in a process that calls no MPI, such as a launcher.
-#include "probe/preload/choice.hpp"
+// What LD_PRELOAD puts in front of the MPI library.
+#include <cerrno>
+
+#include "probe/preload/binding.hpp"
 
 namespace ranksight::probe {
 namespace {
@@ -7,31 +9,33 @@ namespace {
 struct Wrapped {
   const char* symbol;
   const MpiRoutine& routine;
-  bool is_fortran;
-  std::atomic<RealRoutine> real{};
+  Form form;
+  std::atomic<const Binding*> bindings{};  // a list that only grows
 };
 
-Record recorder = nullptr;
-Journal* recorders_own = nullptr;
-
-[[gnu::noinline]] RealRoutine prepare(Wrapped& wrapped, const void* caller) {
-  [[maybe_unused]] static const bool is_chosen = [&] {
-    recorder = chosen_recorder(caller);
-    if (recorder) recorders_own = &own_journal();
-    return true;
-  }();
-  return wrapped.real = real_routine(wrapped.symbol, caller);
+[[gnu::noinline]] const Binding* bind(Wrapped& wrapped, const void* caller) {
+  for (const Binding* known = wrapped.bindings; known; known = known->next) {
+    if (known->serves(caller)) return known;
+  }
+  const int users_errno = errno;
+  auto* const binding = new Binding(find_binding(wrapped.symbol, wrapped.routine, wrapped.form, caller));
+  while (!wrapped.bindings.compare_exchange_weak(binding->next, binding)) {
+  }
+  errno = users_errno;
+  return binding;
 }
 
 [[gnu::noinline]] int pass_unrecorded(const Invocation& invocation) { return invocation.pass_on(); }
 
 template <class... Words>
 [[gnu::always_inline]] inline int intercept(Wrapped& wrapped, const void* caller, Words... words) {
-  const RealRoutine real = wrapped.real.load(std::memory_order_acquire);
   std::array<Word, sizeof...(words) <= Invocation::few_words ? Invocation::few_words : 15> all{words...};
-  Invocation invocation{&wrapped.routine, wrapped.is_fortran, real ? real : prepare(wrapped, caller), caller,
-                        all.data()};
-  return recorder ? recorder(invocation, *recorders_own) : pass_unrecorded(invocation);
+  const Binding* binding = wrapped.bindings.load(std::memory_order_acquire);
+  if (!binding || !binding->serves(caller)) [[unlikely]] {
+    binding = bind(wrapped, caller);
+  }
+  Invocation invocation{&wrapped.routine, wrapped.form, binding->real, caller, all.data()};
+  return binding->record ? binding->record(invocation) : pass_unrecorded(invocation);
 }
 
 }  // namespace
@@ -53,23 +57,26 @@ template <class... Words>
 #define WORDS_13(type) WORDS_12(type) type m,
 
 // Fortran adds two words: the error code, and the length of a string.
-#define WRAPPER(symbol, name, arity, is_fortran)                                                      \
-  extern "C" [[gnu::visibility("default")]] int symbol(WORDS_##arity(Word) Word error, Word length) { \
-    static constinit Wrapped wrapped{#symbol, routine_##name, is_fortran};                            \
-    return intercept(wrapped, __builtin_return_address(0), WORDS_##arity() error, length);            \
+#define WRAPPER(symbol, name, count, is_fortran, is_large)                                            \
+  extern "C" [[gnu::visibility("default")]] int symbol(WORDS_##count(Word) Word error, Word length) { \
+    static constinit Wrapped wrapped{#symbol, routine_##name, {is_fortran, is_large}};                \
+    return intercept(wrapped, __builtin_return_address(0), WORDS_##count() error, length);            \
   }
 
 // Fortran's names are those of mpif.h and `use mpi`, of mpi_f08, and of MPICH's mpi_f08 where there is a buffer.
-#define WRAPPERS(name, lower, arity, action, letters)                                \
-  constexpr MpiRoutine routine_##name("MPI_" #name, arity, Action::action, letters); \
-  WRAPPER(MPI_##name, name, arity, false)                                            \
-  WRAPPER(mpi_##lower##_, name, arity, true)                                         \
-  WRAPPER(mpi_##lower##_f08_, name, arity, true)                                     \
-  WRAPPER(mpi_##lower##_f08ts_, name, arity, true)
+#define WRAPPERS(name, lower, count, action, letters)                                \
+  constexpr MpiRoutine routine_##name("MPI_" #name, count, Action::action, letters); \
+  WRAPPER(MPI_##name, name, count, false, false)                                     \
+  WRAPPER(mpi_##lower##_, name, count, true, false)                                  \
+  WRAPPER(mpi_##lower##_f08_, name, count, true, false)                              \
+  WRAPPER(mpi_##lower##_f08ts_, name, count, true, false)
 
-RANKSIGHT_MPI_ROUTINES(WRAPPERS)
+#define LARGE_WRAPPERS(name, lower, count, action, letters) \
+  WRAPPERS(name, lower, count, action, letters)             \
+  WRAPPER(MPI_##name##_c, name, count, false, true)         \
+  WRAPPER(mpi_##lower##_f08ts_large_, name, count, true, true)
+
+RANKSIGHT_MPI_ROUTINES(WRAPPERS, LARGE_WRAPPERS)
 // NOLINTEND(readability-identifier-naming, bugprone-macro-parentheses)
-
-extern "C" [[gnu::visibility("default")]] Journal* ranksight_journal_1() { return &own_journal(); }
 
 }  // namespace ranksight::probe

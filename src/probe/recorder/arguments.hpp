@@ -1,11 +1,8 @@
 // The arguments of a call from C or from Fortran, by the letters of preload/routines.hpp.
 #pragma once
 
-#include <mpi.h>
-
-#include <vector>
-
 #include "probe/preload/invocation.hpp"
+#include "probe/recorder/library.hpp"
 
 namespace ranksight::probe {
 
@@ -28,56 +25,66 @@ class Arguments {
 
   Action action() const { return invocation_.routine->action; }
   bool has(char letter) const { return invocation_.routine->has(letter); }
+  bool is_null(char letter) const { return word(letter) == 0; }
 
   int number(char letter) const { return IsFortran ? output(letter) : from_word<int>(word(letter)); }
   int output(char letter, int at = 0) const { return from_word<const int*>(word(letter))[at]; }
 
-  MPI_Datatype type() const { return IsFortran ? PMPI_Type_f2c(output('t')) : from_word<MPI_Datatype>(word('t')); }
-  MPI_Comm communicator() const { return IsFortran ? PMPI_Comm_f2c(output('c')) : from_word<MPI_Comm>(word('c')); }
-  MPI_Win window() const { return IsFortran ? PMPI_Win_f2c(output('w')) : from_word<MPI_Win>(word('w')); }
-  MPI_Comm new_communicator() const {
-    return IsFortran ? PMPI_Comm_f2c(output('C')) : *from_word<MPI_Comm*>(word('C'));
-  }
-  MPI_Win new_window() const { return IsFortran ? PMPI_Win_f2c(output('W')) : *from_word<MPI_Win*>(word('W')); }
-
-  MPI_Request request(char letter, int at = 0) const {
-    return IsFortran ? PMPI_Request_f2c(output(letter, at)) : from_word<MPI_Request*>(word(letter))[at];
+  MPI_Count count() const {
+    if (!invocation_.form.has_large_counts && !has('P')) return number('n');
+    return IsFortran ? *from_word<const MPI_Count*>(word('n')) : from_word<MPI_Count>(word('n'));
   }
 
-  // If the program ignores the statuses, they go to `room` instead.
-  void keep_statuses(char letter, std::size_t count, std::vector<MPI_Status>& room) {
-    if (!is_ignored(from_word<const void*>(word(letter)))) return;
-    if (room.size() <= count) room.resize(count + 1);
-    invocation_.words[invocation_.routine->place_of(letter)] = reinterpret_cast<Word>(room.data());
+  MPI_Datatype type() const { return passed('t', mpi.type_of); }
+  MPI_Comm communicator() const { return passed('c', mpi.communicator_of); }
+  MPI_Win window() const { return passed('w', mpi.window_of); }
+
+  // The handles that C too passes by address.
+  MPI_Comm communicator_at(char letter) const { return pointed_to(letter, mpi.communicator_of); }
+  MPI_Win window_at(char letter) const { return pointed_to(letter, mpi.window_of); }
+  Session session() const { return pointed_to('e', mpi.session_of); }
+  MPI_Request request(char letter, int at = 0) const { return pointed_to(letter, mpi.request_of, at); }
+
+  bool ignores_statuses(char letter) const {
+    const auto* const statuses = from_word<const void*>(word(letter));
+    if constexpr (!IsFortran) return statuses == MPI_STATUS_IGNORE;
+    return std::ranges::any_of(mpi.ignored_statuses,
+                               [&](const void* const* ignored) { return ignored && *ignored == statuses; });
   }
 
+  void put_statuses_in(MPI_Status* room, char letter) {
+    invocation_.words[invocation_.routine->place_of(letter)] = reinterpret_cast<Word>(room);
+  }
+
+  // Fortran's have the same bytes, less strictly aligned.
   MPI_Status status(char letter, int at = 0) const {
-    if constexpr (!IsFortran) return from_word<const MPI_Status*>(word(letter))[at];
-    constexpr std::ptrdiff_t integers = sizeof(MPI_Status) / sizeof(MPI_Fint);
-    MPI_Status converted;
-    PMPI_Status_f2c(from_word<const MPI_Fint*>(word(letter)) + at * integers, &converted);
-    return converted;
+    MPI_Status copy;
+    std::memcpy(&copy, from_word<const char*>(word(letter)) + static_cast<std::size_t>(at) * sizeof copy, sizeof copy);
+    return copy;
   }
 
-  // The error code of the real routine.
-  int pass_on() {
-    if (!IsFortran || action() == Action::control) return invocation_.pass_on();
+  // The error code of the real routine, which `call` runs.
+  template <class Call>
+  int error_of(Call call) {
+    if (!IsFortran) return call(invocation_);
     // Fortran's MPI_Init has no argc and argv, and with mpi_f08 the error code is optional.
     Word& error = invocation_.words[invocation_.routine->arity - (action() == Action::init ? 2U : 0U)];
     if (error == 0) error = reinterpret_cast<Word>(&error_);
-    invocation_.pass_on();
+    call(invocation_);
     return *from_word<const MPI_Fint*>(error);
   }
 
  private:
   Word word(char letter) const { return invocation_.words[invocation_.routine->place_of(letter)]; }
 
-  static bool is_ignored(const void* status) {
-    if constexpr (!IsFortran) return status == MPI_STATUS_IGNORE;
-#if defined(MPICH_VERSION) && MPI_VERSION >= 3
-    if (status == MPI_F08_STATUS_IGNORE || status == MPI_F08_STATUSES_IGNORE) return true;
-#endif
-    return status == MPI_F_STATUS_IGNORE || status == MPI_F_STATUSES_IGNORE;
+  template <class Handle>
+  Handle passed(char letter, Handle (*convert)(MPI_Fint)) const {
+    return IsFortran ? convert(output(letter)) : from_word<Handle>(word(letter));
+  }
+
+  template <class Handle>
+  Handle pointed_to(char letter, Handle (*convert)(MPI_Fint), int at = 0) const {
+    return IsFortran ? convert(output(letter, at)) : from_word<const Handle*>(word(letter))[at];
   }
 
   Invocation& invocation_;

@@ -3,27 +3,20 @@
 #include <numeric>
 #include <vector>
 
-#include "probe/recorder/arguments.hpp"
-
 namespace ranksight::probe {
-
-void Communicators::start(Journal& journal) {
-  journal_ = &journal;
-  PMPI_Comm_group(MPI_COMM_WORLD, &world_);
-  PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &communicator_key_, nullptr);
-  PMPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, MPI_WIN_NULL_DELETE_FN, &window_key_, nullptr);
-}
 
 // As runs of world ranks: the first + 1, or 0 outside the world, the step as a signed varint, and the length.
 // It frees the group.
-Payload Communicators::members_of(MPI_Group group) const {
+std::string Communicators::members_of(MPI_Group group) {
+  MPI_Group all = world_.group();
   int size = 0;
-  PMPI_Group_size(group, &size);
+  mpi.group_size(group, &size);
   std::vector<int> own(static_cast<std::size_t>(size));
-  std::vector<int> ranks(own.size());
   std::iota(own.begin(), own.end(), 0);
-  PMPI_Group_translate_ranks(group, size, own.data(), world_, ranks.data());
-  PMPI_Group_free(&group);
+  std::vector<int> ranks = own;
+  if (group != all) mpi.group_translate_ranks(group, size, own.data(), all, ranks.data());
+  mpi.group_free(&group);
+  mpi.group_free(&all);
   std::ranges::replace(ranks, MPI_UNDEFINED, -1);
   Payload runs;
   for (std::size_t first = 0, last = 1; first < ranks.size(); first = last++) {
@@ -33,42 +26,69 @@ Payload Communicators::members_of(MPI_Group group) const {
     runs.add(step < 0 ? -2 * step - 1 : 2 * step);
     runs.add(std::uint64_t{last - first});
   }
-  return runs;
+  return std::string(runs);
 }
 
-std::uint32_t Communicators::add(MPI_Comm communicator, std::optional<std::uint32_t> parent) {
-  int is_inter = 0;
-  MPI_Group local{};
-  MPI_Group remote{};
-  PMPI_Comm_test_inter(communicator, &is_inter);
-  PMPI_Comm_group(communicator, &local);
-  if (is_inter != 0) PMPI_Comm_remote_group(communicator, &remote);
-  const std::uint32_t number = journal_->define_communicator(
-      Payload(parent ? *parent + 1 : 0, members_of(local), is_inter != 0 ? members_of(remote) : Payload()));
-  PMPI_Comm_set_attr(communicator, communicator_key_, from_word<void*>(number));
-  return number;
-}
-
-std::uint32_t Communicators::look_up(MPI_Comm communicator) {
-  if (communicator == MPI_COMM_NULL) return 0;
-  void* number = nullptr;
-  int is_known = 0;
-  PMPI_Comm_get_attr(communicator, communicator_key_, static_cast<void*>(&number), &is_known);
-  return is_known != 0 ? static_cast<std::uint32_t>(reinterpret_cast<Word>(number)) : add(communicator, {});
-}
-
-std::uint32_t Communicators::of_window(MPI_Win window, std::optional<std::uint32_t> parent) {
-  if (window == MPI_WIN_NULL) return 0;
-  void* known = nullptr;
-  int is_known = 0;
-  PMPI_Win_get_attr(window, window_key_, static_cast<void*>(&known), &is_known);
-  if (is_known != 0) return static_cast<std::uint32_t>(reinterpret_cast<Word>(known));
+Communicators::Known Communicators::described(MPI_Comm communicator) {
   MPI_Group group{};
-  PMPI_Win_get_group(window, &group);
-  const std::uint32_t number =
-      journal_->define_communicator(Payload(parent ? *parent + 1 : 0, members_of(group), Payload()));
-  PMPI_Win_set_attr(window, window_key_, from_word<void*>(number));
-  return number;
+  mpi.comm_group(communicator, &group);
+  Known known{.members = members_of(group)};
+  int is_inter = 0;
+  mpi.comm_test_inter(communicator, &is_inter);
+  if (is_inter == 0) return known;
+  mpi.comm_remote_group(communicator, &group);
+  known.remote_members = members_of(group);
+  return known;
+}
+
+Communicators::Known Communicators::defined(Known known, std::optional<Number> parent) {
+  known.number = journal_.define_communicator(Payload(parent ? *parent + 1 : 0, known.members, known.remote_members));
+  return known;
+}
+
+Communicators::Known Communicators::like(MPI_Comm original) {
+  const Number parent = of(original);
+  return defined(
+      parent == 0 ? described(original) : communicators_.with(original, [](const Known& known) { return known; }),
+      parent);
+}
+
+Communicators::Number Communicators::of(MPI_Comm communicator) {
+  if (!find(communicator)) add(communicator, {});
+  return find(communicator).value_or(0);
+}
+
+Communicators::Number Communicators::of_window(MPI_Win window) {
+  if (const std::optional<Number> number = find_window(window)) return *number;
+  MPI_Group group{};
+  mpi.win_get_group(window, &group);
+  const Known made = defined({.members = members_of(group)}, {});
+  return windows_.with(window, [&](Known& known) { return known.number = made.number; });
+}
+
+void Communicators::add(MPI_Comm communicator, std::optional<Number> parent) {
+  Known made = defined(described(communicator), parent);
+  communicators_.with(communicator, [&](Known& known) { known = std::move(made); });
+}
+
+void Communicators::add_copy(MPI_Comm copy, MPI_Comm original) {
+  Known made = like(original);
+  communicators_.with(copy, [&](Known& known) { known = std::move(made); });
+}
+
+void Communicators::add_window(MPI_Win window, MPI_Comm parent) {
+  const Number number = like(parent).number;
+  windows_.with(window, [&](Known& known) { known.number = number; });
+}
+
+void Communicators::forget(MPI_Comm communicator, Number number) {
+  communicators_.with(communicator, [&](Known& known) {
+    if (known.number == number) known = {};
+  });
+}
+
+void Communicators::forget_window(MPI_Win window) {
+  windows_.with(window, [](Known& known) { known = {}; });
 }
 
 }  // namespace ranksight::probe

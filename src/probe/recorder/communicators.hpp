@@ -1,32 +1,60 @@
 #pragma once
 
-#include <mpi.h>
-
+#include <functional>
 #include <optional>
 
-#include "probe/journal/journal.hpp"
+#include "probe/recorder/handle_map.hpp"
+#include "probe/recorder/world.hpp"
 
 namespace ranksight::probe {
 
 // Numbers a process's communicators and windows, without talking to other ranks: a reader tells which are the same by
-// their parents, members and order. The numbers hang on them as attributes, so a freed handle may be used again.
+// their parents, members and order. The world is 0.
 class Communicators {
  public:
-  // After MPI_Init.
-  void start(Journal& journal);
+  using Number = std::uint32_t;
 
-  std::uint32_t of(MPI_Comm communicator) { return communicator == MPI_COMM_WORLD ? 0 : look_up(communicator); }
-  [[gnu::noinline]] std::uint32_t of_window(MPI_Win window, std::optional<std::uint32_t> parent = {});
-  [[gnu::noinline]] std::uint32_t add(MPI_Comm communicator, std::optional<std::uint32_t> parent);
+  Communicators(Journal& journal, World& world) : journal_(journal), world_(world) {}
+
+  // These ask MPI nothing, so the handle may be a wrong one. They are empty if it has no number yet.
+  std::optional<Number> find(MPI_Comm communicator) {
+    return communicator == mpi.world ? 0 : communicators_.with(communicator, std::mem_fn(&Known::number_or_none));
+  }
+  std::optional<Number> find_window(MPI_Win window) {
+    return windows_.with(window, std::mem_fn(&Known::number_or_none));
+  }
+
+  // These take handles that MPI has accepted.
+  [[gnu::noinline]] Number of(MPI_Comm communicator);
+  [[gnu::noinline]] Number of_window(MPI_Win window);
+  [[gnu::noinline]] void add(MPI_Comm communicator, std::optional<Number> parent);
+  [[gnu::noinline]] void add_window(MPI_Win window, MPI_Comm parent);
+
+  // It does not touch the copy, which after MPI_Comm_idup is not ready.
+  [[gnu::noinline]] void add_copy(MPI_Comm copy, MPI_Comm original);
+
+  // Unless another thread has been given the handle since it had this number.
+  [[gnu::noinline]] void forget(MPI_Comm communicator, Number number);
+  [[gnu::noinline]] void forget_window(MPI_Win window);
 
  private:
-  [[gnu::noinline]] std::uint32_t look_up(MPI_Comm communicator);
-  Payload members_of(MPI_Group group) const;
+  struct Known {
+    Number number = 0;  // 0 if it has none
+    std::string members{};
+    std::string remote_members{};
 
-  Journal* journal_ = nullptr;
-  MPI_Group world_{};
-  int communicator_key_ = MPI_KEYVAL_INVALID;
-  int window_key_ = MPI_KEYVAL_INVALID;
+    std::optional<Number> number_or_none() const { return number == 0 ? std::nullopt : std::optional(number); }
+  };
+
+  Known described(MPI_Comm communicator);
+  Known like(MPI_Comm original);
+  Known defined(Known known, std::optional<Number> parent);
+  std::string members_of(MPI_Group group);
+
+  Journal& journal_;
+  World& world_;
+  HandleMap<MPI_Comm, Known> communicators_;
+  HandleMap<MPI_Win, Known> windows_;
 };
 
 }  // namespace ranksight::probe

@@ -1,6 +1,11 @@
 // Records one MPI call. This is built once for each family of MPI.
-#include "probe/recorder/alignment.hpp"
-#include "probe/recorder/state.hpp"
+//
+// The recorder never communicates, since it cannot know that the other ranks have a recorder too. What is known before
+// a call is written before it, so that the recording of a job that hangs tells what it waits for.
+#include <unistd.h>
+#include <unwind.h>
+
+#include "probe/recorder/messages.hpp"
 
 namespace ranksight::probe {
 namespace {
@@ -8,300 +13,192 @@ namespace {
 using layout::Event;
 
 // Never destroyed, since a program may call MPI_Finalize as it exits.
-ProcessState& process = *new ProcessState;
+constinit ProcessState* recorded_process = nullptr;
+constinit pid_t recorded_id = 0;
 
-// What is known before a call is written before it, so that the recording of a job that hangs tells what it waits for.
+// `note` writes the call's record, given the number of its communicator or window.
+template <bool IsFortran, class Note>
+int run_noted(Call<IsFortran>& call, Note note) {
+  const std::optional<std::uint32_t> known = call.known_number();
+  if (known) note(*known);
+  const int error = call.pass_on();
+  if (!known && error == MPI_SUCCESS) note(call.accepted_number());
+  return error;
+}
+
+// Between two groups, the root's fellows may pass any count and type.
 template <bool IsFortran>
-class RecordedCall {
- public:
-  RecordedCall(Invocation& invocation, Journal& journal, Stream& stream, ThreadState& thread)
-      : invocation_(invocation), arguments_(invocation), journal_(journal), stream_(stream), thread_(thread) {}
+int run_collective(Call<IsFortran>& call) {
+  return run_noted(call, [&](std::uint32_t communicator) {
+    if (!call.counts(Event::collective, communicator)) return;
+    const int root = call.has('o') ? call.number('o') : 0;
+    call.write(Event::collective, communicator, call.has('o') ? std::max(root, -1) + 1 : 0,
+               call.has('t') && root >= 0 ? call.bytes() : 0);
+  });
+}
 
-  int run() {
-    if (arguments_.action() == Action::init) return run_init();
-    if (!process.is_running.load(std::memory_order_relaxed)) return arguments_.pass_on();
-    if (arguments_.action() == Action::control) {
-      process.is_paused = arguments_.number('l') == 0;
-      return arguments_.pass_on();
-    }
-    is_on_ = !process.is_paused.load(std::memory_order_relaxed) || arguments_.action() == Action::finalize;
-    enter();
-    const int error = run_action();
-    leave();
-    return error;
+template <bool IsFortran>
+int run_access(Call<IsFortran>& call) {
+  return run_noted(call, [&](std::uint32_t window) {
+    if (call.number('p') >= 0)
+      call.write(call.action() == Action::put ? Event::put : Event::get, window, call.number('p') + 1, call.bytes());
+  });
+}
+
+template <bool IsFortran>
+[[gnu::cold, gnu::noinline]] int run_start_or_end(Call<IsFortran>& call) {
+  World& world = call.process.world;
+  const Action action = call.action();
+  if (!call.has('e')) call.write(Event::collective, 0, 0, 0);
+  if (action == Action::init || action == Action::open_session) world.announce();
+  const Session ending = action == Action::close_session && !call.is_null('e') ? call.session() : Session{};
+  const int error = call.pass_on();
+  if (error != MPI_SUCCESS) return error;
+  if (action == Action::init) world.open();
+  if (action == Action::finalize) world.close();
+  if (action == Action::open_session) world.open_session(call.session());
+  if (action == Action::close_session) world.close_session(ending);
+  return error;
+}
+
+// A communicator's callbacks may still use it.
+template <bool IsFortran>
+[[gnu::noinline]] int run_free(Call<IsFortran>& call) {
+  Communicators& communicators = call.process.communicators;
+  if (call.is_null(call.has('c') ? 'c' : 'w')) return call.pass_on();
+  if (call.has('w')) {
+    communicators.forget_window(call.window_at('w'));
+    return call.pass_on();
   }
+  const MPI_Comm communicator = call.communicator_at('c');
+  const std::optional<std::uint32_t> number = communicators.find(communicator);
+  const int error = call.pass_on();
+  if (error == MPI_SUCCESS && number) communicators.forget(communicator, *number);
+  return error;
+}
 
- private:
-  template <class... Numbers>
-  void write(Event event, Numbers... numbers) {
-    if (is_on_) stream_.write(event, numbers...);
+template <bool IsFortran>
+void note_what_is_new(Call<IsFortran>& call) {
+  Communicators& communicators = call.process.communicators;
+  if (call.has('r')) call.process.requests.add(call.request('r'), {});
+  if (call.has('W')) communicators.add_window(call.window_at('W'), call.communicator());
+  if (call.has('D')) communicators.add_copy(call.communicator_at('D'), call.communicator());
+  if (call.has('C') && call.communicator_at('C') != mpi.no_communicator)
+    communicators.add(call.communicator_at('C'), call.has('c') ? std::optional(call.accepted_number()) : std::nullopt);
+}
+
+template <bool IsFortran>
+int run_action(Call<IsFortran>& call) {
+  MessageCalls<IsFortran> messages(call);
+  int error = MPI_SUCCESS;
+  switch (call.action()) {
+    case Action::message:
+      return messages.exchange();
+    case Action::complete:
+      return messages.complete();
+    case Action::prepare:
+      return messages.prepare();
+    case Action::start:
+      return messages.start();
+    case Action::free_request:
+      return messages.free_request();
+    case Action::probe:
+      return messages.probe();
+    case Action::match:
+      return messages.match();
+    case Action::init:
+    case Action::finalize:
+    case Action::open_session:
+    case Action::close_session:
+      return run_start_or_end(call);
+    case Action::free_communicator:
+    case Action::free_window:
+      return run_free(call);
+    case Action::cancel:
+      call.process.has_cancelled = true;
+      return call.pass_on();
+    case Action::collective:
+      error = run_collective(call);
+      break;
+    case Action::put:
+    case Action::get:
+      error = run_access(call);
+      break;
+    default:
+      error = call.pass_on();
   }
+  if (error == MPI_SUCCESS) note_what_is_new(call);
+  return error;
+}
 
-  void enter() {
-    const std::uint32_t call = thread_.call_of(invocation_, journal_);
-    if (is_on_) stream_.write(Event::enter, stream_.advance(ticks()), call);
-    entered_ = stream_.latest;
+template <bool IsFortran>
+int run(Invocation& invocation, Stream& stream, ThreadState& thread, volatile Word& mark) {
+  ProcessState& process = *recorded_process;
+  Call<IsFortran> call(invocation, process, stream, thread);
+  const Action action = call.action();
+  if (!process.world.is_open() && action != Action::init && action != Action::open_session) [[unlikely]] {
+    process.world.catch_up();
+    if (!process.world.is_open()) return invocation.pass_on();
   }
-
-  void leave() {
-    if (is_on_) stream_.write(Event::leave, stream_.advance(ticks()));
+  if (action == Action::control) [[unlikely]] {
+    call.number('l') == 0 ? process.pauses.pause() : process.pauses.resume();
+    return invocation.pass_on();
   }
+  if (action == Action::finalize) process.pauses.resume();
+  call.enter(mark);
+  const int error = run_action(call);
+  call.leave(error);
+  return error;
+}
 
-  int run_action() {
-    switch (arguments_.action()) {
-      case Action::message:
-        return run_message();
-      case Action::complete:
-        return run_completion();
-      case Action::collective:
-        note_collective();
-        break;
-      case Action::prepare:
-        return run_preparation();
-      case Action::start:
-        start_requests();
-        break;
-      case Action::free_request:
-        remember(arguments_.request('q'), {});
-        break;
-      case Action::cancel:
-        process.has_cancelled = true;
-        break;
-      case Action::probe:
-        post(receiving());
-        break;
-      case Action::match:
-        return run_match();
-      case Action::put:
-      case Action::get:
-        note_access();
-        break;
-      case Action::finalize:
-        return run_finalize();
-      default:
-        break;
-    }
-    const int error = arguments_.pass_on();
-    if (error == MPI_SUCCESS) note_what_is_new();
-    return error;
-  }
+// Ends the calls that were left by a long jump. Returns whether the new call is the program's own.
+[[gnu::noinline]] bool settle_open_calls(const Invocation& invocation, Stream& stream, ThreadState& thread,
+                                         const volatile Word& mark) {
+  while (thread.depth > 0 && thread.open[thread.depth - 1].is_gone(&mark)) thread.abandon(stream);
+  return thread.depth == 0 || (thread.depth < thread.open.size() && thread.open[thread.depth - 1].may_hold(invocation));
+}
 
-  [[gnu::cold]] int run_init() {
-    choose_clock();
-    enter();
-    write(Event::collective, 0, 0, 0);
-    journal_.define(layout::Definition::mpi_begun, {});
-    const int error = arguments_.pass_on();
-    if (error == MPI_SUCCESS) {
-      int level = MPI_THREAD_SINGLE;
-      PMPI_Query_thread(&level);
-      if (level == MPI_THREAD_MULTIPLE) process.requests.share_between_threads();
-      process.communicators.start(journal_);
-      agree_on_run(journal_);
-      align_clocks(journal_);
-      process.is_running = true;
-    }
-    leave();
-    return error;
-  }
+[[gnu::flatten]] int record(Invocation& invocation) {
+  Stream& stream = recorded_process->journal.this_thread();
+  if (!stream.recorder) stream.recorder = new ThreadState;
+  ThreadState& thread = *static_cast<ThreadState*>(stream.recorder);
+  volatile Word mark = 0;
+  if (thread.depth > 0 && !settle_open_calls(invocation, stream, thread, mark)) return invocation.pass_on();
+  return invocation.form.is_fortran ? run<true>(invocation, stream, thread, mark)
+                                    : run<false>(invocation, stream, thread, mark);
+}
 
-  [[gnu::cold]] int run_finalize() {
-    write(Event::collective, 0, 0, 0);
-    align_clocks(journal_);
-    const int error = arguments_.pass_on();
-    process.is_running = false;
-    journal_.define(layout::Definition::mpi_ended, {});
-    return error;
-  }
-
-  std::uint64_t bytes() const {
-    const int count = arguments_.has('n') ? arguments_.number('n') : 1;
-    MPI_Count size = 0;
-    if (count > 0 && arguments_.type() != MPI_DATATYPE_NULL) PMPI_Type_size_x(arguments_.type(), &size);
-    return static_cast<std::uint64_t>(size * count);
-  }
-
-  std::uint32_t communicator() const {
-    return arguments_.has('c') ? process.communicators.of(arguments_.communicator())
-                               : process.communicators.of_window(arguments_.window());
-  }
-
-  Message sending() const {
-    if (!arguments_.has('p') || arguments_.number('p') < 0) return {};
-    return {.kind = Message::Kind::send,
-            .communicator = communicator(),
-            .peer = static_cast<std::uint32_t>(arguments_.number('p')) + 1,
-            .tag = static_cast<std::uint32_t>(arguments_.number('g')),
-            .bytes = bytes()};
-  }
-
-  Message receiving() const {
-    if (!arguments_.has('f') || arguments_.number('f') == MPI_PROC_NULL) return {};
-    return {.kind = Message::Kind::receive,
-            .communicator = communicator(),
-            .peer = static_cast<std::uint32_t>(std::max(arguments_.number('f'), -1) + 1)};
-  }
-
-  // What is posted during a pause has no recorded start, so its end is not recorded either.
-  Message post(Message message) {
-    if (message.kind == Message::Kind::send)
-      write(Event::send, message.communicator, message.peer, message.tag, message.bytes);
-    if (message.kind == Message::Kind::receive) write(Event::post, message.communicator, message.peer);
-    message.posted = is_on_ && message.kind != Message::Kind::none ? entered_ : 0;
-    return message;
-  }
-
-  void note_end(const Message& message, const MPI_Status& status) {
-    int was_cancelled = 0;
-    if (process.has_cancelled.load(std::memory_order_relaxed)) PMPI_Test_cancelled(&status, &was_cancelled);
-    if (message.posted == 0 || was_cancelled != 0) return;
-    const Ticks ago = entered_ - std::min(entered_, message.posted);
-    if (message.kind == Message::Kind::send) {
-      write(Event::sent, message.communicator, message.peer, message.tag, message.bytes, ago);
-    } else if (status.MPI_SOURCE >= 0) {
-      int few = 0;
-      PMPI_Get_count(&status, MPI_BYTE, &few);
-      MPI_Count received = few;
-      if (few == MPI_UNDEFINED) PMPI_Get_elements_x(&status, MPI_BYTE, &received);
-      write(Event::receive, message.communicator, status.MPI_SOURCE + 1, static_cast<std::uint32_t>(status.MPI_TAG),
-            std::max<MPI_Count>(received, 0), ago);
-    }
-  }
-
-  static void remember(MPI_Request request, const Message& message) {
-    process.requests.with(request, [&](Message& known) { known = message; });
-  }
-
-  int run_message() {
-    const Message send = post(sending());
-    const Message receive = post(receiving());
-    if (arguments_.has('s')) arguments_.keep_statuses('s', 1, thread_.statuses);
-    const int error = arguments_.pass_on();
-    if (error != MPI_SUCCESS) return error;
-    if (arguments_.has('r')) remember(arguments_.request('r'), arguments_.has('p') ? send : receive);
-    if (arguments_.has('s')) note_end(receive, arguments_.status('s'));
-    return error;
-  }
-
-  int run_match() {
-    arguments_.keep_statuses('s', 1, thread_.statuses);
-    const bool is_poll = arguments_.has('b');
-    const Message posted = is_poll ? Message{} : post(receiving());
-    const int error = arguments_.pass_on();
-    if (error == MPI_SUCCESS && (!is_poll || arguments_.output('b') != 0))
-      note_end(is_poll ? post(receiving()) : posted, arguments_.status('s'));
-    return error;
-  }
-
-  int run_preparation() {
-    const int error = arguments_.pass_on();
-    if (error != MPI_SUCCESS) return error;
-    Message message = arguments_.has('p') ? sending() : receiving();
-    message.is_persistent = 1;
-    remember(arguments_.request('r'), message);
-    return error;
-  }
-
-  int request_count() const { return arguments_.has('k') ? std::max(arguments_.number('k'), 0) : 1; }
-
-  void start_requests() {
-    for (int at = 0; at < request_count(); ++at) {
-      process.requests.with(arguments_.request('q', at), [this](Message& message) {
-        if (message.is_persistent != 0) message = post(message);
-      });
-    }
-  }
-
-  // The requests are looked up first, since the call clears their handles.
-  int run_completion() {
-    const int count = request_count();
-    if (std::ssize(thread_.awaited) < count) thread_.awaited.resize(static_cast<std::size_t>(count));
-    for (int at = 0; at < count; ++at) {
-      auto& awaited = thread_.awaited[static_cast<std::size_t>(at)];
-      process.requests.with(awaited.first = arguments_.request('q', at),
-                            [&](const Message& known) { awaited.second = known; });
-    }
-    const char statuses = arguments_.has('S') ? 'S' : 's';
-    arguments_.keep_statuses(statuses, static_cast<std::size_t>(count), thread_.statuses);
-    const int error = arguments_.pass_on();
-    if (error != MPI_SUCCESS || (arguments_.has('b') && arguments_.output('b') == 0)) return error;
-    if (arguments_.has('i') || arguments_.has('x')) {
-      const char indices = arguments_.has('i') ? 'i' : 'x';
-      const int done = arguments_.has('i') ? 1 : arguments_.output('d');
-      const int first = first_index(indices, done);
-      for (int at = 0; at < done; ++at) finish(arguments_.output(indices, at) - first, statuses, at);
-    } else {
-      for (int at = 0; at < count; ++at) finish(at, statuses, at);
-    }
-    return error;
-  }
-
-  // Fortran counts from 1, but MPICH 4.0's mpi_f08 counts from 0. It shows in which requests are gone.
-  int first_index(char indices, int done) const {
-    for (int at = 0; IsFortran && at < done; ++at) {
-      const int request = arguments_.output(indices, at) - 1;
-      if (request < 0 || request >= request_count()) return 0;
-      const auto& [handle, message] = thread_.awaited[static_cast<std::size_t>(request)];
-      if (handle == MPI_REQUEST_NULL ||
-          (message.posted != 0 && message.is_persistent == 0 && arguments_.request('q', request) == handle))
-        return 0;
-    }
-    return IsFortran ? 1 : 0;
-  }
-
-  void finish(int request, char statuses, int status) {
-    if (request < 0 || request >= request_count()) return;
-    const auto& [handle, message] = thread_.awaited[static_cast<std::size_t>(request)];
-    if (message.posted == 0) return;
-    note_end(message, arguments_.status(statuses, status));
-    // Unless another thread has been given the handle since.
-    process.requests.with(handle, [posted = message.posted](Message& known) {
-      known.posted = known.posted == posted ? 0 : known.posted;
-    });
-  }
-
-  // Between two groups, the root's fellows may pass any count and type.
-  void note_collective() {
-    const int root = arguments_.has('o') ? arguments_.number('o') : 0;
-    write(Event::collective, communicator(), arguments_.has('o') ? std::max(root, -1) + 1 : 0,
-          arguments_.has('t') && root >= 0 ? bytes() : 0);
-  }
-
-  void note_access() {
-    if (arguments_.number('p') < 0) return;
-    write(arguments_.action() == Action::put ? Event::put : Event::get, communicator(), arguments_.number('p') + 1,
-          bytes());
-  }
-
-  void note_what_is_new() {
-    if (arguments_.has('W')) process.communicators.of_window(arguments_.new_window(), communicator());
-    if (arguments_.has('C') && arguments_.new_communicator() != MPI_COMM_NULL) {
-      process.communicators.add(arguments_.new_communicator(),
-                                arguments_.has('c') ? std::optional(communicator()) : std::nullopt);
-    }
-  }
-
-  Invocation& invocation_;
-  Arguments<IsFortran> arguments_;
-  Journal& journal_;
-  Stream& stream_;
-  ThreadState& thread_;
-  Ticks entered_ = 0;
-  bool is_on_ = true;
-};
+[[gnu::destructor]] void notice_unseen_end() {
+  if (recorded_id == ::getpid() && recorded_process->world.is_open()) recorded_process->world.catch_up();
+}
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default"), gnu::flatten]] int ranksight_record(Invocation& invocation, Journal& journal) {
-  Stream& stream = journal.this_thread();
-  if (!stream.recorder) stream.recorder = new ThreadState;
-  ThreadState& thread = *static_cast<ThreadState*>(stream.recorder);
-  if (thread.is_in_call) return invocation.pass_on();
-  thread.is_in_call = true;
-  const int error = invocation.is_fortran ? RecordedCall<true>(invocation, journal, stream, thread).run()
-                                          : RecordedCall<false>(invocation, journal, stream, thread).run();
-  thread.is_in_call = false;
+// The unwinder calls this for each frame of `pass_on_watched`. A destructor would need an unwinder and a C++ library of
+// our own beside the job's.
+extern "C" [[gnu::used]] _Unwind_Reason_Code on_unwinding(int /*version*/, _Unwind_Action actions,
+                                                          _Unwind_Exception_Class /*kind*/,
+                                                          _Unwind_Exception* /*exception*/,
+                                                          _Unwind_Context* /*frame*/) {
+  Stream& stream = recorded_process->journal.this_thread();
+  auto* const thread = static_cast<ThreadState*>(stream.recorder);
+  if ((actions & _UA_CLEANUP_PHASE) != 0 && thread && thread->depth > 0) thread->abandon(stream);
+  return _URC_CONTINUE_UNWIND;
+}
+
+int pass_on_watched(const Invocation& invocation) {
+  asm volatile(".cfi_personality 0x1b, on_unwinding");  // 0x1b: a 4-byte offset
+  const int error = invocation.pass_on();
+  asm volatile("");  // keeps this frame on the stack during the call
   return error;
+}
+
+extern "C" [[gnu::visibility("default")]] Record ranksight_start_recorder(void* library, Journal& (*journal)()) {
+  if (!mpi.load(library)) return nullptr;
+  choose_clock();
+  recorded_process = new ProcessState{journal()};
+  recorded_id = ::getpid();
+  return record;
 }
 
 }  // namespace ranksight::probe

@@ -2,59 +2,38 @@
 #pragma once
 
 #include <map>
-#include <mutex>
-#include <unordered_map>
 
-#include "probe/recorder/arguments.hpp"
+#include "probe/preload/invocation.hpp"
 #include "probe/recorder/communicators.hpp"
+#include "probe/recorder/pauses.hpp"
+#include "probe/recorder/requests.hpp"
 
 namespace ranksight::probe {
 
-// One end of a message. Its members have one size, so that copying one that was just written does not stall.
-struct Message {
-  enum class Kind : std::uint64_t { none, send, receive };
-
-  Kind kind = Kind::none;
-  std::uint64_t communicator = 0;
-  std::uint64_t peer = 0;  // + 1; 0 for any
-  std::uint64_t tag = 0;
-  std::uint64_t bytes = 0;
-  Ticks posted = 0;  // 0 unless it is open
-  std::uint64_t is_persistent = 0;
-};
-
-// By handle. MPI uses handles again, so entries are overwritten and never removed.
-class Requests {
- public:
-  void share_between_threads() { is_shared_ = true; }
-
-  // Runs `use` on the request's entry.
-  template <class Use>
-  void with(MPI_Request request, Use use) {
-    const std::unique_lock lock = is_shared_ ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
-    auto& [handle, message] = recent_[std::hash<MPI_Request>()(request) * 0x9E3779B97F4A7C15 >> 56U];
-    if (!message || handle != request) [[unlikely]] {
-      handle = request;
-      message = entry_of(request);
-    }
-    use(*message);
-  }
-
- private:
-  [[gnu::noinline]] Message* entry_of(MPI_Request request) { return &messages_[request]; }
-
-  bool is_shared_ = false;
-  std::mutex mutex_;
-  std::array<std::pair<MPI_Request, Message*>, 256> recent_{};
-  std::unordered_map<MPI_Request, Message> messages_;
-};
-
 struct ProcessState {
-  std::atomic<bool> is_running = false;  // between MPI_Init and MPI_Finalize
-  std::atomic<bool> is_paused = false;
+  Journal& journal;
+  World world{journal};
+  Communicators communicators{journal, world};
+  Pauses pauses{journal};
+  Requests requests{};
   std::atomic<bool> has_cancelled = false;
-  Communicators communicators;
-  Requests requests;
+};
+
+// A call that has begun. An error handler may leave it by an exception or a long jump.
+struct OpenCall {
+  const volatile Word* mark = nullptr;  // on the call's stack
+  Word serial = 0;                      // what the mark holds until that stack is used for something else
+  const MpiRoutine* routine = nullptr;
+  bool is_fortran = false;
+  bool is_written = false;
+
+  // `here` is on the stack of a new call.
+  bool is_gone(const volatile Word* here) const { return std::greater_equal()(here, mark) || *mark != serial; }
+
+  // Otherwise the new call is MPI's own, such as that of a Fortran binding to C.
+  bool may_hold(const Invocation& inner) const {
+    return routine->runs_callbacks() && !(is_fortran && !inner.form.is_fortran && inner.routine == routine);
+  }
 };
 
 class ThreadState {
@@ -70,9 +49,16 @@ class ThreadState {
     return call;
   }
 
-  bool is_in_call = false;  // what MPI calls of its own is not recorded
-  std::vector<MPI_Status> statuses;
-  std::vector<std::pair<MPI_Request, Message>> awaited;
+  // Ends the innermost open call, which will not return.
+  [[gnu::noinline]] void abandon(Stream& stream) {
+    if (!open[--depth].is_written) return;
+    stream.write(layout::Event::failed);
+    stream.write(layout::Event::leave, stream.advance(ticks()));
+  }
+
+  std::array<OpenCall, 8> open{};
+  std::size_t depth = 0;
+  Word serial = 0x9E3779B97F4A7C15;
 
  private:
   using Place = std::pair<const void*, const MpiRoutine*>;

@@ -33,11 +33,19 @@ struct Communicator {
   Rank world_rank(std::uint64_t peer) const;
 };
 
+// A process of the run that is read.
+struct Member {
+  const Process& process;
+  std::vector<Communicator> communicators;
+};
+
 // Members make their communicators together, so the nth with one parent and the same members is the same on each.
 class Communicators {
  public:
   // By the process's own numbers.
   std::vector<Communicator> of(const Process& process);
+
+  std::uint32_t first_free_id() const { return static_cast<std::uint32_t>(ids_.size() + 1); }
 
  private:
   using Entry = std::pair<const std::string, Group>;

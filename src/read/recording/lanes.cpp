@@ -8,15 +8,22 @@ namespace {
 
 class EventWriter {
  public:
-  EventWriter(const Member& member, LaneId lane, Reading& reading)
-      : member_(member), process_(member.process), lane_(lane), reading_(reading), writer_(reading, lane) {}
+  EventWriter(const Member& member, const Series& series, LaneId lane, Reading& reading)
+      : member_(member),
+        process_(member.process),
+        series_(series, member),
+        lane_(lane),
+        reading_(reading),
+        writer_(reading, lane) {}
 
   void add(const Event& event) {
     if (event.kind == layout::Event::enter) {
-      open_.push_back(&process_.calls.at(event.call));
+      write_starts();
+      open_.push_back({&process_.calls.at(event.call), completions_.size()});
       entered_ = event.tick;
-      writer_.enter(now_ = process_.clock.time_of(event.tick), open_.back()->function);
+      writer_.enter(now_ = process_.clock.time_of(event.tick), open_.back().call->function);
     } else if (event.kind == layout::Event::note) {
+      write_starts();
       now_ = process_.clock.time_of(event.tick);
       const Annotation note{.begin = now_, .end = now_, .kind = AnnotationKind::instant, .name = event.text};
       writer_.cover(now_);
@@ -25,30 +32,51 @@ class EventWriter {
       throw Malformed("a record lies outside any call");
     } else if (event.kind == layout::Event::leave) {
       leave(process_.clock.time_of(event.tick));
+    } else if (event.kind == layout::Event::failed) {
+      starts_.clear();
+      unmatch_collectives(open_.back().first_completion);
     } else if (event.kind != layout::Event::post) {
       add_transfer(event);
     }
   }
 
   void finish(Time job_end) {
-    const Time end = process_.why_stopped.empty() && !process_.file.is_closed() ? std::max(now_, job_end) : now_;
-    // A collective that has not ended says nothing of when the others came.
-    for (Transfer& transfer : completions_) {
-      if (transfer.collective != Collective::none) transfer.collective = Collective::other;
-    }
+    const Time end = process_.is_cut_off() || process_.file.is_closed() ? now_ : std::max(now_, job_end);
+    unmatch_collectives(0);
     while (!open_.empty()) leave(end);
     writer_.finish();
     reading_.trace.diagnostics.note(flaws::unknown_peer, reading_.trace.lanes.place(lane_), unknown_peers_);
   }
 
  private:
+  struct OpenCall {
+    const Call* call;
+    std::size_t first_completion;
+  };
+
+  // A collective that has not ended well says nothing of when the others came.
+  void unmatch_collectives(std::size_t first) {
+    for (Transfer& transfer : std::span(completions_).subspan(first)) {
+      if (transfer.collective != Collective::none) transfer.collective = Collective::other;
+    }
+  }
+
+  void write_starts() {
+    for (const Transfer& transfer : starts_) {
+      unknown_peers_ += transfer.peer == no_rank ? 1 : 0;
+      writer_.transfer(transfer);
+    }
+    starts_.clear();
+  }
+
   void leave(Time time) {
+    write_starts();
     now_ = time;
-    for (Transfer& transfer : completions_) {
+    for (Transfer& transfer : std::span(completions_).subspan(open_.back().first_completion)) {
       transfer.time = std::max(transfer.time, time);
       writer_.transfer(transfer);
     }
-    completions_.clear();
+    completions_.resize(open_.back().first_completion);
     writer_.leave(time);
     open_.pop_back();
   }
@@ -60,34 +88,31 @@ class EventWriter {
                       .began = event.ago == 0 ? now_ : std::min(now_, process_.clock.time_of(entered_ - event.ago)),
                       .bytes = event.bytes,
                       .tag = event.tag,
-                      .site = open_.back()->site,
+                      .site = open_.back().call->site,
                       .peer = communicator.world_rank(event.peer),
-                      .communicator = communicator.id};
+                      .communicator = series_.communicator_of(event, communicator.id)};
     if (event.kind == put || event.kind == get)
       transfer.operation = event.kind == put ? Operation::put : Operation::get;
     if (event.kind == sent) transfer.operation = Operation::send_complete;
     if (event.kind == receive) transfer.operation = Operation::receive;
     if (event.kind == collective) {
       // In one that has no kind of its own, such as making a communicator, each rank waits for all.
-      const Collective kind = reading_.trace.functions[open_.back()->function].kind.collective;
+      const Collective kind = reading_.trace.functions[open_.back().call->function].kind.collective;
       transfer.operation = kind == Collective::barrier ? Operation::barrier : Operation::collective;
       transfer.collective = kind == Collective::none ? Collective::all_to_all : kind;
       if (communicator.is_inter) transfer.collective = Collective::other;
     }
-    if (transfer.completes()) {
-      completions_.push_back(transfer);
-    } else {
-      unknown_peers_ += transfer.peer == no_rank ? 1 : 0;
-      writer_.transfer(transfer);
-    }
+    (transfer.completes() ? completions_ : starts_).push_back(transfer);
   }
 
   const Member& member_;
   const Process& process_;
+  Series::Cursor series_;
   LaneId lane_;
   Reading& reading_;
   LaneWriter writer_;
-  std::vector<const Call*> open_;
+  std::vector<OpenCall> open_;
+  std::vector<Transfer> starts_;       // held until it is known that their call has not failed
   std::vector<Transfer> completions_;  // they take the time of their call's end
   std::uint64_t entered_ = 0;
   Time now_ = 0;
@@ -96,9 +121,10 @@ class EventWriter {
 
 }  // namespace
 
-void write_events(const Member& member, std::uint32_t stream, LaneId lane, Time job_end, Reading& reading) {
+void write_events(const Member& member, const Series& series, std::uint32_t stream, LaneId lane, Time job_end,
+                  Reading& reading) {
   const Process& process = member.process;
-  EventWriter writer(member, lane, reading);
+  EventWriter writer(member, series, lane, reading);
   bool is_damaged = false;
   try {
     process.file.for_each_event(stream, [&](const Event& event) { writer.add(event); });
@@ -106,7 +132,7 @@ void write_events(const Member& member, std::uint32_t stream, LaneId lane, Time 
     is_damaged = !process.file.is_cut();
   } catch (const std::out_of_range&) {
     // Definitions are missing from a recording that stopped, or that grew while it was read.
-    is_damaged = process.file.is_closed() && process.why_stopped.empty();
+    is_damaged = process.file.is_closed() && !process.is_cut_off();
   }
   constexpr Flaw damaged_lane{"damaged_record", "lane", "damaged; all before the damage is kept"};
   if (is_damaged) reading.trace.diagnostics.note(damaged_lane, reading.trace.lanes.place(lane));

@@ -54,13 +54,18 @@ void Timebase::seal(Time own_offset) {
   }
 }
 
+void Timebase::shift(Time by) {
+  for (Point& point : points_) point.time = valid_time(Int128{point.time} + by);
+}
+
 Time Timebase::time_of(std::uint64_t tick) const {
   const Point& point = *std::prev(std::ranges::upper_bound(points_.begin() + 1, points_.end(), tick, {}, &Point::tick));
   const double passed = point.rate * static_cast<double>(static_cast<std::int64_t>(tick - point.tick));
   return valid_time(Int128{point.time} + static_cast<Time>(std::clamp(passed, -0x1p62, 0x1p62)));
 }
 
-Process::Process(const Input& input, Reading& reading) : file(input, reading) {
+Process::Process(const Input& input, const Workspace& workspace, Diagnostics& diagnostics)
+    : file(input, workspace, diagnostics) {
   try {
     file.for_each_record(layout::definitions_stream, [this](std::uint8_t tag, ByteReader& in) {
       define(static_cast<layout::Definition>(tag), ByteReader(in.text()));
@@ -68,7 +73,7 @@ Process::Process(const Input& input, Reading& reading) : file(input, reading) {
   } catch (const Malformed&) {
     is_damaged = true;
   }
-  clock.seal(own_offset_);
+  clock.seal(own_offset);
 }
 
 // A kind from a later release is passed over.
@@ -76,8 +81,8 @@ void Process::define(layout::Definition kind, ByteReader in) {
   using Kind = layout::Definition;
   if (kind == Kind::process) {
     host = in.text();
-    own_offset_ = read_time(in);
-    own_offset_ -= read_time(in);
+    own_offset = read_time(in);
+    own_offset -= read_time(in);
   } else if (kind == Kind::place) {
     const std::string_view id = in.text();
     rank = in.below<Rank>(std::numeric_limits<Rank>::max());
@@ -106,9 +111,27 @@ void Process::define(layout::Definition kind, ByteReader in) {
     repairs[text] = in.varint();
   } else if (kind == Kind::stopped) {
     why_stopped = in.text();
+  } else if (kind == Kind::size) {
+    file.expect_size(in.varint());
+  } else if (kind == Kind::spawned) {
+    is_spawned = true;
+  } else if (kind == Kind::mpi_begun || kind == Kind::mpi_ended) {
+    has_begun_mpi = true;
+    has_ended_mpi = kind == Kind::mpi_ended;
+  } else {
+    define_pause(kind, in);
   }
-  has_begun_mpi = has_begun_mpi || kind == Kind::mpi_begun;
-  has_ended_mpi = has_ended_mpi || kind == Kind::mpi_ended;
+}
+
+void Process::define_pause(layout::Definition kind, ByteReader& in) {
+  using Kind = layout::Definition;
+  if (kind == Kind::paused) pauses.push_back({std::max(in.varint(), pauses.empty() ? 0 : pauses.back().begin)});
+  if (pauses.empty()) return;
+  if (kind == Kind::resumed) pauses.back().end = in.varint();
+  while (kind == Kind::skipped && !in.at_end()) {
+    pauses.back().skipped.push_back({in.below<layout::Event>(raw(layout::Event::failed)), in.varint(), in.varint(),
+                                     in.varint(), in.below<std::uint64_t>(std::uint64_t{1} << 48U)});
+  }
 }
 
 }  // namespace ranksight::recording

@@ -1,11 +1,13 @@
 // What one process's file defines.
 #pragma once
 
+#include "model/ids.hpp"
+#include "read/reading.hpp"
 #include "read/recording/stream_file.hpp"
 
 namespace ranksight::recording {
 
-// Turns ticks into nanoseconds since 1970 on rank 0's clock.
+// Turns ticks into nanoseconds since 1970.
 class Timebase {
  public:
   void add_clock(std::uint64_t tick, Time monotonic);
@@ -13,6 +15,8 @@ class Timebase {
 
   // Once all are added. `own_offset` holds if the process never compared its clock with rank 0's.
   void seal(Time own_offset);
+
+  void shift(Time by);
 
   Time time_of(std::uint64_t tick) const;
   Time last_known() const { return time_of(points_.back().tick); }
@@ -68,11 +72,31 @@ struct ThreadTotals {
   std::vector<PathTotals> paths{};
 };
 
+// The calls of one series that a pause left out.
+struct Skipped {
+  layout::Event kind;
+  std::uint64_t communicator;
+  std::uint64_t peer;
+  std::uint64_t tag;
+  std::uint64_t count;
+};
+
+struct Pause {
+  std::uint64_t begin = 0;  // a tick
+  std::optional<std::uint64_t> end{};
+  std::vector<Skipped> skipped{};
+};
+
 struct Process {
   // What is damaged is left out, and noted in `is_damaged`.
-  Process(const Input& input, Reading& reading);
+  Process(const Input& input, const Workspace& workspace, Diagnostics& diagnostics);
 
   bool ended_well() const { return has_begun_mpi ? has_ended_mpi : file.is_closed(); }
+
+  // Whether its last calls may be missing, although it was not killed.
+  bool is_cut_off() const {
+    return !why_stopped.empty() || is_damaged || file.is_cut() || (!pauses.empty() && !pauses.back().end);
+  }
 
   StreamFile file;
   std::string run;  // empty if the file ends before it says
@@ -89,11 +113,13 @@ struct Process {
   bool has_begun_mpi = false;
   bool has_ended_mpi = false;
   bool is_damaged = false;
+  bool is_spawned = false;
+  std::vector<Pause> pauses;
+  Time own_offset = 0;  // what makes its monotonic clock count from 1970
 
  private:
   void define(layout::Definition kind, ByteReader in);
-
-  Time own_offset_ = 0;
+  void define_pause(layout::Definition kind, ByteReader& in);
 };
 
 }  // namespace ranksight::recording

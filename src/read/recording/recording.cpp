@@ -1,89 +1,13 @@
 #include "read/recording/recording.hpp"
 
-#include <fmt/format.h>
-
-#include <set>
-
-#include "base/error.hpp"
-#include "base/units.hpp"
-#include "read/flaws.hpp"
 #include "read/recording/lanes.hpp"
+#include "read/recording/runs.hpp"
 #include "read/recording/source_lines.hpp"
+#include "read/recording/standstill.hpp"
 #include "read/sharing.hpp"
 
 namespace ranksight::recording {
 namespace {
-
-constexpr Flaw unfinished_rank{"unfinished", "rank", "not finished: the job was killed, hangs or still runs"};
-constexpr Flaw damaged_definitions{"damaged_definitions", "file", "with damaged definitions; all before them is kept"};
-constexpr std::size_t most_repairs_listed = 10;
-
-// Of the run that ended last, by rank.
-std::vector<Process> processes_of_last_run(std::span<const Input> inputs, Reading& reading) {
-  std::vector<std::optional<Process>> all(inputs.size());
-  parallel_for(all.size(), [&](std::size_t at) { all[at].emplace(inputs[at], reading); });
-  std::set<std::string> runs;
-  std::pair<Time, std::string> last;
-  for (std::size_t at = 0; at < all.size(); ++at) {
-    const Process& process = *all[at];
-    const Place place{at, 0, process.file.name()};
-    if (process.file.is_cut() || process.run.empty()) {
-      reading.trace.diagnostics.note(flaws::cut_file, place);
-    } else if (process.is_damaged) {
-      reading.trace.diagnostics.note(damaged_definitions, place);
-    }
-    if (process.run.empty()) continue;
-    runs.insert(process.run);
-    last = std::max(last, {process.clock.last_known(), process.run});
-  }
-  if (runs.empty()) {
-    throw Error(fmt::format("{}: this recording ends before it says whose it is. Check that the copy is whole.",
-                            inputs.front().name()));
-  }
-  if (runs.size() > 1) {
-    reading.trace.diagnostics.add({"other_runs", runs.size() - 1,
-                                   fmt::format("the files are of {}, and only the last, {}, is read; for another, name "
-                                               "its files, as in 'RUN-rank%.rsrec'",
-                                               counted(runs.size(), "run"), last.second)});
-  }
-  std::vector<Process> chosen;
-  for (std::optional<Process>& process : all) {
-    if (process->run == last.second) chosen.push_back(std::move(*process));
-  }
-  std::ranges::stable_sort(chosen, {}, &Process::rank);
-  if (const auto twin = std::ranges::adjacent_find(chosen, {}, &Process::rank); twin != chosen.end()) {
-    throw Error(fmt::format("{} and {} are both of rank {} of one run. Name one of them.", twin->file.name(),
-                            std::next(twin)->file.name(), twin->rank));
-  }
-  return chosen;
-}
-
-void warn_of_gaps(std::span<const Process> processes, Diagnostics& diagnostics) {
-  std::map<std::string, std::uint64_t> stops;
-  std::map<std::string, std::uint64_t> repairs;
-  for (const Process& process : processes) {
-    if (!process.why_stopped.empty()) ++stops[process.why_stopped];
-    if (!process.ended_well() && process.why_stopped.empty()) {
-      diagnostics.note(unfinished_rank,
-                       {static_cast<std::uint64_t>(process.rank), 0, fmt::format("rank {}", process.rank)});
-    }
-    for (const auto& [text, count] : process.repairs) repairs[text] += count;
-  }
-  for (const auto& [why, count] : stops) {
-    diagnostics.add(
-        {"recording_stopped", count, fmt::format("recording stopped early on {}: {}", counted(count, "rank"), why)});
-  }
-  for (std::size_t listed = 0; const auto& [text, count] : repairs) {
-    if (listed++ < most_repairs_listed)
-      diagnostics.add({"repaired_exit", count, fmt::format("{} ({})", text, counted(count, "time"))});
-  }
-  if (const std::uint64_t ranks = std::ranges::max_element(processes, {}, &Process::ranks)->ranks;
-      ranks > processes.size()) {
-    diagnostics.add(
-        {"missing_ranks", ranks - processes.size(),
-         fmt::format("{} of the job's {} left no file here", ranks - processes.size(), counted(ranks, "rank"))});
-  }
-}
 
 std::vector<PathUse> path_uses(std::span<const Process> processes, CallTree& tree) {
   std::vector<PathUse> uses;
@@ -98,6 +22,17 @@ std::vector<PathUse> path_uses(std::span<const Process> processes, CallTree& tre
     }
   }
   return uses;
+}
+
+std::vector<RankPause> pauses_of(std::span<const Process> processes) {
+  std::vector<RankPause> all;
+  for (const Process& process : processes) {
+    for (const Pause& pause : process.pauses) {
+      all.push_back({process.rank, process.clock.time_of(pause.begin),
+                     pause.end ? process.clock.time_of(*pause.end) : time_limit});
+    }
+  }
+  return all;
 }
 
 struct RecordedThread {
@@ -127,7 +62,6 @@ std::vector<RecordedThread> add_lanes(std::span<const Member> members, Trace& tr
 void read_recording(std::span<const Input> inputs, Reading& reading) {
   Trace& trace = reading.trace;
   std::vector<Process> processes = processes_of_last_run(inputs, reading);
-  warn_of_gaps(processes, trace.diagnostics);
   resolve_sites(processes, trace);
   Communicators communicators;
   std::vector<Member> members;
@@ -139,10 +73,14 @@ void read_recording(std::span<const Input> inputs, Reading& reading) {
       std::ranges::any_of(processes, [](const Process& one) { return !one.file.thread_streams().empty(); });
   trace.timeline = has_events ? Timeline::instrumented : Timeline::summed;
   const bool is_over =
-      std::ranges::all_of(processes, [](const Process& one) { return one.ended_well() || !one.why_stopped.empty(); });
+      std::ranges::all_of(processes, [](const Process& one) { return one.ended_well() || one.is_cut_off(); });
   JobEnd end = is_over || !has_events ? JobEnd{} : find_job_end(members, trace.sites);
+  const Series series(members, communicators.first_free_id());
+  const bool pause_equally_often = std::ranges::all_of(
+      processes, [&](const Process& one) { return one.pauses.size() == processes.front().pauses.size(); });
   trace.recorded =
-      std::make_shared<Recorded>(Recorded{path_uses(processes, trace.contexts), std::move(end.standstills)});
+      std::make_shared<Recorded>(Recorded{path_uses(processes, trace.contexts), std::move(end.standstills),
+                                          pauses_of(processes), pause_equally_often && series.are_alike()});
 
   const std::vector<RecordedThread> threads = add_lanes(members, trace);
   std::vector<LaneId> lanes;
@@ -156,7 +94,7 @@ void read_recording(std::span<const Input> inputs, Reading& reading) {
     const auto& [member, stream, lane] = threads[at];
     const auto totals = member->process.totals.find(stream);
     if (has_events || totals == member->process.totals.end()) {
-      write_events(*member, stream, lane, end.time, reading);
+      write_events(*member, series, stream, lane, end.time, reading);
     } else {
       write_totals(member->process, totals->second, lane, reading);
     }

@@ -41,7 +41,7 @@ void follow(const Event& event, const Member& member, ThreadEnd& thread, RankEnd
     thread.peers.clear();
   }
   if (event.kind == leave && !thread.stack.empty()) thread.stack.pop_back();
-  if (event.kind == enter || event.kind == leave || event.kind == note) return;
+  if (event.kind == enter || event.kind == leave || event.kind == note || event.kind == failed) return;
 
   const Communicator& communicator = member.communicators.at(event.communicator);
   const Rank peer = communicator.world_rank(event.peer);
@@ -58,6 +58,12 @@ void follow(const Event& event, const Member& member, ThreadEnd& thread, RankEnd
 RankEnd end_of(const Member& member) {
   const Process& process = member.process;
   RankEnd rank{process.clock.last_known()};
+  for (const Pause& pause : process.pauses) {
+    for (const Skipped& skipped : pause.skipped) {
+      if (skipped.kind == layout::Event::collective && skipped.communicator < member.communicators.size())
+        rank.collectives[member.communicators[skipped.communicator].id] += skipped.count;
+    }
+  }
   for (const std::uint32_t stream : process.file.thread_streams()) {
     ThreadEnd& thread = rank.threads.emplace_back();
     std::uint64_t tick = 0;
@@ -82,7 +88,7 @@ class Standstills {
   std::vector<Standstill> find() {
     for (std::size_t at = 0; at < members_.size(); ++at) {
       const Process& process = members_[at].process;
-      if (!process.why_stopped.empty() && !process.ended_well()) continue;
+      if (process.is_cut_off() && !process.ended_well()) continue;
       const std::vector<ThreadEnd>& threads = ends_[at].threads;
       if (process.ended_well()) {
         add({}, process.rank);
@@ -136,7 +142,7 @@ class Standstills {
       const Process& other = members_[at].process;
       const auto entered = ends_[at].collectives.find(communicator.id);
       const bool is_behind = entered == ends_[at].collectives.end() || entered->second < number;
-      if (is_behind && other.why_stopped.empty() && (!communicator.peers || communicator.peers->contains(other.rank)))
+      if (is_behind && !other.is_cut_off() && (!communicator.peers || communicator.peers->contains(other.rank)))
         entry->second.push_back(other.rank);
     }
     return entry->second;

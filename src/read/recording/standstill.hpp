@@ -6,12 +6,6 @@
 
 namespace ranksight::recording {
 
-// A process of the run that is read.
-struct Member {
-  const Process& process;
-  std::vector<Communicator> communicators;
-};
-
 struct JobEnd {
   Time time = 0;  // of the last record of any rank
   std::vector<Standstill> standstills{};

@@ -30,8 +30,9 @@ bool may_grow(const Input& input) {
 
 void read_event(layout::Event kind, ByteReader& in, Event& event) {
   using enum layout::Event;
-  if (kind > note) throw Malformed("a record is of no known kind");
+  if (kind > failed) throw Malformed("a record is of no known kind");
   event.kind = kind;
+  if (kind == failed) return;
   if (kind == enter || kind == leave || kind == note) {
     event.tick += in.varint();
     if (kind == enter) event.call = in.varint();
@@ -45,27 +46,42 @@ void read_event(layout::Event kind, ByteReader& in, Event& event) {
   event.ago = kind == sent || kind == receive ? in.varint() : 0;
 }
 
-StreamFile::StreamFile(const Input& input, Reading& reading) : name_(input.name()) {
-  const auto file = std::make_shared<File>(input.seekable(reading.workspace, reading.trace.diagnostics));
+StreamFile::StreamFile(const Input& input, const Workspace& workspace, Diagnostics& diagnostics) : name_(input.name()) {
+  const auto file = std::make_shared<File>(input.seekable(workspace, diagnostics));
   if (!input.is_plain()) copy_ = file;
-  const std::uint64_t size = file->size();
-  for (std::uint64_t offset = 0; offset < size;) {
-    const std::optional<BlockHeader> header = header_at(*file, offset);
-    is_closed_ = header && header->stream == layout::closing_stream;
-    is_cut_ = !header || (!is_closed_ && header->size > size - offset);
-    if (!header) break;
-    if (header->format_version > layout::version) {
-      throw Error(
-          fmt::format("{}: this recording has version {} of the format, and this ranksight reads up to {}. "
-                      "Use a later ranksight.",
-                      name_, header->format_version, layout::version));
-    }
-    if (!is_closed_) {
-      blocks_[header->stream].push_back(
-          {offset + sizeof *header, std::min<std::uint64_t>(header->size, size - offset) - sizeof *header});
-    }
-    offset += header->size;
+  version_ = header_at(*file, 0).value_or(BlockHeader{}).format_version;
+  if (version_ > layout::version) {
+    throw Error(
+        fmt::format("{}: this recording has version {} of the format, and this ranksight reads up to {}. "
+                    "Use a later ranksight.",
+                    name_, version_, layout::version));
   }
+  for (const std::uint64_t size = file->size(); end_ < size;) {
+    std::optional<BlockHeader> header = header_at(*file, end_);
+    if (header && (header->format_version != version_ || version_ == 0)) header.reset();
+    is_closed_ = header && header->stream == layout::closing_stream;
+    is_cut_ = !header || (!is_closed_ && header->size > size - end_);
+    if (!header) break;
+    if (!is_closed_)
+      blocks_[header->stream].push_back({end_, *header, std::min<std::uint64_t>(header->size, size - end_)});
+    end_ += header->size;
+  }
+}
+
+// A block is sealed before its stream gets the next, and all are when the file is closed.
+std::string_view StreamFile::records_of(std::string_view bytes, const Block& block, std::size_t nth,
+                                        bool is_last) const {
+  if (version_ == 1) return bytes.substr(std::min(bytes.size(), sizeof(BlockHeader)));
+  if (bytes.size() < layout::records_offset) return {};
+  layout::Seal seal;
+  std::memcpy(&seal, bytes.data() + sizeof(BlockHeader), sizeof seal);
+  const bool is_open = seal == layout::Seal{} && is_last && !is_closed_;
+  const bool is_cut = seal.used > bytes.size() && seal.used <= block.header.size;
+  bytes.remove_prefix(layout::records_offset);
+  if (is_open || is_cut) return bytes;
+  bytes = bytes.substr(0, seal.used - layout::records_offset);
+  if (layout::seal_of(block.header, nth, bytes) != seal) throw Malformed("a block fails its checksum");
+  return bytes;
 }
 
 std::vector<std::uint32_t> StreamFile::thread_streams() const {
@@ -89,9 +105,11 @@ void StreamFile::for_each_block(std::uint32_t stream, const std::function<void(s
   if (found == blocks_.end()) return;
   const std::shared_ptr<File> file = copy_ ? copy_ : std::make_shared<File>(File::open(name_));
   std::string bytes;
-  for (const auto& [offset, size] : found->second) {
-    bytes.resize(size);
-    visit(std::string_view(bytes).substr(0, file->read_at(offset, bytes)));
+  for (std::size_t nth = 0; nth < found->second.size(); ++nth) {
+    const Block& block = found->second[nth];
+    bytes.resize(block.size);
+    bytes.resize(file->read_at(block.offset, bytes));
+    visit(records_of(bytes, block, nth, nth + 1 == found->second.size()));
   }
 }
 

@@ -7,7 +7,6 @@
 #include "base/bytes.hpp"
 #include "base/input.hpp"
 #include "probe/layout.hpp"
-#include "read/reading.hpp"
 
 namespace ranksight::recording {
 
@@ -34,15 +33,21 @@ void read_event(layout::Event kind, ByteReader& in, Event& event);
 class StreamFile {
  public:
   // Throws Error for a file of a later release.
-  StreamFile(const Input& input, Reading& reading);
+  StreamFile(const Input& input, const Workspace& workspace, Diagnostics& diagnostics);
 
   const std::string& name() const { return name_; }
   bool is_closed() const { return is_closed_; }
   bool is_cut() const { return is_cut_; }
+  std::uint8_t version() const { return version_; }
+
+  // For a file that says how long it once was.
+  void expect_size(std::uint64_t least) { is_cut_ = is_cut_ || end_ < least; }
+
   std::vector<std::uint32_t> thread_streams() const;
   std::uint64_t bytes_of(std::uint32_t stream) const;
 
-  // `visit` takes the tag of each record and a reader at its content, which it must use up. Throws Malformed.
+  // `visit` takes the tag of each record and a reader at its content, which it must use up. Throws Malformed,
+  // also at the first block that fails its checksum.
   template <class Visit>
   void for_each_record(std::uint32_t stream, Visit visit) const {
     for_each_block(stream, [&](std::string_view bytes) {
@@ -62,14 +67,18 @@ class StreamFile {
  private:
   struct Block {
     std::uint64_t offset;
-    std::size_t size;
+    layout::BlockHeader header;
+    std::size_t size;  // with the header, as far as the file has it
   };
 
+  std::string_view records_of(std::string_view bytes, const Block& block, std::size_t nth, bool is_last) const;
   void for_each_block(std::uint32_t stream, const std::function<void(std::string_view)>& visit) const;
 
   std::string name_;
-  std::shared_ptr<File> copy_;  // of a pipe or a gzipped file
+  std::shared_ptr<File> copy_;  // of a pipe or a compressed file
   std::map<std::uint32_t, std::vector<Block>> blocks_;
+  std::uint64_t end_ = 0;  // of its last block
+  std::uint8_t version_ = 0;
   bool is_closed_ = false;
   bool is_cut_ = false;
 };

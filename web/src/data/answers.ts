@@ -42,6 +42,8 @@ export interface Verdict {
   findings: { ranks: number[]; function: string | null }[];
   evidence: Evidence[];
   notes: string[];
+  partial: boolean;
+  summary: string;
   efficiency: { parallel: number | null; load_balance: number; communication: number };
 }
 

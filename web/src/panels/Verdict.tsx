@@ -18,12 +18,12 @@ function show({ command, from_ns, until_ns, ranks }: Evidence, name: string | nu
 
 export function Verdict() {
   if (!verdict.value) return <section class="verdict"><p class="finding faint">Looking for what holds the job back…</p></section>;
-  const { findings, evidence, notes, efficiency } = verdict.value.answer;
+  const { findings, evidence, notes, partial, summary, efficiency } = verdict.value.answer;
   const remarks = [...notes, ...run.value!.warnings.map(({ text }) => `Warning: ${text}.`)];
   return (
     <section class="verdict">
       <div class="findings">
-        {evidence.length === 0 && <p class="finding healthy"><b>Nothing stands out.</b></p>}
+        {evidence.length === 0 && <p class={partial ? "finding" : "finding healthy"}><b>{summary}</b></p>}
         {evidence.map((one, at) => (
           <button key={at} class={one.accuses ? "finding accusing" : "finding"} title="Show the evidence"
                   onClick={() => show(one, findings[at].function)}>

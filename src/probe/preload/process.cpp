@@ -1,0 +1,34 @@
+// What the preloaded library does in every process, at its start and its end.
+#include <cxxabi.h>
+#include <dlfcn.h>
+
+#include <cerrno>
+
+#include "probe/journal/journal.hpp"
+#include "probe/preload/imports.hpp"
+#include "probe/preload/launchers.hpp"
+
+namespace ranksight::probe {
+namespace {
+
+// glibc gives a library's constructor the arguments that `main` is yet to get.
+[[gnu::constructor]] void start_process(int count, char** arguments) {
+  const int users_errno = errno;
+  amend_launcher({arguments, static_cast<std::size_t>(count)});
+  follow_linked_tools();
+  withdraw_empty_wrappers();
+  // As no library's own, it runs after all their destructors, of which some call MPI_Finalize.
+  abi::__cxa_atexit([](void* /*nothing*/) { close_own_journal(); }, nullptr, nullptr);
+  ::dlerror();
+  errno = users_errno;
+}
+
+}  // namespace
+
+extern "C" [[gnu::visibility("default")]] Journal* ranksight_journal_1() { return &own_journal(); }
+
+// AddressSanitizer would end a program in which it is not the first library.
+// NOLINTNEXTLINE(readability-identifier-naming): its name
+extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() { return "verify_asan_link_order=0"; }
+
+}  // namespace ranksight::probe

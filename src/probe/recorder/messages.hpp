@@ -1,0 +1,228 @@
+// The calls that send, receive and complete messages.
+#pragma once
+
+#include <cstdlib>
+#include <span>
+
+#include "probe/recorder/call.hpp"
+
+namespace ranksight::probe {
+
+// Room for one call, on its stack where that is enough.
+template <class Value>
+class Room {
+ public:
+  Value* for_some(int count) {
+    if (static_cast<std::size_t>(count) <= few) return reinterpret_cast<Value*>(few_.data());
+    many_.reset(std::malloc(static_cast<std::size_t>(count) * sizeof(Value)));
+    return static_cast<Value*>(many_.get());
+  }
+
+ private:
+  static constexpr std::size_t few = 16;
+
+  alignas(Value) std::array<char, few * sizeof(Value)> few_;
+  std::unique_ptr<void, void (*)(void*)> many_{nullptr, std::free};
+};
+
+template <bool IsFortran>
+class MessageCalls {
+ public:
+  explicit MessageCalls(Call<IsFortran>& call) : call_(call), requests_(call.process.requests) {}
+
+  // Sends, receives or both, at once or by a new request.
+  int exchange() {
+    Message send;
+    Message receive;
+    const auto post_both = [&](std::uint32_t communicator) {
+      send = post(sending(communicator));
+      receive = post(receiving(communicator));
+    };
+    const std::optional<std::uint32_t> known = call_.known_number();
+    if (known) post_both(*known);
+    MPI_Status own;
+    if (call_.has('s') && call_.ignores_statuses('s')) call_.put_statuses_in(&own, 's');
+    const int error = call_.pass_on();
+    if (error != MPI_SUCCESS) return error;
+    if (!known) post_both(call_.accepted_number());
+    if (call_.has('r')) requests_.add(call_.request('r'), call_.has('f') ? receive : send);
+    if (call_.has('s')) note_end(receive, 's', 0);
+    return error;
+  }
+
+  // Takes a message off the queue, if a poll finds one.
+  int match() {
+    if (!call_.has('b')) return exchange();
+    MPI_Status own;
+    if (call_.ignores_statuses('s')) call_.put_statuses_in(&own, 's');
+    const int error = call_.pass_on();
+    if (error == MPI_SUCCESS && call_.output('b') != 0) note_end(post(receiving(call_.accepted_number())), 's', 0);
+    return error;
+  }
+
+  int probe() {
+    if (const std::optional<std::uint32_t> known = call_.known_number()) post(receiving(*known));
+    return call_.pass_on();
+  }
+
+  int prepare() {
+    const int error = call_.pass_on();
+    if (error != MPI_SUCCESS) return error;
+    Message message = call_.has('p') ? sending(call_.accepted_number()) : receiving(call_.accepted_number());
+    message.is_persistent = 1;
+    requests_.add(call_.request('r'), message);
+    return error;
+  }
+
+  int start() {
+    for (int at = 0; at < request_count(); ++at)
+      requests_.start(call_.request('q', at), [this](const Message& message) { return post(message); });
+    return call_.pass_on();
+  }
+
+  int free_request() {
+    if (request_count() > 0) requests_.free(call_.request('q'));
+    return call_.pass_on();
+  }
+
+  // The requests are looked up first, since the call clears their handles.
+  int complete() {
+    const int count = request_count();
+    const char statuses = call_.has('S') ? 'S' : 's';
+    Room<Awaited> room;
+    Room<MPI_Status> own_statuses;
+    Awaited* const awaited = room.for_some(count);
+    if (!awaited) return call_.pass_on();
+    bool needs_statuses = call_.process.has_cancelled.load(std::memory_order_relaxed);
+    for (int at = 0; at < count; ++at) {
+      const MPI_Request request = call_.request('q', at);
+      std::construct_at(awaited + at, request, requests_.find(request));
+      needs_statuses = needs_statuses || awaited[at].second.kind == Message::Kind::receive;
+    }
+    if (needs_statuses && call_.ignores_statuses(statuses)) {
+      if (MPI_Status* const own = own_statuses.for_some(statuses == 'S' ? count : 1))
+        call_.put_statuses_in(own, statuses);
+    }
+    const int error = call_.pass_on();
+    if (error != MPI_SUCCESS) {
+      forget_ended({awaited, static_cast<std::size_t>(count)});
+    } else if (!call_.has('b') || call_.output('b') != 0) {
+      note_ends({awaited, static_cast<std::size_t>(count)}, statuses);
+    }
+    return error;
+  }
+
+ private:
+  using Event = layout::Event;
+  using Awaited = std::pair<MPI_Request, Message>;
+
+  // Partitioned messages match only each other.
+  std::uint64_t tag(char letter) const {
+    return static_cast<std::uint32_t>(call_.number(letter)) | (call_.has('P') ? std::uint64_t{1} << 31U : 0);
+  }
+
+  Message sending(std::uint32_t communicator) const {
+    if (!call_.has('p') || call_.number('p') < 0) return {};
+    return {.kind = Message::Kind::send,
+            .communicator = communicator,
+            .peer = static_cast<std::uint32_t>(call_.number('p')) + 1,
+            .tag = tag('g'),
+            .bytes = call_.bytes()};
+  }
+
+  Message receiving(std::uint32_t communicator) const {
+    if (!call_.has('f') || call_.number('f') == MPI_PROC_NULL) return {};
+    Message message{.kind = Message::Kind::receive,
+                    .communicator = communicator,
+                    .peer = static_cast<std::uint32_t>(std::max(call_.number('f'), -1) + 1)};
+    if (call_.has('h') && message.peer != 0 && call_.number('h') >= 0) {
+      message.kind = Message::Kind::known_receive;
+      message.tag = tag('h');
+      message.bytes = call_.has('P') ? call_.bytes() : 0;
+    }
+    return message;
+  }
+
+  // A send that began in a pause is not followed to its end.
+  Message post(Message message) {
+    message.posted = message.kind == Message::Kind::none ? 0 : call_.entered;
+    if (message.kind > Message::Kind::send) call_.write(Event::post, message.communicator, message.peer);
+    if (message.kind != Message::Kind::send) return message;
+    if (!call_.counts(Event::send, message.communicator, message.peer, message.tag)) message.posted = 0;
+    call_.write(Event::send, message.communicator, message.peer, message.tag, message.bytes);
+    return message;
+  }
+
+  void note_end(Message message, char statuses, int at) {
+    if (message.posted == 0) return;
+    const bool has_cancelled = call_.process.has_cancelled.load(std::memory_order_relaxed);
+    if ((has_cancelled || message.kind == Message::Kind::receive) && !call_.ignores_statuses(statuses)) {
+      const MPI_Status status = call_.status(statuses, at);
+      int was_cancelled = 0;
+      if (has_cancelled && call_.action() == Action::complete) mpi.test_cancelled(&status, &was_cancelled);
+      if (was_cancelled != 0) return;
+      if (message.kind == Message::Kind::receive) take_from_status(status, message);
+    }
+    const Ticks ago = call_.entered - std::min(call_.entered, message.posted);
+    if (message.kind == Message::Kind::send) {
+      call_.write(Event::sent, message.communicator, message.peer, message.tag, message.bytes, ago);
+    } else if (message.kind == Message::Kind::known_receive &&
+               call_.counts(Event::receive, message.communicator, message.peer, message.tag)) {
+      call_.write(Event::receive, message.communicator, message.peer, message.tag, message.bytes, ago);
+    }
+  }
+
+  static void take_from_status(const MPI_Status& status, Message& message) {
+    if (status.MPI_SOURCE < 0) return;
+    int few = 0;
+    mpi.get_count(&status, mpi.byte, &few);
+    MPI_Count received = few;
+    if (few == MPI_UNDEFINED) mpi.get_elements(&status, mpi.byte, &received);
+    message.kind = Message::Kind::known_receive;
+    message.peer = static_cast<std::uint32_t>(status.MPI_SOURCE) + 1;
+    message.tag = static_cast<std::uint32_t>(status.MPI_TAG);
+    message.bytes = static_cast<std::uint64_t>(std::max<MPI_Count>(received, 0));
+  }
+
+  int request_count() const {
+    if (call_.is_null('q')) return 0;
+    return call_.has('k') ? std::max(call_.number('k'), 0) : 1;
+  }
+
+  void note_ends(std::span<const Awaited> awaited, char statuses) {
+    const char indices = call_.has('i') ? 'i' : 'x';
+    const bool names_some = call_.has(indices);
+    int done = static_cast<int>(awaited.size());
+    if (names_some) done = indices == 'i' ? 1 : call_.output('d');
+    const int first = names_some ? first_index(awaited, indices, done) : 0;
+    for (int at = 0; at < done; ++at) {
+      const auto request = static_cast<std::size_t>(names_some ? call_.output(indices, at) - first : at);
+      if (request >= awaited.size() || awaited[request].second.posted == 0) continue;
+      note_end(requests_.end(awaited[request].first, awaited[request].second), statuses, at);
+    }
+  }
+
+  // Fortran counts from 1, but MPICH 4.0's mpi_f08 counts from 0. It shows in which requests are gone.
+  int first_index(std::span<const Awaited> awaited, char indices, int done) const {
+    for (int at = 0; IsFortran && at < done; ++at) {
+      const int request = call_.output(indices, at) - 1;
+      if (static_cast<std::size_t>(request) >= awaited.size()) return 0;
+      const auto& [handle, message] = awaited[static_cast<std::size_t>(request)];
+      if (handle == mpi.no_request ||
+          (message.posted != 0 && message.is_persistent == 0 && call_.request('q', request) == handle))
+        return 0;
+    }
+    return IsFortran ? 1 : 0;
+  }
+
+  [[gnu::noinline]] void forget_ended(std::span<const Awaited> awaited) {
+    for (int at = 0; const auto& [handle, message] : awaited) {
+      if (call_.request('q', at++) != handle) requests_.end(handle, message);
+    }
+  }
+
+  Call<IsFortran>& call_;
+  Requests& requests_;
+};
+
+}  // namespace ranksight::probe

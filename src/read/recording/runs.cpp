@@ -1,0 +1,116 @@
+#include "read/recording/runs.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "base/error.hpp"
+#include "base/units.hpp"
+#include "read/flaws.hpp"
+
+namespace ranksight::recording {
+namespace {
+
+constexpr Flaw unfinished_rank{"unfinished", "rank", "not finished: the job was killed, hangs or still runs"};
+constexpr Flaw damaged_definitions{"damaged_definitions", "file", "with damaged definitions; all before them is kept"};
+constexpr std::size_t most_repairs_listed = 10;
+
+// Those that say whose they are.
+std::vector<Process> processes_of(std::span<const Input> inputs, Reading& reading) {
+  Diagnostics& diagnostics = reading.trace.diagnostics;
+  std::vector<std::optional<Process>> all(inputs.size());
+  parallel_for(all.size(), [&](std::size_t at) { all[at].emplace(inputs[at], reading.workspace, diagnostics); });
+  std::vector<Process> known;
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    Process& process = *all[at];
+    const bool is_cut = process.file.is_cut() || (process.run.empty() && !process.is_damaged);
+    if (is_cut || process.is_damaged)
+      diagnostics.note(is_cut ? flaws::cut_file : damaged_definitions, {at, 0, process.file.name()});
+    if (!process.run.empty()) known.push_back(std::move(process));
+  }
+  if (known.empty()) {
+    throw Error(
+        fmt::format("{}: this recording is cut or damaged before it says whose it is. Check that the copy is whole.",
+                    inputs.front().name()));
+  }
+  return known;
+}
+
+// A job that another has spawned is read only where it stands alone.
+void keep_last_run(std::vector<Process>& processes, Diagnostics& diagnostics) {
+  const auto order = [](const Process& one) { return std::tuple(!one.is_spawned, one.clock.last_known(), one.run); };
+  const std::string last = std::ranges::max_element(processes, {}, order)->run;
+  std::set<std::string> others;
+  std::set<std::string> spawned;
+  for (const Process& process : processes) {
+    if (process.run != last) (process.is_spawned ? spawned : others).insert(process.run);
+  }
+  if (!others.empty()) {
+    diagnostics.add({"other_runs", others.size(),
+                     fmt::format("the files are of {}, and only the last, {}, is read; for another, name its files, as "
+                                 "in '{}-rank%.rsrec'",
+                                 counted(others.size() + 1, "run"), last, *others.begin())});
+  }
+  if (!spawned.empty()) {
+    diagnostics.add({"spawned_jobs", spawned.size(),
+                     fmt::format("{} left out, since each has ranks of its own; to read one, name its files, as in "
+                                 "'{}-rank%.rsrec'",
+                                 counted(spawned.size(), "spawned job"), *spawned.begin())});
+  }
+  std::erase_if(processes, [&](const Process& process) { return process.run != last; });
+}
+
+// The ranks of a host have one monotonic clock, which keeps the order of their events better than the date that each
+// read beside it. Version 1 compared the clocks itself.
+void share_clocks_within_hosts(std::span<Process> processes) {
+  constexpr Time most_disagreement = 100'000'000;  // beyond it, two machines have one name
+  std::map<std::string, Time> offsets;
+  for (Process& process : processes) {
+    const Time difference = offsets.try_emplace(process.host, process.own_offset).first->second - process.own_offset;
+    if (process.file.version() > 1 && std::abs(difference) < most_disagreement) process.clock.shift(difference);
+  }
+}
+
+void warn_of_gaps(std::span<const Process> processes, Diagnostics& diagnostics) {
+  std::map<std::string, std::uint64_t> stops;
+  std::map<std::string, std::uint64_t> repairs;
+  for (const Process& process : processes) {
+    if (!process.why_stopped.empty()) ++stops[process.why_stopped];
+    if (!process.ended_well() && process.why_stopped.empty() && !process.is_damaged) {
+      diagnostics.note(unfinished_rank,
+                       {static_cast<std::uint64_t>(process.rank), 0, fmt::format("rank {}", process.rank)});
+    }
+    for (const auto& [text, count] : process.repairs) repairs[text] += count;
+  }
+  for (const auto& [why, count] : stops) {
+    diagnostics.add(
+        {"recording_stopped", count, fmt::format("recording stopped early on {}: {}", counted(count, "rank"), why)});
+  }
+  for (std::size_t listed = 0; const auto& [text, count] : repairs) {
+    if (listed++ < most_repairs_listed)
+      diagnostics.add({"repaired_exit", count, fmt::format("{} ({})", text, counted(count, "time"))});
+  }
+  if (const std::uint64_t ranks = std::ranges::max_element(processes, {}, &Process::ranks)->ranks;
+      ranks > processes.size()) {
+    diagnostics.add(
+        {"missing_ranks", ranks - processes.size(),
+         fmt::format("{} of the job's {} left no file here", ranks - processes.size(), counted(ranks, "rank"))});
+  }
+}
+
+}  // namespace
+
+std::vector<Process> processes_of_last_run(std::span<const Input> inputs, Reading& reading) {
+  std::vector<Process> processes = processes_of(inputs, reading);
+  keep_last_run(processes, reading.trace.diagnostics);
+  std::ranges::stable_sort(processes, {}, &Process::rank);
+  if (const auto twin = std::ranges::adjacent_find(processes, {}, &Process::rank); twin != processes.end()) {
+    throw Error(fmt::format("{} and {} are both of rank {} of one run. Name one of them.", twin->file.name(),
+                            std::next(twin)->file.name(), twin->rank));
+  }
+  share_clocks_within_hosts(processes);
+  warn_of_gaps(processes, reading.trace.diagnostics);
+  return processes;
+}
+
+}  // namespace ranksight::recording
