@@ -7,29 +7,14 @@ from pathlib import Path
 
 import pytest
 from building import call, compiled, line_of, mpis, needs_mpi
+from recording import RANKSIGHT, each_mpi, expect_all_matched, recorded, traffic
 from support import BUILD, FIXTURES, ask, ranksight, rows_by_name, warnings
 
 pytestmark = needs_mpi
-each_mpi = pytest.mark.parametrize("mpi", mpis(), ids=lambda mpi: mpi.family)
-
-RANKSIGHT = BUILD / "bin" / "ranksight"
 
 
 def faults(mpi):
     return compiled(mpi.tool("mpicc"), "faults.c")
-
-
-def recorded(folder, mpi, ranks, *command, flags=(), **options):
-    return call(RANKSIGHT, "record", "-o", "run", *flags, "--", *mpi.launch(ranks), *command, cwd=folder, **options)
-
-
-def traffic(run):
-    return {(flow["from"], flow["to"]): (flow["messages"], flow["bytes"]) for flow in ask("matrix", run)["traffic"]}
-
-
-def expect_all_matched(run):
-    report = ask("report", run)
-    assert not report["warnings"] and not [note for note in report["notes"] if "message" in note]
 
 
 @each_mpi
@@ -158,17 +143,3 @@ def test_without_debug_information_a_site_has_its_routines_name(tmp_path):
     recorded(tmp_path, mpi, 2, compiled(mpi.tool("mpicc"), "faults.c", "-g0"), "late", 0, 1)
     assert {row["file"].split("+")[0] for row in ask("sites", tmp_path / "run")["rows"]} == {"main", "relay"}
     assert ":0 " not in ranksight("sites", tmp_path / "run").stdout
-
-
-def test_version_1_opens_whole_and_so_does_any_cut_of_it(tmp_path):
-    run = shutil.copytree(FIXTURES / "recording" / "version1", tmp_path / "run")
-    assert traffic(run) == {(0, 1): (55, 40_320), (1, 0): (2, 110)}
-    whole = ask("info", run)["calls"]
-    path = sorted(run.iterdir())[0]
-    content = path.read_bytes()
-    for size in range(8, len(content), 811):
-        path.write_bytes(content[:size])
-        answer = ask("report", run)
-        assert answer["run"]["calls"] <= whole and "cut_file" in warnings(answer)
-    path.write_bytes(content[:7] + b"\x7f" + content[8:])
-    assert "later ranksight" in ranksight("report", run, status=1).stderr

@@ -16,18 +16,20 @@ void* find_in(void* scope, const char* symbol) {
   return lies_in_preload(found) ? nullptr : found;
 }
 
-// Among the libraries of the caller. After a tail call the caller is not the one that knew the routine, so failing
-// that, among those of any module.
-void* find_near(const void* caller, const char* symbol, Binding& binding) {
-  const std::vector<LoadedModule> modules = LoadedModule::all();
-  binding.first_caller = reinterpret_cast<std::uintptr_t>(caller);
-  binding.callers = 1;
-  for (const LoadedModule& module : modules) {
-    if (!module.holds(caller)) continue;
-    binding.first_caller = module.begin();
-    binding.callers = module.size();
-    if (void* const found = find_in(module.open().get(), symbol)) return found;
-  }
+using Modules = std::span<const LoadedModule>;
+
+Modules::iterator holder_of(Modules modules, const void* address) {
+  return std::ranges::find_if(modules, [&](const LoadedModule& module) { return module.holds(address); });
+}
+
+// A module that was loaded later binds to what all could see by then, and else to its own libraries.
+bool was_visible(const void* routine, Modules modules, Modules::iterator caller) {
+  return routine && holder_of(modules, routine) <
+                        std::max(caller, modules.begin() + std::min(modules_at_start(), std::ssize(modules)));
+}
+
+// After a tail call, the caller is not the module that knew the routine.
+void* find_anywhere(Modules modules, const char* symbol) {
   void* any = nullptr;
   for (const LoadedModule& module : modules) {
     const LibraryHandle library = module.open();
@@ -63,13 +65,17 @@ int fail_as_unsupported(Word /*first*/) {
 }  // namespace
 
 Binding find_binding(const char* symbol, const MpiRoutine& routine, Form form, const void* caller) {
-  Binding binding{.callers = ~std::uintptr_t{0}};
-  void* scope = RTLD_NEXT;
-  void* real = find_in(scope, next_symbol(symbol).c_str());
-  if (!real) {
-    real = find_near(caller, symbol, binding);
-    scope = real ? ::dlopen(file_of(real), RTLD_LAZY | RTLD_NOLOAD) : nullptr;  // stays open, as `real` stays known
-  }
+  const std::vector<LoadedModule> modules = LoadedModule::all();
+  const auto module = holder_of(modules, caller);
+  const bool is_in_module = module != Modules(modules).end();
+  Binding binding{reinterpret_cast<std::uintptr_t>(caller), 1};
+  if (is_in_module) binding = {module->begin(), module->size()};
+
+  void* const global = find_in(RTLD_NEXT, next_symbol(symbol).c_str());
+  void* real = is_in_module && !was_visible(global, modules, module) ? find_in(module->open().get(), symbol) : nullptr;
+  if (!real) real = global ? global : find_anywhere(modules, symbol);
+  // The library stays open, as its routine stays known.
+  void* const scope = real == global ? RTLD_NEXT : ::dlopen(file_of(real), RTLD_LAZY | RTLD_NOLOAD);
   binding.real = reinterpret_cast<RealRoutine>(real);
   if (real) {
     binding.record = recorder_of(scope, real, form);

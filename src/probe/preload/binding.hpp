@@ -5,7 +5,7 @@
 
 namespace ranksight::probe {
 
-// Holds for the callers in a range of addresses: an interpreter loads each module with libraries that it alone sees.
+// Holds for the callers in one module: an interpreter loads each module with libraries that it alone sees.
 struct Binding {
   std::uintptr_t first_caller = 0;
   std::uintptr_t callers = 0;

@@ -99,6 +99,11 @@ void LoadedModule::stop_exporting(bool (*is_unwanted)(const char* name)) const {
   }
 }
 
+std::ptrdiff_t modules_at_start() {
+  static const std::ptrdiff_t count = std::ssize(LoadedModule::all());
+  return count;
+}
+
 const char* file_of(const void* address) {
   Dl_info info{};
   return ::dladdr(address, &info) != 0 && info.dli_fname ? info.dli_fname : "";

@@ -52,6 +52,9 @@ class LoadedModule {
   std::uintptr_t end_ = 0;
 };
 
+// How many modules the process started with. The first call must come before `main`.
+std::ptrdiff_t modules_at_start();
+
 // Of the module that holds the address; empty if none does.
 const char* file_of(const void* address);
 

@@ -7,6 +7,7 @@
 #include "probe/journal/journal.hpp"
 #include "probe/preload/imports.hpp"
 #include "probe/preload/launchers.hpp"
+#include "probe/preload/loaded.hpp"
 
 namespace ranksight::probe {
 namespace {
@@ -15,6 +16,7 @@ namespace {
 [[gnu::constructor]] void start_process(int count, char** arguments) {
   const int users_errno = errno;
   amend_launcher({arguments, static_cast<std::size_t>(count)});
+  modules_at_start();
   follow_linked_tools();
   withdraw_empty_wrappers();
   // As no library's own, it runs after all their destructors, of which some call MPI_Finalize.

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/units.hpp"
 #include "read/flaws.hpp"
+#include "read/rank_roll.hpp"
 
 namespace ranksight::recording {
 namespace {
@@ -74,7 +75,10 @@ void share_clocks_within_hosts(std::span<Process> processes) {
 void warn_of_gaps(std::span<const Process> processes, Diagnostics& diagnostics) {
   std::map<std::string, std::uint64_t> stops;
   std::map<std::string, std::uint64_t> repairs;
+  RankRoll roll;
   for (const Process& process : processes) {
+    roll.add_present(process.rank);
+    roll.declare(static_cast<Rank>(std::min<std::uint64_t>(process.ranks, std::numeric_limits<Rank>::max())));
     if (!process.why_stopped.empty()) ++stops[process.why_stopped];
     if (!process.ended_well() && process.why_stopped.empty() && !process.is_damaged) {
       diagnostics.note(unfinished_rank,
@@ -90,12 +94,7 @@ void warn_of_gaps(std::span<const Process> processes, Diagnostics& diagnostics) 
     if (listed++ < most_repairs_listed)
       diagnostics.add({"repaired_exit", count, fmt::format("{} ({})", text, counted(count, "time"))});
   }
-  if (const std::uint64_t ranks = std::ranges::max_element(processes, {}, &Process::ranks)->ranks;
-      ranks > processes.size()) {
-    diagnostics.add(
-        {"missing_ranks", ranks - processes.size(),
-         fmt::format("{} of the job's {} left no file here", ranks - processes.size(), counted(ranks, "rank"))});
-  }
+  roll.warn_of_missing(diagnostics, "recording");
 }
 
 }  // namespace
