@@ -48,6 +48,7 @@ struct Recorded {
   std::vector<Standstill> standstills;  // none if the job ended well
   std::vector<RankPause> pauses;
   bool is_paused_alike = true;  // all ranks left out the same messages and collectives
+  Time start_up_end = 0;        // on the first rank's clock; 0 if it is not known
 };
 
 }  // namespace ranksight

@@ -67,6 +67,7 @@ enum class Definition : std::uint8_t {
   paused,   // ticks
   skipped,  // during the latest pause, and added up. For each series: its Event, communicator, peer, tag, count
   resumed,  // ticks
+  started,  // ticks at which MPI was first ready
   size,     // bytes that the file has at least
 };
 

@@ -22,10 +22,11 @@ std::vector<Rank> read_rank_list(ByteReader& in) {
 }
 
 void write_pauses(const Recorded& recorded, ContainerWriter& writer) {
-  if (recorded.pauses.empty()) return;
+  if (recorded.pauses.empty() && recorded.start_up_end == 0) return;
   std::string bytes;
   ByteWriter out(bytes);
   out.varint(recorded.is_paused_alike ? 1 : 0);
+  out.varint(static_cast<std::uint64_t>(recorded.start_up_end));
   for (const auto& [rank, begin, end] : recorded.pauses) {
     for (const Time number : {Time{rank}, begin, end}) out.varint(static_cast<std::uint64_t>(number));
   }
@@ -34,6 +35,7 @@ void write_pauses(const Recorded& recorded, ContainerWriter& writer) {
 
 void read_pauses(ByteReader in, Recorded& recorded) {
   recorded.is_paused_alike = in.varint() != 0;
+  recorded.start_up_end = in.below<Time>(time_limit + 1);
   while (!in.at_end())
     recorded.pauses.push_back({read_stored_rank(in), in.below<Time>(time_limit + 1), in.below<Time>(time_limit + 1)});
 }

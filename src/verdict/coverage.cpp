@@ -57,7 +57,10 @@ Coverage::Coverage(const Trace& trace, const Clocks& clocks, std::span<const std
     std::ranges::sort(own_[rank], {}, &Window::begin);
     own_[rank] = united(own_[rank], {});
   }
-  if (ends_early_ || !trace.recorded->is_paused_alike) share_holes({selected.begin(), selected.end()}, run);
+  if (selected.empty() || (!ends_early_ && trace.recorded->is_paused_alike)) return;
+  // Start-up is recorded on all ranks, and says nothing of them.
+  const Time start = trace.recorded ? clocks.of(lanes.lanes_at(0).front()).place(trace.recorded->start_up_end) : 0;
+  share_holes({selected.begin(), selected.end()}, {run.clamp(start), run.end});
 }
 
 void Coverage::share_holes(std::vector<std::uint32_t> ranks, const Window& run) {

@@ -76,9 +76,10 @@ std::vector<std::string> notes_on_missing_parts(const Scope& scope) {
   if (coverage.has_pauses()) causes.emplace_back("was paused by `MPI_Pcontrol`");
   if (coverage.ends_early()) causes.emplace_back("ends before the job does");
   if (scope.has_holes()) {
-    notes.push_back(fmt::format(
-        "The recording {}, so only {} of {} are judged: the time in which every rank is recorded.",
-        joined(causes, " and "), duration_text(scope.length), duration_text(scope.elapsed.end - scope.elapsed.begin)));
+    const Time elapsed = scope.elapsed.end - scope.elapsed.begin;
+    notes.push_back(fmt::format("The recording {}. That leaves {} of {} unjudged, as neither work nor waiting.",
+                                joined(causes, " and "), duration_text(elapsed - scope.length),
+                                duration_text(elapsed)));
   } else if (coverage.ends_early()) {
     notes.emplace_back("The recording ends before the job does, so only its beginning is judged.");
   }

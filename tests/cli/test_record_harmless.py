@@ -17,7 +17,8 @@ def legal(mpi, *more):
 
 
 def expect_same_run(folder, mpi, *command, **options):
-    """Returns the recording."""
+    """Returns the recording. Each rank prints all at once, so that their words do not mingle."""
+    command = ("sh", "-c", 'words=$("$@") && echo "$words"', "sh", *command)
     plain = call(*mpi.launch(2), *command, cwd=folder, **options)
     assert sorted(recorded(folder, mpi, 2, *command, **options).stdout.split()) == sorted(plain.stdout.split())
     return folder / "run"
@@ -102,8 +103,7 @@ def test_each_module_of_an_interpreter_keeps_the_routines_that_it_would_have_had
     real, stubs, late = (compiled(compiler, "plugin.c", "-O2", "-shared", "-fPIC", flag) for compiler, flag in
                          ((mpi.tool("mpicc"), "-DEARLY"), ("cc", "-DSTUBS"), (mpi.tool("mpicc"), "-DLATE")))
     script = (f"from ctypes import CDLL; stubs, real = CDLL('{stubs}'), CDLL('{real}'); real.start(); real.broadcast();"
-              f"print(str((stubs.add(), real.has_new_routine(), CDLL('{late}').has_new_routine())) + ' ');"
-              "real.stop()")
+              f"print(stubs.add(), real.has_new_routine(), CDLL('{late}').has_new_routine()); real.stop()")
     run = expect_same_run(tmp_path, mpi, sys.executable, "-c", script)
     assert calls(run) == {"MPI_Init": 2, "MPI_Bcast": 2, "MPI_Finalize": 2}
 

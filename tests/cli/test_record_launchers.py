@@ -35,16 +35,21 @@ def expect_both_ranks(folder, *launch, mpi, **options):
     (["--mca", "mca_base_env_list", "OWN=1"], f"1,{PRELOAD}"),
     (["-x", "LD_PRELOAD=libm.so.6"], f",{PRELOAD}:libm.so.6"),
     (["--launch-agent", "env OWN=1 orted"], None),
+    ([], None),
 ])
 def test_open_mpi_records_a_node_whose_shell_has_no_environment(tmp_path, exports, seen):
     mpi = mpi_of("openmpi")
     if " 4." not in call(mpi.tool("mpiexec"), "--version").stdout:
         pytest.skip("later releases start no daemon over loopback")
     shell = script(tmp_path / "remote", f'#!/bin/sh\nshift\nexec env -i PATH="$PATH" TMPDIR={tmp_path} sh -c "$*"\n')
+    if not exports and not seen:
+        (tmp_path / ".openmpi").mkdir()
+        (tmp_path / ".openmpi" / "mca-params.conf").write_text("# the user's own\norte_launch_agent = env OWN=1 orted\n")
     settings = {"plm_rsh_agent": shell, "oob_tcp_if_include": "lo", "btl": "self,tcp", "btl_tcp_if_include": "lo", "pml": "ob1"}
     launch = [*mpi.launch(2), *(word for pair in settings.items() for word in ("--mca", *pair)), "--bind-to", "none",
               "-H", "localhost,127.0.0.2", *exports]
-    assert expect_both_ranks(tmp_path, *launch, mpi=mpi) == ({seen} if seen else {f",{PRELOAD}", f"1,{PRELOAD}"})
+    found = expect_both_ranks(tmp_path, *launch, mpi=mpi, env={"HOME": str(tmp_path)})
+    assert found == ({seen} if seen else {f",{PRELOAD}", f"1,{PRELOAD}"})
 
 
 @pytest.mark.parametrize("exports, seen", [

@@ -1,84 +1,46 @@
 #include "probe/preload/launchers.hpp"
 
 #include <sys/auxv.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdio>
 #include <cstring>
 #include <string>
 #include <vector>
 
 #include "probe/journal/launch.hpp"
+#include "probe/journal/modules.hpp"
+#include "probe/preload/launcher_options.hpp"
 #include "probe/preload/loaded.hpp"
 
 namespace ranksight::probe {
 namespace {
 
-using Words = std::span<char*>;
-
 constexpr std::string_view preload_setting = "LD_PRELOAD=";
-
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::count(words, word) > 0;
-}
 
 bool lists(std::string_view list, std::string_view item) {
   return ("," + std::string(list) + ",").find("," + std::string(item) + ",") != std::string::npos;
 }
 
-// "--name=value" and "-name" give "name"; a word that is no option gives nothing.
-std::string_view option_name(std::string_view word) {
-  if (!word.starts_with('-')) return {};
-  word.remove_prefix(word.starts_with("--") ? 2 : 1);
-  return word.substr(0, word.find('='));
-}
-
-bool is_runnable(const std::string& path) {
-  struct stat status{};
-  return ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && ::access(path.c_str(), X_OK) == 0;
-}
-
-bool may_be_program(const std::string& word) {
-  if (word.find('/') < word.find('=')) return true;
-  const std::string folders = ".:" + setting("PATH") + ":";
-  for (std::size_t at = 0; at < folders.size(); at = folders.find(':', at) + 1) {
-    if (is_runnable(folders.substr(at, folders.find(':', at) - at) + "/" + word)) return true;
-  }
-  return false;
-}
-
-// How many of the words after an option belong to it. Unless the option is known to take a name or a path, a word that
-// may be the program is taken for the program: to stop early only leaves ranks unrecorded.
-std::size_t values_of(Words rest, bool is_slurm) {
-  const std::string_view name = option_name(rest[0]);
-  if (rest.size() < 2 || std::strchr(rest[0], '=')) return 0;
-  if (is_slurm && is_among(name, {"J", "job-name", "o", "output", "e", "error", "i", "input", "D", "chdir", "p",
-                                  "partition", "A", "account", "w", "nodelist", "F", "nodefile", "export"}))
-    return 1;
-  if (!is_slurm && is_among(name, {"mca", "gmca", "omca", "prtemca", "pmixmca"})) return 2;
-  if (!is_slurm && is_among(name, {"env", "genv"})) return std::strchr(rest[1], '=') ? 1 : 2;
-  if (!is_slurm && is_among(name, {"x", "f", "hostfile", "machinefile", "rankfile", "wdir", "wd", "path", "prefix",
-                                   "tune", "launcher", "launcher-exec", "bootstrap", "bootstrap-exec", "launch-agent",
-                                   "output-filename", "outfile-pattern", "errfile-pattern"}))
-    return 1;
-  return *rest[1] == '-' || may_be_program(rest[1]) ? 0 : 1;
-}
-
-// Each with its values. A colon ends one program's arguments, and the options of the next follow.
-std::vector<Words> options_in(Words words, bool is_slurm) {
-  std::vector<Words> options;
-  while (!words.empty()) {
-    std::size_t length = 1;
-    if (option_name(words[0]).empty()) {
-      while (length <= words.size() && std::string_view(words[length - 1]) != ":") ++length;
-    } else {
-      length += values_of(words, is_slurm);
-      options.push_back(words.first(std::min(length, words.size())));
+// The command that starts Open MPI's daemon on a node, as the user or the site has set it. `name` is the parameter's.
+std::string launch_agent(const char* variable, const std::string& name, const char* daemon) {
+  if (const char* const agent = std::getenv(variable)) return agent;
+  const std::string home = setting("HOME");
+  const std::string program = real_path("/proc/self/exe");
+  const std::string site = program.substr(0, program.rfind("/bin/")) + "/etc/";
+  for (const std::string& file :
+       {home + "/.openmpi/mca-params.conf", home + "/.prte/mca-params.conf", site + "openmpi-mca-params.conf",
+        site + "prte-mca-params.conf", std::string("/etc/openmpi/openmpi-mca-params.conf")}) {
+    const std::string text = "\n" + text_of(file);
+    for (std::size_t line = 0; line != std::string::npos; line = text.find('\n', line + 1)) {
+      std::array<char, 4096> value{};
+      if (std::sscanf(text.c_str() + line, (" " + name + " = %4095[^\r\n]").c_str(), value.data()) == 1)
+        return value.data();
     }
-    words = words.subspan(std::min(length, words.size()));
   }
-  return options;
+  return daemon;
 }
 
 class Amender {
@@ -126,8 +88,8 @@ class Amender {
     // to the user, since it refuses to mix them.
     for (const auto& [variable, daemon] :
          {std::pair("OMPI_MCA_orte_launch_agent", "orted"), std::pair("PRTE_MCA_prte_launch_agent", "prted")}) {
-      const char* const agent = std::getenv(variable);
-      ::setenv(variable, preloading(agent ? agent : daemon).c_str(), 1);
+      const char* const name = variable + std::strlen("OMPI_MCA_");
+      ::setenv(variable, preloading(launch_agent(variable, name, daemon)).c_str(), 1);
     }
     for (const std::string& name : settings_)
       ::setenv((forwarded_prefix + name).c_str(), setting(name.c_str()).c_str(), 1);

@@ -67,6 +67,7 @@ void World::update() {
   is_open_ = is_initialised_ || !sessions_.empty();
   if (!is_open_) journal_.define(Definition::mpi_ended, {});
   if (!is_open_ || std::exchange(is_placed_, true)) return;
+  journal_.define(Definition::started, Payload(ticks()));
   MPI_Group all = group();
   int rank = 0;
   int ranks = 0;

@@ -111,20 +111,21 @@ void Process::define(layout::Definition kind, ByteReader in) {
     repairs[text] = in.varint();
   } else if (kind == Kind::stopped) {
     why_stopped = in.text();
-  } else if (kind == Kind::size) {
-    file.expect_size(in.varint());
-  } else if (kind == Kind::spawned) {
-    is_spawned = true;
-  } else if (kind == Kind::mpi_begun || kind == Kind::mpi_ended) {
-    has_begun_mpi = true;
-    has_ended_mpi = kind == Kind::mpi_ended;
   } else {
-    define_pause(kind, in);
+    define_course(kind, in);
   }
 }
 
-void Process::define_pause(layout::Definition kind, ByteReader& in) {
+// How the run went.
+void Process::define_course(layout::Definition kind, ByteReader& in) {
   using Kind = layout::Definition;
+  if (kind == Kind::size) file.expect_size(in.varint());
+  if (kind == Kind::spawned) is_spawned = true;
+  if (kind == Kind::started) started = in.varint();
+  if (kind == Kind::mpi_begun || kind == Kind::mpi_ended) {
+    has_begun_mpi = true;
+    has_ended_mpi = kind == Kind::mpi_ended;
+  }
   if (kind == Kind::paused) pauses.push_back({std::max(in.varint(), pauses.empty() ? 0 : pauses.back().begin)});
   if (pauses.empty()) return;
   if (kind == Kind::resumed) pauses.back().end = in.varint();

@@ -114,12 +114,13 @@ struct Process {
   bool has_ended_mpi = false;
   bool is_damaged = false;
   bool is_spawned = false;
+  std::optional<std::uint64_t> started;  // the tick at which MPI was ready
   std::vector<Pause> pauses;
   Time own_offset = 0;  // what makes its monotonic clock count from 1970
 
  private:
   void define(layout::Definition kind, ByteReader in);
-  void define_pause(layout::Definition kind, ByteReader& in);
+  void define_course(layout::Definition kind, ByteReader& in);
 };
 
 }  // namespace ranksight::recording

@@ -78,9 +78,10 @@ void read_recording(std::span<const Input> inputs, Reading& reading) {
   const Series series(members, communicators.first_free_id());
   const bool pause_equally_often = std::ranges::all_of(
       processes, [&](const Process& one) { return one.pauses.size() == processes.front().pauses.size(); });
-  trace.recorded =
-      std::make_shared<Recorded>(Recorded{path_uses(processes, trace.contexts), std::move(end.standstills),
-                                          pauses_of(processes), pause_equally_often && series.are_alike()});
+  const Process& first = processes.front();
+  trace.recorded = std::make_shared<Recorded>(Recorded{path_uses(processes, trace.contexts), std::move(end.standstills),
+                                                       pauses_of(processes), pause_equally_often && series.are_alike(),
+                                                       first.started ? first.clock.time_of(*first.started) : 0});
 
   const std::vector<RecordedThread> threads = add_lanes(members, trace);
   std::vector<LaneId> lanes;
