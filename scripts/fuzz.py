@@ -3,6 +3,7 @@
 import argparse
 import gzip
 import runpy
+import struct
 import subprocess
 import sys
 import tempfile
@@ -44,9 +45,23 @@ def tiny_databases() -> Iterator[bytes]:
             yield content(Path(folder) / "database")
 
 
+def unsealed(recording: bytes) -> bytes:
+    """As a killed process leaves it: with no checksums, which would turn every mutation away at once."""
+    blocks = b""
+    while len(recording) > 24:
+        size, used = struct.unpack_from("<II", recording, 12)
+        blocks += recording[:12] + struct.pack("<IQ", used, 0) + recording[24:used]
+        recording = recording[size:]
+    return blocks
+
+
 def seeds(reader: str) -> Iterator[bytes]:
     if reader == "hpctoolkit":
         yield from tiny_databases()
+    if reader == "ranksight":
+        for run in ("version2", "paused"):
+            files = sorted((FIXTURES / "recording" / run).iterdir())
+            yield FILE_SEPARATOR.join(unsealed(file.read_bytes()) for file in files)
     for folder in (SAMPLES, FIXTURES):
         for pattern in SEEDS[reader]:
             yield from map(content, sorted(folder.glob(pattern)))

@@ -23,7 +23,7 @@ Holes united(std::span<const Window> some, std::span<const Window> more) {
 
 bool has_lost_ends(const Trace& trace) {
   return std::ranges::any_of(trace.diagnostics.warnings(), [&](const Warning& warning) {
-    return warning.code == "cut_file" || warning.code == "recording_stopped" ||
+    return warning.code == "cut_file" || warning.code.starts_with("broken_") || warning.code == "recording_stopped" ||
            (trace.recorded && warning.code.starts_with("damaged_"));
   });
 }

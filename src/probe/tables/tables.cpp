@@ -4,6 +4,7 @@
 #include <cctype>
 #include <cerrno>
 #include <charconv>
+#include <cstdio>
 #include <fstream>
 
 #include "probe/journal/launch.hpp"
@@ -227,9 +228,13 @@ std::string wrfda_csv_tables(const Summary& summary, const TableStyle& style) {
 }
 
 void save_file(const std::string& path, const std::string& text) {
-  std::ofstream file(path);
-  if (!(file << text << std::flush))
-    tell_user("cannot write " + path + ": " + std::strerror(errno) + ". The job goes on.");
+  const std::string partial = path + ".partial";
+  std::ofstream file(partial);
+  file << text;
+  file.close();
+  if (file && std::rename(partial.c_str(), path.c_str()) == 0) return;
+  tell_user("cannot write " + path + ": " + std::strerror(errno) + ". The job goes on.");
+  std::remove(partial.c_str());
 }
 
 }  // namespace ranksight::probe

@@ -34,7 +34,7 @@ class EventWriter {
       leave(process_.clock.time_of(event.tick));
     } else if (event.kind == layout::Event::failed) {
       starts_.clear();
-      unmatch_collectives(open_.back().first_completion);
+      unmatch_collective();
     } else if (event.kind != layout::Event::post) {
       add_transfer(event);
     }
@@ -42,8 +42,10 @@ class EventWriter {
 
   void finish(Time job_end) {
     const Time end = process_.is_cut_off() || process_.file.is_closed() ? now_ : std::max(now_, job_end);
-    unmatch_collectives(0);
-    while (!open_.empty()) leave(end);
+    while (!open_.empty()) {
+      unmatch_collective();
+      leave(end);
+    }
     writer_.finish();
     reading_.trace.diagnostics.note(flaws::unknown_peer, reading_.trace.lanes.place(lane_), unknown_peers_);
   }
@@ -54,8 +56,18 @@ class EventWriter {
     std::size_t first_completion;
   };
 
-  // A collective that has not ended well says nothing of when the others came.
-  void unmatch_collectives(std::size_t first) {
+  // A collective that has not ended well says nothing of when the others came. Its record may be missing too, and
+  // the call would then be matched by its name.
+  void unmatch_collective() {
+    const auto [call, first] = open_.back();
+    const Collective kind = reading_.trace.functions[call->function].kind.collective;
+    if (first == completions_.size() && kind != Collective::none) {
+      completions_.push_back({.time = now_,
+                              .began = now_,
+                              .site = call->site,
+                              .operation = kind == Collective::barrier ? Operation::barrier : Operation::collective,
+                              .collective = kind});
+    }
     for (Transfer& transfer : std::span(completions_).subspan(first)) {
       if (transfer.collective != Collective::none) transfer.collective = Collective::other;
     }
