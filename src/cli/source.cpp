@@ -206,8 +206,13 @@ std::optional<File> Source::find_index() {
 
 void Source::write_index(ContainerWriter& writer, Progress& progress, bool with_levels, Citing citing) {
   if (!job_.format) find_files();
-  graph_ = ranksight::write_index([&](Trace& trace, Consumer& consumer) { read(trace, consumer, progress, citing); },
-                                  workspace_, progress, writer, with_levels);
+  std::vector<FileState> consulted;
+  const auto read_all = [&](Trace& trace, Consumer& consumer) {
+    read(trace, consumer, progress, citing);
+    consulted = trace.consulted;
+  };
+  graph_ = ranksight::write_index(read_all, workspace_, progress, writer, with_levels);
+  if (citing == Citing::lasting) Cache::note_consulted(consulted, writer);
   input_paths_.release();
 }
 

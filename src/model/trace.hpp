@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/diagnostics.hpp"
+#include "base/file_state.hpp"
 #include "model/call_tree.hpp"
 #include "model/functions.hpp"
 #include "model/heap.hpp"
@@ -45,6 +46,7 @@ struct Trace {
   std::optional<TimeTree> time_tree;
   std::shared_ptr<const FabricTest> fabric;  // a test of the network, alone or beside a run
   std::shared_ptr<const Recorded> recorded;
+  std::vector<FileState> consulted;  // files that the input names, such as programs with source lines; not stored
   Diagnostics diagnostics;
 
   bool has_times() const { return timeline == Timeline::instrumented || timeline == Timeline::sampled; }

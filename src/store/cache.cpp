@@ -21,13 +21,8 @@ namespace {
 constexpr std::string_view entry_suffix = ".rsight-cache";
 constexpr std::int64_t seconds_until_abandoned = std::int64_t{24} * 3600;
 
-// A file that is not there has a state too, so its coming and its going both make an entry stale.
 std::uint64_t with_state_of(const std::string& path, std::uint64_t hash) {
-  struct stat status{};
-  ::stat(path.c_str(), &status);
-  return hash_bytes(fmt::format("{} {} {} {} {} {}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
-                                status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec),
-                    hash);
+  return hash_bytes(std::to_string(FileState::of(path).hash), hash);
 }
 
 // ranksight-mpi makes the same bytes as the ranksight beside it, so each uses the other's entries.
@@ -50,6 +45,21 @@ std::optional<CacheKey> key_in(const File& file) {
     });
   } catch (const BadIndex&) {
     return std::nullopt;
+  }
+}
+
+// Whether the files that the entry consulted are as they were.
+bool are_consulted_files_current(const File& file) {
+  try {
+    const Container container(file);
+    return container.decoding([&] {
+      for (ByteReader in(container.section("USED").value_or("")); !in.at_end();) {
+        if (!FileState{std::string(in.text()), in.varint()}.is_current()) return false;
+      }
+      return true;
+    });
+  } catch (const BadIndex&) {
+    return false;
   }
 }
 
@@ -111,9 +121,20 @@ std::optional<File> Cache::find_here(const CacheKey& key) const {
   if (!file) return std::nullopt;
   workspace_.cache_folder();  // refuses one that somebody else could have filled
   const std::optional<CacheKey> found = key_in(*file);
-  if (!found || found->name != key.name || found->state != key.state) return std::nullopt;
+  if (!found || found->name != key.name || found->state != key.state || !are_consulted_files_current(*file))
+    return std::nullopt;
   note_use(*file);
   return file;
+}
+
+void Cache::note_consulted(std::span<const FileState> files, ContainerWriter& writer) {
+  std::string bytes;
+  ByteWriter out(bytes);
+  for (const auto& [path, hash] : files) {
+    out.text(path);
+    out.varint(hash);
+  }
+  writer.add_section("USED", bytes);
 }
 
 File Cache::add(const CacheKey& key, const std::function<void(ContainerWriter&)>& write) const {

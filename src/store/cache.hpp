@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <tuple>
+#include "base/file_state.hpp"
 #include "base/workspace.hpp"
 #include "store/container.hpp"
 
@@ -43,6 +44,9 @@ class Cache {
 
   // `write` fills the container, but does not seal it.
   File add(const CacheKey& key, const std::function<void(ContainerWriter&)>& write) const;
+
+  // For `write`: the entry is stale also once one of these changes, which were not known when the key was taken.
+  static void note_consulted(std::span<const FileState> files, ContainerWriter& writer);
 
   // The most recently used first.
   std::vector<CacheEntry> entries() const;

@@ -138,6 +138,18 @@ def test_a_rebuilt_program_gives_addresses_and_not_wrong_lines(tmp_path, build_i
     assert all(row["file"].startswith("app+0x") for row in answer["rows"]) and "changed_program" in warnings(answer)
 
 
+@pytest.mark.parametrize("is_packed", [False, True])
+def test_cached_source_lines_come_and_go_with_the_program(tmp_path, is_packed):
+    mpi = mpis()[0]
+    program = Path(shutil.copy(faults(mpi), tmp_path / "app"))
+    recorded(tmp_path, mpi, 2, program, "late", 0, 1)
+    run = shutil.make_archive(tmp_path / "packed", "gztar", tmp_path, "run") if is_packed else tmp_path / "run"
+    for is_there in (True, False, True):
+        program = program.rename(tmp_path / ("app" if is_there else "away"))
+        lines = [row["line"] for row in ask("report", run)["sites"]["rows"]]
+        assert (line_of("faults.c", "/* relay */") in lines) == is_there
+
+
 def test_without_debug_information_a_site_has_its_routines_name(tmp_path):
     mpi = mpis()[0]
     recorded(tmp_path, mpi, 2, compiled(mpi.tool("mpicc"), "faults.c", "-g0"), "late", 0, 1)

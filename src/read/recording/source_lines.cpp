@@ -100,6 +100,7 @@ void resolve_sites(std::span<Process> processes, Trace& trace) {
   };
   for_each_call([](const Call& /*call*/, SiteId /*site*/) {});
   for (auto& [module, sites] : modules) {
+    trace.consulted.push_back(FileState::of(module.path));
     find_lines(module, sites, trace);
     for (auto& [address, site] : sites) {
       if (site == SiteId::none) site = trace.sites.intern(fmt::format("{}+{:#x}", file_name(module.path), address), 0);
