@@ -24,7 +24,7 @@ class Ranksight(CMakePackage):
         depends_on(library)
     depends_on("libarchive@3.3.3: compression=bz2lib,lzma,zlib,zstd")
     depends_on("mpi", when="+mpi")
-    depends_on("otf2@3:", when="+otf2")
+    depends_on("otf2@2.1:", when="+otf2")
 
     def cmake_args(self) -> list[str]:
         arguments = [self.define_from_variant("RANKSIGHT_MPI", "mpi"),
