@@ -6,7 +6,7 @@ include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/otf2.cmake)
 include(cmake/mpi.cmake)
-include(cmake/layers.cmake)
+include(cmake/folders.cmake)
 
 add_subdirectory(src/probe)
 add_subdirectory(src)

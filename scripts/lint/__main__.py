@@ -36,7 +36,7 @@ def main() -> int:
 
     checks: dict[str, Callable[[], bool]] = {
         "clang-format": lambda: accepts([CLANG_FORMAT, "--dry-run", "--Werror"], cpp),
-        "layers": lambda: layers.check(ROOT, cpp),
+        "layers": lambda: layers.check(ROOT),
         "flake8": lambda: accepts(["flake8"], python),
         "mypy": lambda: accepts(["mypy", "--strict", "--explicit-package-bases", f"--cache-dir={build}/mypy"], typed),
         "shellcheck": lambda: accepts(["shellcheck"], shell),

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "base/file.hpp"
-#include "base/team.hpp"
+#include "team/team.hpp"
 
 namespace ranksight {
 

@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "base/file.hpp"
-#include "base/team.hpp"
+#include "team/team.hpp"
 
 namespace ranksight {
 

@@ -1,9 +1,9 @@
 // A run in other tools' formats. Each function throws Error if its output cannot be written.
 #pragma once
 
-#include "align/sync_graph.hpp"
 #include "analysis/profile.hpp"
 #include "export/calls.hpp"
+#include "graph/sync_graph.hpp"
 #include "render/output.hpp"
 
 namespace ranksight {

@@ -1,7 +1,7 @@
 // What is drawn over a timeline: messages, flows, instants and counters. Times are the run's.
 #pragma once
 
-#include "align/sync_graph.hpp"
+#include "graph/sync_graph.hpp"
 #include "store/index.hpp"
 
 namespace ranksight {

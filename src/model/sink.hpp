@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/parallel.hpp"
-#include "base/team.hpp"
 #include "model/events.hpp"
+#include "team/team.hpp"
 
 namespace ranksight {
 

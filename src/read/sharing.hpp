@@ -4,8 +4,8 @@
 #include <span>
 
 #include "base/input.hpp"
-#include "base/shares.hpp"
 #include "read/reading.hpp"
+#include "team/shares.hpp"
 
 namespace ranksight {
 

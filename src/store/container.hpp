@@ -11,7 +11,7 @@
 #include "base/bytes.hpp"
 #include "base/error.hpp"
 #include "base/file.hpp"
-#include "base/team.hpp"
+#include "team/team.hpp"
 
 namespace ranksight {
 

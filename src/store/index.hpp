@@ -4,11 +4,11 @@
 #include <vector>
 
 #include "base/progress.hpp"
-#include "base/shares.hpp"
 #include "model/clock.hpp"
 #include "model/selection.hpp"
 #include "model/sink.hpp"
 #include "store/stored_lane.hpp"
+#include "team/shares.hpp"
 
 namespace ranksight {
 

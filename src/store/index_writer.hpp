@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "align/sync_graph.hpp"
 #include "base/progress.hpp"
 #include "base/workspace.hpp"
+#include "graph/sync_graph.hpp"
 #include "model/sink.hpp"
 #include "model/trace.hpp"
 #include "store/container.hpp"

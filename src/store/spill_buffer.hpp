@@ -5,9 +5,9 @@
 #include <string>
 
 #include "base/progress.hpp"
-#include "base/shares.hpp"
 #include "base/workspace.hpp"
 #include "store/container.hpp"
+#include "team/shares.hpp"
 
 namespace ranksight {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "align/sync_collector.hpp"
+#include "graph/sync_collector.hpp"
 
 namespace ranksight {
 

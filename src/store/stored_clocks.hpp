@@ -1,7 +1,7 @@
 // An index keeps times as they were recorded, and beside them the repair of their clocks.
 #pragma once
 
-#include "align/clock_repair.hpp"
+#include "graph/clock_repair.hpp"
 #include "store/index.hpp"
 
 namespace ranksight {

@@ -1,6 +1,6 @@
 #include "store/stored_fabric.hpp"
 
-#include "model/fabric.hpp"
+#include "fabric/test.hpp"
 
 namespace ranksight {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "analysis/fabric.hpp"
 #include "base/statistics.hpp"
+#include "fabric/summary.hpp"
 
 namespace ranksight {
 namespace {

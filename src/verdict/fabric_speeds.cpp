@@ -1,7 +1,7 @@
 #include "verdict/fabric_speeds.hpp"
 
-#include "analysis/fabric.hpp"
 #include "base/statistics.hpp"
+#include "fabric/summary.hpp"
 
 namespace ranksight {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/parallel.hpp"
-#include "model/fabric.hpp"
+#include "fabric/test.hpp"
 
 namespace ranksight {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "analysis/fabric.hpp"
+#include "fabric/summary.hpp"
 #include "verdict/verdict.hpp"
 
 namespace ranksight {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "align/sync_graph.hpp"
+#include "graph/sync_graph.hpp"
 #include "store/index.hpp"
 #include "verdict/coverage.hpp"
 

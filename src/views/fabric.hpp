@@ -1,8 +1,8 @@
 // A fabric test in the terminal and as data.
 #pragma once
 
-#include "analysis/fabric.hpp"
-#include "analysis/fabric_diff.hpp"
+#include "fabric/diff.hpp"
+#include "fabric/summary.hpp"
 #include "render/answer.hpp"
 
 namespace ranksight {

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "analysis/census.hpp"
-#include "analysis/fabric.hpp"
 #include "analysis/profile.hpp"
 #include "analysis/sites.hpp"
 #include "analysis/traffic.hpp"
+#include "fabric/summary.hpp"
 #include "render/answer.hpp"
 #include "verdict/verdict.hpp"
 

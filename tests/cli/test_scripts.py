@@ -5,12 +5,13 @@ import runpy
 import shutil
 import subprocess
 from pathlib import PurePosixPath
+from types import SimpleNamespace
 
 import pytest
 
 from support import ROOT
 
-findings = runpy.run_path(str(ROOT / "scripts" / "lint" / "layers.py"))["findings"]
+layers = SimpleNamespace(**runpy.run_path(str(ROOT / "scripts" / "lint" / "layers.py")))
 
 
 def set_up(folder, *, lacking="", user=0, groups="users", apt=True, conda=False, **variables):
@@ -72,21 +73,39 @@ def test_conda_is_left_alone_if_it_is_not_needed_or_not_wanted(tmp_path, case):
     assert said.endswith(f"\n  {case['lacking']}\n") and calls == []
 
 
+USES = {"base": set(), "team": {"base"}, "model": {"base"}, "read": {"model", "team"}, "read/otf2": {"read"},
+        "read/gasnet": {"read"}}
+
+
 @pytest.mark.parametrize(
-    "source, included, allowed",
+    "source, line, allowed",
     [
-        ("model/a.hpp", "base/b.hpp", True),
-        ("read/otf2/a.cpp", "read/otf2/b.hpp", True),
-        ("read/otf2/a.cpp", "read/b.hpp", True),
-        ("compat/a.cpp", "read/gasnet/b.hpp", True),
-        ("base/a.cpp", "model/b.hpp", False),
-        ("base/a.cpp", "../model/b.hpp", False),
-        ("read/a.cpp", "read/otf2/b.hpp", False),
-        ("read/otf2/a.cpp", "read/gasnet/b.hpp", False),
-        ("analysis/a.cpp", "read/b.hpp", False),
-        ("render/a.cpp", "formats/b.hpp", False),
-        ("unlisted/a.cpp", "base/b.hpp", False),
+        ("model/a.hpp", '#include "base/b.hpp"', True),
+        ("model/a.hpp", "#include <sys/stat.h>", True),
+        ("read/otf2/a.cpp", '#include "read/otf2/b.hpp"', True),
+        ("read/otf2/a.cpp", '#include "read/b.hpp"', True),
+        ("read/a.cpp", "Team& team = reading.team();", True),
+        ("model/a.hpp", "int reader;  // its place in the Team", True),
+        ("base/a.cpp", '#include "model/b.hpp"', False),
+        ("base/a.cpp", "#include <model/b.hpp>", False),
+        ("base/a.cpp", '#include "../model/b.hpp"', False),
+        ("read/a.cpp", '#include "base/b.hpp"', False),
+        ("read/otf2/a.cpp", '#include "read/gasnet/b.hpp"', False),
+        ("read/otf2/a.cpp", "if (reading.team().leads()) return;", False),
+        ("unlisted/a.cpp", "", False),
     ],
 )
-def test_includes_point_only_down(source, included, allowed):
-    assert (findings(PurePosixPath(source), f'#include "{included}"\n') == []) == allowed
+def test_a_folder_uses_only_what_it_lists(source, line, allowed):
+    assert (layers.file_findings(PurePosixPath(source), line + "\n", USES) == []) == allowed
+
+
+def test_the_list_is_read_from_the_folders_cmake_file():
+    assert layers.uses_in("ranksight_folder(USES base\n  read/otf2 LIBRARIES zlib)") == {"base", "read/otf2"}
+    assert layers.uses_in("ranksight_folder(LIBRARIES zlib)") == set()
+
+
+def test_a_list_has_no_needless_entry_and_no_circle():
+    sources = {PurePosixPath("a/x.cpp"): '#include "b/y.hpp"', PurePosixPath("b/y.hpp"): ""}
+    assert layers.list_findings(sources, {"a": {"b"}, "b": set()}) == []
+    needless, circle = layers.list_findings(sources, {"a": {"b"}, "b": {"a"}})
+    assert "src/b/CMakeLists.txt: lists a" in needless and "use each other" in circle

@@ -1,4 +1,4 @@
-#include "align/matching.hpp"
+#include "graph/matching.hpp"
 
 #include <gtest/gtest.h>
 

@@ -4,13 +4,13 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "model/pooling.hpp"
 #include "read/chrome/boundaries.hpp"
 #include "read/chrome/document.hpp"
 #include "read/chrome/file_names.hpp"
 #include "read/chrome/ranks.hpp"
 #include "read/chrome/runs.hpp"
 #include "read/sharing.hpp"
+#include "team/pooling.hpp"
 
 namespace ranksight::chrome {
 namespace {

@@ -5,10 +5,10 @@
 #include <deque>
 #include <set>
 
-#include "model/pooling.hpp"
 #include "read/gasnet/scanner.hpp"
 #include "read/gasnet/trace_parser.hpp"
 #include "read/sharing.hpp"
+#include "team/pooling.hpp"
 
 namespace ranksight::gasnet {
 namespace {

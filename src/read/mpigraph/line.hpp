@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/fabric.hpp"
+#include "fabric/test.hpp"
 
 namespace ranksight::mpigraph {
 

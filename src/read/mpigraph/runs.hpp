@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "base/input.hpp"
-#include "model/fabric.hpp"
+#include "fabric/test.hpp"
 #include "model/limits.hpp"
 #include "read/reading.hpp"
 

@@ -1,0 +1,1 @@
+ranksight_folder(USES base model store team LIBRARIES PkgConfig::pcre2)

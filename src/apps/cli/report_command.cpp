@@ -1,0 +1,63 @@
+#include <memory>
+
+#include "apps/cli/page_frames.hpp"
+#include "apps/cli/reporting.hpp"
+#include "apps/cli/show.hpp"
+#include "base/units.hpp"
+#include "views/report.hpp"
+
+namespace ranksight {
+namespace {
+
+struct ReportOptions {
+  std::string step;
+  std::string html;
+  bool fail_on_finding = false;
+  bool by_host = false;
+  FabricLook look;
+};
+
+ExitStatus run_report(const ReportOptions& own, Options options) {
+  if (own.html == "-") throw UsageError("--html needs a file of its own, as in --html report.html.");
+  options.further_outputs = {own.html};
+  Session session(options, Access::judged);
+  const Trace& trace = session.trace();
+  SyncGraph graph;
+  Report report = make_report(session, {options.window, own.step, own.by_host}, graph);
+  report.inputs = options.inputs;
+
+  // All of the index is read before any output. The answer comes first, so that a page that cannot be written loses
+  // nothing.
+  const PageFrames frames = own.html.empty() ? PageFrames{} : draw_page_frames(report.verdict, options, session);
+  const ExitStatus status = session.show(report_answer(report, trace, options.top));
+  if (!own.html.empty()) {
+    Output page(own.html);
+    write_report_page(report, frames, own.look, trace, session.warnings(), page);
+    page.finish();
+  }
+  if (!own.fail_on_finding || report.verdict.findings.empty()) return status;
+  std::fputs("ranksight: there is a finding, and --fail-on-finding was given.\n", stderr);
+  return ExitStatus::gate_failed;
+}
+
+}  // namespace
+
+Command report_command() {
+  const auto own = std::make_shared<ReportOptions>();
+  return {"report",
+          "The main job: why a run is slow",
+          "run/traces.otf2",
+          {text_flag("--html", "FILE", "Also write the report as one self-contained page", own->html),
+           text_flag("--step", "NAME", "The function called once in each iteration", own->step),
+           switch_flag("--fail-on-finding", "Exit with status 3 if anything stands out", own->fail_on_finding),
+           by_host_flag(own->by_host),
+           {"--scale-max", "MIB_S", "The top of the page's bandwidth scale, to compare fabric tests",
+            [own](const std::string& text) {
+              own->look.scale_max = parse_bandwidth(text);
+              if (!own->look.scale_max)
+                throw UsageError("--scale-max: '" + text + "' is not a number of MiB/s above 0.");
+            }}},
+          [own](const Options& options) { return run_report(*own, options); }};
+}
+
+}  // namespace ranksight

@@ -1,0 +1,85 @@
+// The commands that print one analysis each.
+#include <memory>
+
+#include "apps/cli/session.hpp"
+#include "views/fabric.hpp"
+#include "views/info.hpp"
+#include "views/profile.hpp"
+#include "views/sites.hpp"
+#include "views/traffic.hpp"
+
+namespace ranksight {
+namespace {
+
+Flag internal_flag(bool& on) { return switch_flag("--internal", "Count the runtime's own events too", on); }
+
+// Runs one accumulator on the selected ranks.
+template <class Sums, class Question>
+auto answer_to(Question& question, Session& session) {
+  question.selection = session.selection();
+  Accumulated<Sums> sums(session.trace(), question);
+  session.feed({&sums});
+  return session.total(sums).result();
+}
+
+}  // namespace
+
+Command info_command() {
+  return {
+      "info", "What the input holds: format, ranks, lanes, span", "run/traces.otf2", {}, [](const Options& options) {
+        Session session(options, Access::placed);
+        const Census census = session.take_census();
+        return session.show(info_answer(census, session.outline(), options.top));
+      }};
+}
+
+Command profile_command() {
+  const auto question = std::make_shared<ProfileQuestion>();
+  return {"profile",
+          "Time per function, with its spread over ranks",
+          "run/traces.otf2 --tree --ranks 0-3",
+          {switch_flag("--tree", "A row per call path", question->tree)},
+          [question](const Options& options) {
+            Session session(options);
+            question->is_whole_run = options.window.is_everything();
+            const Profile profile = answer_to<ProfileSums>(*question, session);
+            return session.show(profile_answer(profile, session.trace(), options.top));
+          }};
+}
+
+Command sites_command() {
+  const auto question = std::make_shared<SitesQuestion>();
+  const auto break_down = [question](std::size_t word) {
+    (word == 0 ? question->by_thread : question->by_peer) = true;
+  };
+  return {"sites",
+          "Transfers, barriers, allocations per source line",
+          "'trace-%' --by peer",
+          {choice_flag("--by", "Break each site down; may be given twice", {"thread", "peer"}, break_down),
+           internal_flag(question->internal)},
+          [question](const Options& options) {
+            Session session(options);
+            Sites sites = answer_to<SiteSums>(*question, session);
+            sort_heaviest_first(sites.rows, session.trace());
+            return session.show(sites_answer(sites, *question, session.trace(), options.top));
+          }};
+}
+
+Command matrix_command() {
+  const auto question = std::make_shared<TrafficQuestion>();
+  const auto by_host = std::make_shared<bool>();
+  return {"matrix",
+          "Traffic between ranks, or a fabric's bandwidth",
+          "run/traces.otf2 --format csv -o traffic.csv",
+          {internal_flag(question->internal), by_host_flag(*by_host)},
+          [question, by_host](const Options& options) {
+            Session session(options);
+            const Traffic traffic = answer_to<TrafficSums>(*question, session);
+            if (session.outline().is_fabric_test())
+              return session.show(fabric_answer(summarise_fabric(session.fabric(), *by_host), options.top));
+            if (*by_host) throw UsageError("--by host is for a fabric test. A trace's traffic is by rank.");
+            return session.show(traffic_answer(traffic, options.top));
+          }};
+}
+
+}  // namespace ranksight

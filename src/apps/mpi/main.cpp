@@ -1,0 +1,47 @@
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <cstdlib>
+
+#include "apps/mpi/mpi_transport.hpp"
+#include "base/text.hpp"
+#include "probe/fabric/launcher.hpp"
+
+namespace ranksight {
+namespace {
+
+void show_statistics(const MpiTransport& transport) {
+  rusage usage{};
+  ::getrusage(RUSAGE_SELF, &usage);
+  std::fputs(fmt::format("ranksight-mpi: process {} sent {} bytes in {} messages, and used {} KiB of memory\n",
+                         transport.index(), transport.bytes_sent(), transport.messages_sent(), usage.ru_maxrss)
+                 .c_str(),
+             stderr);
+}
+
+int run(int argc, char** argv) {
+  // Open MPI gives every process a terminal, also when the job's output goes to a file.
+  ::setenv("TERM", "dumb", 1);  // NOLINT(concurrency-mt-unsafe): there is no other thread yet
+  MpiTransport transport(argc, argv);
+  if (const auto wrong = fabric::wrong_launcher())
+    return wrong->is_first_process ? tell({ExitStatus::wrong_usage, wrong->message}) : 0;
+  Team team(transport, transport.size(), transport.index());
+  const std::vector<Command> commands = {report_command(), view_command(),   profile_command(),
+                                         sites_command(),  matrix_command(), index_command()};
+  const Ending ending =
+      transport.end(run_program("ranksight-mpi", {argv, static_cast<std::size_t>(argc)}, commands, team));
+  if (!environment("RANKSIGHT_MPI_STATISTICS").empty()) show_statistics(transport);
+  return tell(ending);
+}
+
+}  // namespace
+}  // namespace ranksight
+
+int main(int argc, char** argv) {
+  try {
+    return ranksight::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fputs(error.what(), stderr);
+    return 1;
+  }
+}

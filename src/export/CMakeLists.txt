@@ -1,0 +1,1 @@
+ranksight_folder(USES analysis base graph render store LIBRARIES ranksight_libotf2 PkgConfig::sqlite)

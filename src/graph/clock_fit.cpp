@@ -1,0 +1,252 @@
+#include "graph/clock_fit.hpp"
+
+#include <map>
+#include <queue>
+
+#include "base/hash_map.hpp"
+#include "base/statistics.hpp"
+
+namespace ranksight {
+namespace {
+
+constexpr std::size_t most_exit_samples = 512;
+constexpr int most_sweeps = 24;
+
+Time corrected(const Corrections& corrections, std::uint32_t rank, Time time) {
+  return std::clamp(RankClock(corrections[rank], 0).place(time), -time_limit, time_limit);
+}
+
+// When the last rank enters each meeting.
+std::vector<Time> last_entries(const SyncGraph& graph, const Corrections& corrections) {
+  std::vector<Time> entries(graph.meetings, -time_limit);
+  graph.for_each_call([&](const CallRef& ref, const SyncCall& call) {
+    if (call.synchronises())
+      entries[call.meeting] = std::max(entries[call.meeting], corrected(corrections, ref.rank, call.ready));
+  });
+  graph.team().merge_each(entries, [](Time& ours, Time theirs) { ours = std::max(ours, theirs); });
+  return entries;
+}
+
+// By rank: how much too early it leaves a meeting, at worst.
+std::vector<Time> early_exits(const SyncGraph& graph, const Corrections& corrections) {
+  const std::vector<Time> entries = last_entries(graph, corrections);
+  std::vector<Time> shortfalls(graph.ranks.size());
+  graph.for_each_call([&](const CallRef& ref, const SyncCall& call) {
+    if (call.synchronises()) {
+      shortfalls[ref.rank] =
+          std::max(shortfalls[ref.rank], entries[call.meeting] - corrected(corrections, ref.rank, call.end));
+    }
+  });
+  graph.shares.pool(shortfalls);
+  return shortfalls;
+}
+
+bool is_within(const Epoch& epoch, const SyncGraph& graph, const CallRef& ref) {
+  const double place = (ref.call + 0.5) / static_cast<double>(graph.ranks[ref.rank].calls.size());
+  return place >= epoch.from && place <= epoch.until;
+}
+
+struct Quickest {
+  Time trip = 2 * time_limit;
+  Time send = 2 * time_limit;  // the shortest call, which stands in for the latency
+};
+
+// Of the messages between each two ranks, by receiver and then sender.
+std::map<std::uint64_t, Quickest> quickest_messages(const SyncGraph& graph, const Corrections& corrections,
+                                                    const Epoch& epoch) {
+  IntegerMap<Quickest> pairs;
+  graph.for_each_call([&](const CallRef& ref, const SyncCall& call) {
+    for (const Link& link : graph.ranks[ref.rank].links_of(ref.call)) {
+      if (!link.is_message || link.cause.rank == ref.rank || !is_within(epoch, graph, ref)) continue;
+      Quickest& quickest = pairs[pack(ref.rank, link.cause.rank)];
+      quickest.trip = std::min(quickest.trip, corrected(corrections, ref.rank, call.end) -
+                                                  corrected(corrections, link.cause.rank, link.ready));
+      quickest.send = std::min<Time>(quickest.send, link.length);
+    }
+  });
+  std::map<std::uint64_t, Quickest> all(pairs.begin(), pairs.end());
+  graph.team().merge_all(all, [](auto& ours, auto& theirs) { ours.merge(theirs); });
+  return all;
+}
+
+// What two ranks tell of each other's clock.
+struct Tie {
+  int kind;  // the lower, the better
+  double scatter;
+  std::uint32_t to;
+  std::uint32_t from;
+  Time offset;  // to add to `to`, if `from` stays
+
+  auto operator<=>(const Tie&) const = default;
+};
+
+class OffsetFitter {
+ public:
+  OffsetFitter(const SyncGraph& graph, const Corrections& corrections, const Epoch& epoch)
+      : graph_(graph), corrections_(corrections), epoch_(epoch), ties_(graph.ranks.size()) {}
+
+  OffsetFit run() {
+    tie_by_exits();
+    follow_ties();
+    tie_by_messages();
+    follow_ties();
+    return std::move(fit_);
+  }
+
+ private:
+  // Along the best ties that join the ranks.
+  void follow_ties() {
+    fit_.offsets.assign(ties_.size(), 0);
+    fit_.scatter.assign(ties_.size(), 0);
+    roots_.assign(ties_.size(), no_number);
+    std::priority_queue<Tie, std::vector<Tie>, std::greater<>> offers;
+    for (std::uint32_t root = 0; root < ties_.size(); ++root) {
+      for (offers.push({0, 0, root, root, 0}); !offers.empty();) {
+        const Tie tie = offers.top();
+        offers.pop();
+        if (roots_[tie.to] != no_number) continue;
+        roots_[tie.to] = root;
+        fit_.offsets[tie.to] =
+            static_cast<Time>(std::clamp<Int128>(Int128{fit_.offsets[tie.from]} + tie.offset, -time_limit, time_limit));
+        fit_.scatter[tie.to] = std::hypot(fit_.scatter[tie.from], tie.scatter);
+        for (const Tie& next : ties_[tie.to]) offers.push(next);
+      }
+    }
+  }
+
+  void add_tie(const Tie& tie) {
+    ties_[tie.from].push_back(tie);
+    ties_[tie.to].push_back({tie.kind, tie.scatter, tie.from, tie.to, -tie.offset});
+  }
+
+  // Each rank with the lowest rank of the meeting.
+  void tie_by_exits() {
+    struct Meeting {
+      std::uint32_t rank = no_number;
+      Time exit = 0;
+      Time shortest = time_limit;
+    };
+    std::vector<Meeting> meetings(graph_.meetings);
+    graph_.for_each_call([&](const CallRef& ref, const SyncCall& call) {
+      if (!call.synchronises()) return;
+      Meeting& meeting = meetings[call.meeting];
+      if (meeting.rank == no_number) meeting = {ref.rank, corrected(corrections_, ref.rank, call.end)};
+      meeting.shortest = std::min(meeting.shortest, call.end - call.ready);
+    });
+    graph_.team().merge_each(meetings, [](Meeting& ours, const Meeting& theirs) {
+      const Time shortest = std::min(ours.shortest, theirs.shortest);
+      if (theirs.rank < ours.rank) ours = theirs;
+      ours.shortest = shortest;
+    });
+    std::vector<Tie> ties;
+    for (const std::uint32_t rank : graph_.shares.own()) {
+      const std::span<const SyncCall> calls = graph_.ranks[rank].calls;
+      const auto count = static_cast<std::size_t>(std::ranges::count_if(calls, &SyncCall::synchronises));
+      std::map<std::uint32_t, std::vector<Time>> gaps;
+      std::vector<Time> lengths;
+      for (std::uint32_t at = 0, nth = 0; at < calls.size(); ++at) {
+        if (!calls[at].synchronises() || nth++ % (count / most_exit_samples + 1) != 0 ||
+            !is_within(epoch_, graph_, {rank, at}))
+          continue;
+        const Meeting& meeting = meetings[calls[at].meeting];
+        if (meeting.rank != rank)
+          gaps[meeting.rank].push_back(meeting.exit - corrected(corrections_, rank, calls[at].end));
+        lengths.push_back(meeting.shortest);
+      }
+      for (const auto& [other, values] : gaps)
+        ties.push_back(tie_of_exits(rank, other, values, static_cast<double>(median_of(lengths))));
+      graph_.arena->note_use(calls.size_bytes());
+    }
+    graph_.team().join_all(ties);
+    for (const Tie& tie : ties) add_tie(tie);
+    fit_.exits_disagree = graph_.team().any(fit_.exits_disagree);
+  }
+
+  Tie tie_of_exits(std::uint32_t rank, std::uint32_t other, const std::vector<Time>& gaps, double usual_length) {
+    constexpr std::size_t enough = 3;
+    const Time gap = median_of(gaps);
+    const double deviation = robust_deviation(gaps);
+    const double scatter =
+        (gaps.size() < enough ? std::max(deviation, usual_length) : deviation) / std::sqrt(gaps.size());
+    if (gaps.size() > enough && std::abs(static_cast<double>(gap)) > 6 * deviation + 2 * usual_length + 2000)
+      fit_.exits_disagree = true;
+    return {gaps.size() < enough ? 2 : 1, scatter, rank, other, gap};
+  }
+
+  void tie_by_messages() {
+    const std::map<std::uint64_t, Quickest> pairs = quickest_messages(graph_, corrections_, epoch_);
+    for (const auto& [key, there] : pairs) {
+      const auto receiver = static_cast<std::uint32_t>(key >> 32U);
+      const auto sender = static_cast<std::uint32_t>(key);
+      if (const auto back = pairs.find(pack(sender, receiver)); back == pairs.end()) {
+        add_tie({3, 0, receiver, sender,
+                 static_cast<Time>(std::clamp<Int128>(Int128{there.send} - there.trip, -time_limit, time_limit))});
+      } else if (sender < receiver) {
+        tie_round_trip(sender, receiver, there.trip, back->second.trip);
+      }
+    }
+  }
+
+  // The truth lies within half the round trip of the middle. That is far if one of the two is always late to receive,
+  // so within those bounds the collectives' word is taken.
+  void tie_round_trip(std::uint32_t from, std::uint32_t to, Time there, Time back) {
+    Time offset = back / 2 - there / 2;
+    if (roots_[from] == roots_[to] && -there <= back)
+      offset = std::clamp(fit_.offsets[to] - fit_.offsets[from], -there, back);
+    add_tie({1, std::abs(static_cast<double>(back) + static_cast<double>(there)) / 2, to, from, offset});
+  }
+
+  const SyncGraph& graph_;
+  const Corrections& corrections_;
+  Epoch epoch_;
+  std::vector<std::vector<Tie>> ties_;  // by `from`
+  std::vector<std::uint32_t> roots_;    // by rank: the lowest that ties join it to
+  OffsetFit fit_;
+};
+
+}  // namespace
+
+OffsetFit fit_offsets(const SyncGraph& graph, const Corrections& corrections, const Epoch& epoch) {
+  return OffsetFitter(graph, corrections, epoch).run();
+}
+
+std::uint64_t count_impossible(const SyncGraph& graph, const Corrections& corrections) {
+  const std::vector<Time> entries = last_entries(graph, corrections);
+  std::uint64_t count = 0;
+  graph.for_each_call([&](const CallRef& ref, const SyncCall& call) {
+    Time earliest_end = call.synchronises() ? entries[call.meeting] : -time_limit;
+    for (const Link& link : graph.ranks[ref.rank].links_of(ref.call)) {
+      if (link.is_message && link.cause.rank != ref.rank)
+        earliest_end = std::max(earliest_end, corrected(corrections, link.cause.rank, link.ready));
+    }
+    if (corrected(corrections, ref.rank, call.end) < earliest_end) ++count;
+  });
+  return graph.team().sum(count);
+}
+
+bool settle(const SyncGraph& graph, Corrections& corrections) {
+  // Offsets move all messages of a pair alike, so the quickest stands for the rest.
+  const std::map<std::uint64_t, Quickest> pairs = quickest_messages(graph, corrections, {});
+  Corrections tried = corrections;
+  const auto shift_of = [&](std::uint32_t rank) { return Int128{tried[rank].offset} - corrections[rank].offset; };
+  for (int sweep = 0; sweep < most_sweeps; ++sweep) {
+    const std::vector<Time> early = early_exits(graph, tried);
+    bool moved = false;
+    auto pair = pairs.begin();
+    for (std::uint32_t rank = 0; rank < tried.size(); ++rank) {
+      Int128 shortfall = early[rank];
+      for (; pair != pairs.end() && pair->first >> 32U == rank; ++pair) {
+        shortfall =
+            std::max(shortfall, shift_of(static_cast<std::uint32_t>(pair->first)) - shift_of(rank) - pair->second.trip);
+      }
+      tried[rank].offset = static_cast<Time>(std::min<Int128>(tried[rank].offset + shortfall, time_limit));
+      moved = moved || shortfall > 0;
+    }
+    if (moved) continue;
+    corrections = std::move(tried);
+    return true;
+  }
+  return false;
+}
+
+}  // namespace ranksight

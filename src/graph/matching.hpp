@@ -1,0 +1,13 @@
+#pragma once
+
+#include "graph/sync_collector.hpp"
+
+namespace ranksight {
+
+// Messages match in the order in which they were posted, by sender, receiver, communicator and tag. The nth collective
+// of each rank on a communicator, or else of one name, is one meeting. In a team, sends go to the owner of their
+// receiver to be matched, and come back.
+SyncGraph match(std::vector<LaneSync> lanes, const Trace& trace, const Shares& ranks,
+                const std::shared_ptr<SpillArena>& arena);
+
+}  // namespace ranksight

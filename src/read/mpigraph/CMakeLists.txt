@@ -1,0 +1,1 @@
+ranksight_folder(USES base fabric model read)

@@ -1,0 +1,1 @@
+ranksight_folder(USES base read read/otf2/archive LIBRARIES ranksight_libotf2)

@@ -1,0 +1,1 @@
+ranksight_folder(USES analysis base fabric graph model store)
