@@ -1,3 +1,4 @@
+import os
 import re
 
 import pytest
@@ -5,7 +6,9 @@ import pytest
 
 @pytest.fixture(autouse=True)
 def own_surroundings(tmp_path_factory, monkeypatch):
-    """No test sees the user's cache or terminal."""
+    """No test sees the user's cache, settings or terminal."""
+    for name in [name for name in os.environ if name.startswith("RANKSIGHT_")]:
+        monkeypatch.delenv(name)
     monkeypatch.setenv("RANKSIGHT_CACHE", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     # Open MPI refuses root and more ranks than cores.
