@@ -5,9 +5,10 @@ option(RANKSIGHT_WERROR "Treat compiler warnings as errors" OFF)
 option(RANKSIGHT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(RANKSIGHT_FUZZ "Build the libFuzzer targets, which needs clang" OFF)
 
-# A folder is compiled as one file, which takes less than half the time.
-option(CMAKE_UNITY_BUILD "Compile each folder as one file" ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+# Files that are compiled together share the cost of their headers. More would make an edit slow to try.
+option(CMAKE_UNITY_BUILD "Compile several files as one" ON)
+set(RANKSIGHT_BATCH 3 CACHE STRING "How many files of a folder are compiled as one; 0 for all")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE ${RANKSIGHT_BATCH})
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

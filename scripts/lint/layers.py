@@ -12,6 +12,7 @@ USES = re.compile(r"ranksight_folder\(\s*USES\s([^)]*?)(?:\sLIBRARIES\s|\))")
 INCLUDE = re.compile(r'\s*#\s*include\s*(?:"([^"]+)"|<([^>]+)>)')
 # A header can hand on a team to a folder that does not include its definition.
 TEAM_IN_CODE = re.compile(r"\b(Team|Shares|Dismissed)\b|(\.|->)team\b")
+CARRIES_TEAM = "base/workspace.hpp"  # as a pointer, from the program to the folders that use it
 
 
 def folder_of(path: PurePosixPath) -> str:
@@ -43,7 +44,7 @@ def file_findings(source: PurePosixPath, text: str, uses: Uses) -> list[str]:
         for number, folder in included_folders(source, text, uses)
         if folder not in uses[own]
     ]
-    if own not in ("team", "probe") and "team" not in uses[own]:
+    if str(source) != CARRIES_TEAM and own not in ("team", "probe") and "team" not in uses[own]:
         found += [
             f"src/{source}:{number}: speaks of a team, which only the folders that use team may"
             for number, line in enumerate(text.splitlines(), 1)

@@ -1,1 +1,1 @@
-ranksight_folder(USES base model store team LIBRARIES PkgConfig::pcre2)
+ranksight_folder(USES base model store LIBRARIES PkgConfig::pcre2)

@@ -6,10 +6,10 @@
 
 #include "model/clock.hpp"
 #include "model/event_counts.hpp"
+#include "model/id_map.hpp"
 #include "model/selection.hpp"
 #include "model/sink.hpp"
 #include "model/trace.hpp"
-#include "team/pooling.hpp"
 
 namespace ranksight {
 

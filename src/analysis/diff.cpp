@@ -80,7 +80,7 @@ RunTotals run_totals(const Trace& trace, Time span, Profile profile, Traffic tra
   for (const ProfileRow& row : profile.rows) {
     const Function& function = trace.functions[row.function];
     totals.functions.push_back(
-        {function.name, function.kind.category, row.calls, row.exclusive.total, row.inclusive.total});
+        {function.name, function.role.category, row.calls, row.exclusive.total, row.inclusive.total});
   }
   std::ranges::sort(totals.functions, {}, &FunctionTotal::name);
   return totals;

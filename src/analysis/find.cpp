@@ -23,7 +23,7 @@ void keep_earliest(std::vector<Occurrence>& occurrences, std::size_t most) {
   occurrences.resize(most);
 }
 
-void note_if_longest(const Occurrence& occurrence, Found& found) {
+void note_if_longest(const Occurrence& occurrence, Occurrences& found) {
   const auto length = static_cast<std::uint64_t>(occurrence.end - occurrence.begin);
   if (found.lengths.count == 0 || length > found.lengths.max ||
       (length == found.lengths.max && listed_before(occurrence, found.longest))) {
@@ -33,21 +33,21 @@ void note_if_longest(const Occurrence& occurrence, Found& found) {
 
 }  // namespace
 
-void Found::add(const Occurrence& occurrence) {
+void Occurrences::add(const Occurrence& occurrence) {
   note_if_longest(occurrence, *this);
   lengths.add(static_cast<std::uint64_t>(occurrence.end - occurrence.begin));
   earliest.push_back(occurrence);
 }
 
-void Found::merge(const Found& other) {
+void Occurrences::merge(const Occurrences& other) {
   if (other.lengths.count == 0) return;
   note_if_longest(other.longest, *this);
   lengths.merge(other.lengths);
   earliest.insert(earliest.end(), other.earliest.begin(), other.earliest.end());
 }
 
-Found find_occurrences(const Index& index, const Clocks& clocks, const FindQuestion& question,
-                       const Workspace& workspace) {
+Occurrences find_occurrences(const Index& index, const Clocks& clocks, const FindQuestion& question,
+                             const Workspace& workspace) {
   if (question.functions.empty()) return {};
   const std::uint64_t room = workspace.memory / (4 * sizeof(Occurrence));
   const OccurrenceFinder finder(index.trace(), question.functions);
@@ -60,9 +60,9 @@ Found find_occurrences(const Index& index, const Clocks& clocks, const FindQuest
         counted(room, "occurrence")));
   };
 
-  PerWorker<Found> workers;
+  PerWorker<Occurrences> workers;
   parallel_for(lanes.size(), [&](std::size_t at) {
-    Found& found = workers.local();
+    Occurrences& found = workers.local();
     const RankClock clock = clocks.of(lanes[at]);
     const StoredLane lane = index.lane(lanes[at]);
     std::uint64_t count = 0;
@@ -75,7 +75,7 @@ Found find_occurrences(const Index& index, const Clocks& clocks, const FindQuest
     refuse_if_too_many(total += count);
     if (count > 0) lane.release();
   });
-  Found found = std::move(workers.merged());
+  Occurrences found = std::move(workers.merged());
   keep_earliest(found.earliest, question.most);
   std::ranges::sort(found.earliest, listed_before);
   return found;

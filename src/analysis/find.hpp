@@ -17,17 +17,17 @@ struct FindQuestion {
 };
 
 // Times are the run's.
-struct Found {
+struct Occurrences {
   std::vector<Occurrence> earliest;  // by begin, then lane, the longest first
   Tally lengths;
   Occurrence longest;
 
   void add(const Occurrence& occurrence);
-  void merge(const Found& other);
+  void merge(const Occurrences& other);
 };
 
 // Throws UsageError if the list would not fit in memory.
-Found find_occurrences(const Index& index, const Clocks& clocks, const FindQuestion& question,
-                       const Workspace& workspace);
+Occurrences find_occurrences(const Index& index, const Clocks& clocks, const FindQuestion& question,
+                             const Workspace& workspace);
 
 }  // namespace ranksight

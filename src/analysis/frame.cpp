@@ -4,6 +4,7 @@
 
 #include "analysis/row_painter.hpp"
 #include "base/units.hpp"
+#include "store/row_share.hpp"
 
 namespace ranksight {
 namespace {
@@ -117,7 +118,7 @@ void FrameEngine::make_levels_if_due(Layer& layer, const Frame& frame) {
 }
 
 template <class Value>
-void FrameEngine::paint(const Layer& layer, const Frame& frame, std::vector<Value>& values) const {
+bool FrameEngine::paint(const Layer& layer, const Frame& frame, std::vector<Value>& values) const {
   values.resize(frame.rows.count * frame.columns);
   std::vector<Time> edges(frame.columns + 1);
   for (std::size_t at = 0; at < edges.size(); ++at) edges[at] = frame.from + static_cast<Time>(at) * frame.cell;
@@ -126,8 +127,8 @@ void FrameEngine::paint(const Layer& layer, const Frame& frame, std::vector<Valu
   PerWorker<RowPainter<Value>> painters([&] { return std::make_unique<RowPainter<Value>>(picture, levels, edges); });
 
   const bool row_per_lane = frame.rows.count == lanes_.size();
-  const Shares shares = picture.row_shares(*workspace_.team);
-  const std::span<const std::uint32_t> own = shares.own();
+  const RowShare share(picture, workspace_);
+  const std::span<const std::uint32_t> own = share.own();
   const std::size_t tasks = std::min(own.size(), tasks_per_worker * worker_count());
   parallel_for(tasks, [&](std::size_t task) {
     for (std::size_t at = task * own.size() / tasks; at < (task + 1) * own.size() / tasks; ++at) {
@@ -142,11 +143,7 @@ void FrameEngine::paint(const Layer& layer, const Frame& frame, std::vector<Valu
       }
     }
   });
-  if (shares.team().is_alone()) return;
-  values.erase(values.begin(),
-               values.begin() + static_cast<std::ptrdiff_t>(own.empty() ? 0 : own.front() * frame.columns));
-  values.resize(own.size() * frame.columns);
-  shares.team().join_up(values);
+  return share.gather(values, frame.columns);
 }
 
 // The unseen rest of a call that another outlives is marked too.
@@ -184,15 +181,16 @@ void FrameEngine::draw(const FrameQuestion& question, Frame& frame) {
                     counted(frame.rows.count, "row"), counted(frame.columns, "cell"), size_text(workspace_.memory)));
   }
   const Trace& trace = index_.trace();
-  paint(layer_for(pack(0, question.depth), frame, [&] { return Colouring::by_function(trace, question.depth); }), frame,
-        frame.cells);
+  frame.is_whole =
+      paint(layer_for(pack(0, question.depth), frame, [&] { return Colouring::by_function(trace, question.depth); }),
+            frame, frame.cells);
   if (!question.mark) {
     frame.marks.clear();
     return;
   }
   paint(layer_for(pack(1, raw(*question.mark)), frame, [&] { return Colouring::by_presence(trace, *question.mark); }),
         frame, frame.marks);
-  if (workspace_.team->leads()) mark_overlaps(*question.mark, frame);
+  if (frame.is_whole) mark_overlaps(*question.mark, frame);
 }
 
 }  // namespace ranksight

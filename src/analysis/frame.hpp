@@ -35,6 +35,8 @@ struct Frame {
   std::vector<std::uint32_t> cells;  // the ids of functions, row by row
   std::vector<std::uint8_t> marks;   // likewise, 1 where the marked function is on a stack; empty if there is none
 
+  bool is_whole = true;  // false in a process that has drawn some rows for another
+
   std::span<const std::uint32_t> cells_of(std::size_t row) const {
     return std::span(cells).subspan(row * columns, columns);
   }
@@ -80,7 +82,7 @@ class FrameEngine {
     return frame.rows.count == lanes_.size() ? every_lane_ : frame.rows;
   }
   template <class Value>
-  void paint(const Layer& layer, const Frame& frame, std::vector<Value>& values) const;
+  bool paint(const Layer& layer, const Frame& frame, std::vector<Value>& values) const;
   void mark_overlaps(FunctionId function, Frame& frame) const;
 
   const Index& index_;

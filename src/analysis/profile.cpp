@@ -75,7 +75,7 @@ void ProfileSums::sum_paths_into_rows() {
 void ProfileSums::note_load() {
   RankLoad& load = loads_.emplace_back(RankLoad{trace_.lanes[lane_].rank});
   for (const std::uint32_t key : lane_paths_.keys()) {
-    const Category category = trace_.innermost(ContextId{key}).kind.category;
+    const Category category = trace_.innermost(ContextId{key}).role.category;
     if (category != Category::idle) load.exclusive.at(raw(category)) += lane_paths_[key].exclusive;
   }
 }

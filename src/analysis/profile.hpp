@@ -9,10 +9,10 @@
 #include "analysis/spread.hpp"
 #include "base/hash_map.hpp"
 #include "base/sparse_sums.hpp"
+#include "model/id_map.hpp"
 #include "model/selection.hpp"
 #include "model/sink.hpp"
 #include "model/trace.hpp"
-#include "team/pooling.hpp"
 
 namespace ranksight {
 

@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "base/large_pages.hpp"
+#include "model/id_map.hpp"
 #include "model/selection.hpp"
 #include "model/sink.hpp"
 #include "model/tally.hpp"
 #include "model/trace.hpp"
-#include "team/pooling.hpp"
 
 namespace ranksight {
 

@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "base/hash_map.hpp"
+#include "model/id_map.hpp"
 #include "model/selection.hpp"
 #include "model/sink.hpp"
 #include "model/trace.hpp"
-#include "team/pooling.hpp"
 
 namespace ranksight {
 

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -28,35 +27,15 @@ std::string interim_path_for(const std::string& path) {
                      PendingFile::prefix, pack(random(), random()));
 }
 
-// Tells a file from those that other hosts have at the same path.
-std::string identity_of(const std::string& path) {
-  struct stat status{};
-  if (::stat(path.c_str(), &status) != 0) return {};
-  return fmt::format("{} {} {}.{}", status.st_dev, status.st_ino, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
-}
-
-// Whether all now have the leader's file, which needs no name for that.
-bool share_on_one_host(File& file, Team& team) {
-  if (team.is_alone()) return file.descriptor() >= 0;
-  std::string way = fmt::format("/proc/{}/fd/{}", ::getpid(), file.descriptor());
-  std::string identity = identity_of(way);
-  team.broadcast(way);
-  team.broadcast(identity);
-  if (!team.leads() && !identity.empty() && identity_of(way) == identity)
-    file = File(::open(way.c_str(), O_RDWR | O_CLOEXEC), file.label());
-  return !team.any(file.descriptor() < 0);
-}
-
 }  // namespace
 
-PendingFile::PendingFile(const std::string& path, const std::string& label, Team& team, Kind kind)
-    : team_(team),
-      kind_(kind),
+PendingFile::PendingFile(const std::string& path, const std::string& label, Kind kind)
+    : kind_(kind),
       path_(kind == Kind::output ? link_target(path) : path),
       interim_{interim_path_for(path_)},
       file_(create(label)) {}
 
-PendingFile::InterimName::~InterimName() {
+InterimName::~InterimName() {
   if (exists) ::unlink(path.c_str());
 }
 
@@ -64,32 +43,15 @@ PendingFile::InterimName::~InterimName() {
 File PendingFile::create(const std::string& label) {
   const bool is_output = kind_ == Kind::output;
   // What may not be written to is not replaced either.
-  const File old(is_output && team_.leads() ? ::open(path_.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC) : -1, label);
-  if (is_output && team_.leads() && old.descriptor() < 0 && errno != ENOENT) refuse_to_write(label);
+  const File old(is_output ? ::open(path_.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC) : -1, label);
+  if (is_output && old.descriptor() < 0 && errno != ENOENT) refuse_to_write(label);
   const mode_t mode = is_output && old.descriptor() < 0 ? 0666 : 0600;
-  const std::string folder = folder_of(interim_.path);
-  File nameless(team_.leads() ? ::open(folder.c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, mode) : -1, label);
-  if (share_on_one_host(nameless, team_)) return nameless;
-  team_.broadcast(interim_.path);
-  File file(team_.leads() ? ::open(interim_.path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode) : -1, label);
-  if (team_.leads() && file.descriptor() < 0) refuse_to_write(label);
-  interim_.exists = team_.leads();
-  team_.wait_for_all();
-  if (!team_.leads()) file = join(label);
-  team_.wait_for_all();
+  File nameless(::open(folder_of(interim_.path).c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, mode), label);
+  if (nameless.descriptor() >= 0) return nameless;
+  File named(::open(interim_.path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode), label);
+  if (named.descriptor() < 0) refuse_to_write(label);
   interim_.exists = true;
-  return file;
-}
-
-File PendingFile::join(const std::string& label) const {
-  File file(::open(interim_.path.c_str(), O_RDWR | O_CLOEXEC), label);
-  if (file.descriptor() < 0) {
-    throw Error(
-        fmt::format("process {} cannot open the index being made in {}: {}. Every node must see that folder; name a "
-                    "shared one with --cache DIR or -o.",
-                    team_.index(), folder_of(interim_.path), last_system_error()));
-  }
-  return file;
+  return named;
 }
 
 const std::string& PendingFile::interim_path() {
@@ -103,10 +65,7 @@ const std::string& PendingFile::interim_path() {
 void PendingFile::commit() {
   file_.synchronise();  // only then does a network file system tell of a full disk
   refuse_changed_files();
-  team_.wait_for_all();
-  if (team_.leads()) take_place();
-  team_.wait_for_all();
-  if (!team_.leads()) interim_.exists = false;
+  take_place();
   file_.synchronise();
 }
 

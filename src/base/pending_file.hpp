@@ -3,9 +3,16 @@
 #include <string>
 
 #include "base/file.hpp"
-#include "team/team.hpp"
 
 namespace ranksight {
+
+// Removed with its holder, if it exists.
+struct InterimName {
+  std::string path;
+  bool exists = false;
+
+  ~InterimName();
+};
 
 // A file that takes its name only when it is whole. Until then, whatever had the name is untouched.
 class PendingFile {
@@ -15,14 +22,16 @@ class PendingFile {
     secret,  // only its maker may read it, whatever had the name
   };
 
-  // `label` stands for it in messages. All of the team get the same file, and all commit it.
-  PendingFile(const std::string& path, const std::string& label, Team& team = Team::alone(), Kind kind = Kind::output);
+  // `label` stands for it in messages.
+  PendingFile(const std::string& path, const std::string& label, Kind kind = Kind::output);
   PendingFile(const PendingFile&) = delete;
   PendingFile& operator=(const PendingFile&) = delete;
 
   const File& file() const { return file_; }
 
-  // For a library that opens files by name.
+  bool has_name() const { return interim_.exists; }
+
+  // For a library, or another host, that opens files by name.
   const std::string& interim_path();
 
   // Throws Error, also if a watched file has changed.
@@ -33,18 +42,10 @@ class PendingFile {
   static constexpr std::string_view prefix = ".ranksight-partial-";
 
  private:
-  struct InterimName {
-    std::string path;
-    bool exists = false;
-
-    ~InterimName();
-  };
-
   File create(const std::string& label);
-  File join(const std::string& label) const;
+
   void take_place();
 
-  Team& team_;
   Kind kind_;
   std::string path_;
   InterimName interim_;

@@ -9,15 +9,16 @@
 #include <string_view>
 
 #include "base/file.hpp"
-#include "team/team.hpp"
 
 namespace ranksight {
+
+class Team;
 
 // What a command may use: memory, the cache folder for what does not fit, and other processes.
 struct Workspace {
   std::uint64_t memory = std::uint64_t{2} << 30U;
   std::string cache_option{};  // empty for the default folder
-  Team* team = &Team::alone();
+  Team* team = nullptr;        // only carried here; see team_of
 
   Workspace without_team() const { return {memory, cache_option}; }
 

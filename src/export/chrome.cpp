@@ -29,31 +29,28 @@ class ChromeWriter final : public CallListener {
       const Function& function = trace_.functions[calls[at].function];
       const std::string_view on_gpu = function.is_kernel ? "kernel" : "gpu_user_annotation";
       event(lane_, fmt::format(R"("ph":"X","name":{},"cat":"{}","ts":{},"dur":{})", json_string(function.name),
-                               trace_.lanes[lane_].kind == LaneKind::gpu ? on_gpu : name_of(function.kind.category),
+                               trace_.lanes[lane_].kind == LaneKind::gpu ? on_gpu : name_of(function.role.category),
                                microseconds_text(calls[at].begin), microseconds_text(calls[at].end - calls[at].begin)));
     }
   }
 
   // Each end of a flow lies within its call, so that a viewer ties it to that. But no flow runs backwards: clock repair
   // may have a receive end just as its send begins, and leaves more where clocks drift.
-  void write_messages(const SyncGraph& graph) {
-    const auto main_lane = [&](std::uint32_t rank) { return trace_.lanes.lanes_at(rank).front(); };
-    const auto is_exported = [&](std::uint32_t rank, const SyncCall& call, Time time) {
-      return call.on_main_thread && std::ranges::binary_search(cut_.lanes, main_lane(rank)) &&
-             cut_.window.contains(time);
+  void write_messages(const Graph& graph) {
+    const auto is_exported = [&](LaneId lane, Time time) {
+      return std::ranges::binary_search(cut_.lanes, lane) && cut_.window.contains(time);
     };
     std::uint64_t flows = 0;
-    graph.for_each_call([&](const CallRef& to, const SyncCall& receive) {
-      for (const Link& link : graph.ranks[to.rank].links_of(to.call)) {
-        const CallRef& from = link.cause;
-        const Time sent = graph[from].begin + cut_.shift_of(main_lane(from.rank));
-        const Time received =
-            std::max(sent, std::max(receive.begin, receive.end - 1) + cut_.shift_of(main_lane(to.rank)));
-        if (!link.is_message || !is_exported(from.rank, graph[from], sent) || !is_exported(to.rank, receive, received))
-          continue;
+    graph.for_each_call([&](const CallRef& ref, const SyncCall& receive) {
+      for (const Edge& edge : graph.edges_of(ref)) {
+        const LaneId from = trace_.lanes.all()[edge.cause.lane];
+        const LaneId to = trace_.lanes.all()[ref.lane];
+        const Time sent = graph[edge.cause].begin + cut_.shift_of(from);
+        const Time received = std::max(sent, std::max(receive.begin, receive.end - 1) + cut_.shift_of(to));
+        if (edge.type != EdgeType::message || !is_exported(from, sent) || !is_exported(to, received)) continue;
         const std::string flow = fmt::format(R"("name":"message","cat":"message","id":{})", ++flows);
-        event(main_lane(from.rank), fmt::format(R"("ph":"s",{},"ts":{})", flow, microseconds_text(sent)));
-        event(main_lane(to.rank), fmt::format(R"("ph":"f","bp":"e",{},"ts":{})", flow, microseconds_text(received)));
+        event(from, fmt::format(R"("ph":"s",{},"ts":{})", flow, microseconds_text(sent)));
+        event(to, fmt::format(R"("ph":"f","bp":"e",{},"ts":{})", flow, microseconds_text(received)));
       }
     });
   }
@@ -74,7 +71,7 @@ class ChromeWriter final : public CallListener {
 
 }  // namespace
 
-void export_chrome(const Cut& cut, const SyncGraph& graph, Output& output) {
+void export_chrome(const Cut& cut, const Graph& graph, Output& output) {
   // The reader knows our own exports by their first key.
   output.write(R"({"ranksightExport":1,"displayTimeUnit":"ns","traceEvents":[)");
   ChromeWriter writer(cut, output);

@@ -3,12 +3,12 @@
 
 #include "analysis/profile.hpp"
 #include "export/calls.hpp"
-#include "graph/sync_graph.hpp"
+#include "graph/graph.hpp"
 #include "render/output.hpp"
 
 namespace ranksight {
 
-void export_chrome(const Cut& cut, const SyncGraph& graph, Output& output);
+void export_chrome(const Cut& cut, const Graph& graph, Output& output);
 void export_sqlite(const Cut& cut, const std::string& path);
 
 // `path` is a folder or NAME.otf2. An archive that is there already is refused, which the check does before any work.

@@ -30,7 +30,7 @@ constexpr std::uint64_t event_chunk_size = std::uint64_t{4} << 20U;
 #define SINCE_OTF2_3(argument)
 #endif
 
-OTF2_RegionRole role_for(const FunctionKind& kind) {
+OTF2_RegionRole role_for(const Role& kind) {
   if (kind.category == Category::synchronisation) return OTF2_REGION_ROLE_BARRIER;
   if (kind.category == Category::io) return OTF2_REGION_ROLE_FILE_IO;
   if (kind.category != Category::communication) return OTF2_REGION_ROLE_FUNCTION;
@@ -175,7 +175,7 @@ class Otf2Writer final : public CallListener {
       const Site& site = trace_.sites[function.defined_at];
       const OTF2_StringRef name = text(function.name);
       const bool is_mpi = function.name.starts_with("MPI_");
-      check(OTF2_GlobalDefWriter_WriteRegion(definitions_, id - 1, name, name, text(""), role_for(function.kind),
+      check(OTF2_GlobalDefWriter_WriteRegion(definitions_, id - 1, name, name, text(""), role_for(function.role),
                                              is_mpi ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_USER, OTF2_REGION_FLAG_NONE,
                                              text(std::string(site.file)), static_cast<std::uint32_t>(site.line), 0));
     }

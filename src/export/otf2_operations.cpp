@@ -67,7 +67,7 @@ class Otf2Operations::DetailReader final : public Sink {
   void add(const Batch& batch) override {
     for (const Annotation& call : batch.annotations) {
       if (call.kind != AnnotationKind::details || call.name.empty()) continue;
-      const Collective kind = kind_by_name(call.name).collective;
+      const Collective kind = role_by_name(call.name).collective;
       if (kind == Collective::none) continue;
       if (const auto operation = operation_named(call.name, kind))
         calls_[{kind, call.end + shift_}] = {call.begin + shift_, *operation};

@@ -106,7 +106,7 @@ void export_sqlite(const Cut& cut, const std::string& path) {
   file.execute(sqlite_schema);
   for (std::uint32_t id = 1; id < trace.functions.size(); ++id) {
     const Function& function = trace.functions[FunctionId{id}];
-    file.insert("functions", {id, function.name, name_of(function.kind.category)});
+    file.insert("functions", {id, function.name, name_of(function.role.category)});
   }
   for (const LaneId id : cut.lanes) {
     const Lane& lane = trace.lanes[id];

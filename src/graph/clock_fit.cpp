@@ -17,32 +17,32 @@ Time corrected(const Corrections& corrections, std::uint32_t rank, Time time) {
 }
 
 // When the last rank enters each meeting.
-std::vector<Time> last_entries(const SyncGraph& graph, const Corrections& corrections) {
+std::vector<Time> last_entries(const Graph& graph, const Corrections& corrections) {
   std::vector<Time> entries(graph.meetings, -time_limit);
   graph.for_each_call([&](const CallRef& ref, const SyncCall& call) {
     if (call.synchronises())
-      entries[call.meeting] = std::max(entries[call.meeting], corrected(corrections, ref.rank, call.ready));
+      entries[call.meeting] = std::max(entries[call.meeting], corrected(corrections, graph.rank_of(ref), call.ready));
   });
   graph.team().merge_each(entries, [](Time& ours, Time theirs) { ours = std::max(ours, theirs); });
   return entries;
 }
 
 // By rank: how much too early it leaves a meeting, at worst.
-std::vector<Time> early_exits(const SyncGraph& graph, const Corrections& corrections) {
+std::vector<Time> early_exits(const Graph& graph, const Corrections& corrections) {
   const std::vector<Time> entries = last_entries(graph, corrections);
-  std::vector<Time> shortfalls(graph.ranks.size());
+  std::vector<Time> shortfalls(graph.rank_count());
   graph.for_each_call([&](const CallRef& ref, const SyncCall& call) {
     if (call.synchronises()) {
-      shortfalls[ref.rank] =
-          std::max(shortfalls[ref.rank], entries[call.meeting] - corrected(corrections, ref.rank, call.end));
+      shortfalls[graph.rank_of(ref)] = std::max(
+          shortfalls[graph.rank_of(ref)], entries[call.meeting] - corrected(corrections, graph.rank_of(ref), call.end));
     }
   });
   graph.shares.pool(shortfalls);
   return shortfalls;
 }
 
-bool is_within(const Epoch& epoch, const SyncGraph& graph, const CallRef& ref) {
-  const double place = (ref.call + 0.5) / static_cast<double>(graph.ranks[ref.rank].calls.size());
+bool is_within(const Epoch& epoch, const Graph& graph, const CallRef& ref) {
+  const double place = (ref.call + 0.5) / static_cast<double>(graph.lanes[ref.lane].calls.size());
   return place >= epoch.from && place <= epoch.until;
 }
 
@@ -52,16 +52,18 @@ struct Quickest {
 };
 
 // Of the messages between each two ranks, by receiver and then sender.
-std::map<std::uint64_t, Quickest> quickest_messages(const SyncGraph& graph, const Corrections& corrections,
+std::map<std::uint64_t, Quickest> quickest_messages(const Graph& graph, const Corrections& corrections,
                                                     const Epoch& epoch) {
   IntegerMap<Quickest> pairs;
   graph.for_each_call([&](const CallRef& ref, const SyncCall& call) {
-    for (const Link& link : graph.ranks[ref.rank].links_of(ref.call)) {
-      if (!link.is_message || link.cause.rank == ref.rank || !is_within(epoch, graph, ref)) continue;
-      Quickest& quickest = pairs[pack(ref.rank, link.cause.rank)];
-      quickest.trip = std::min(quickest.trip, corrected(corrections, ref.rank, call.end) -
-                                                  corrected(corrections, link.cause.rank, link.ready));
-      quickest.send = std::min<Time>(quickest.send, link.length);
+    for (const Edge& edge : graph.edges_of(ref)) {
+      if (edge.type != EdgeType::message || graph.rank_of(edge.cause) == graph.rank_of(ref) ||
+          !is_within(epoch, graph, ref))
+        continue;
+      Quickest& quickest = pairs[pack(graph.rank_of(ref), graph.rank_of(edge.cause))];
+      quickest.trip = std::min(quickest.trip, corrected(corrections, graph.rank_of(ref), call.end) -
+                                                  corrected(corrections, graph.rank_of(edge.cause), edge.ready));
+      quickest.send = std::min<Time>(quickest.send, edge.length);
     }
   });
   std::map<std::uint64_t, Quickest> all(pairs.begin(), pairs.end());
@@ -82,8 +84,8 @@ struct Tie {
 
 class OffsetFitter {
  public:
-  OffsetFitter(const SyncGraph& graph, const Corrections& corrections, const Epoch& epoch)
-      : graph_(graph), corrections_(corrections), epoch_(epoch), ties_(graph.ranks.size()) {}
+  OffsetFitter(const Graph& graph, const Corrections& corrections, const Epoch& epoch)
+      : graph_(graph), corrections_(corrections), epoch_(epoch), ties_(graph.rank_count()) {}
 
   OffsetFit run() {
     tie_by_exits();
@@ -130,7 +132,8 @@ class OffsetFitter {
     graph_.for_each_call([&](const CallRef& ref, const SyncCall& call) {
       if (!call.synchronises()) return;
       Meeting& meeting = meetings[call.meeting];
-      if (meeting.rank == no_number) meeting = {ref.rank, corrected(corrections_, ref.rank, call.end)};
+      if (meeting.rank == no_number)
+        meeting = {graph_.rank_of(ref), corrected(corrections_, graph_.rank_of(ref), call.end)};
       meeting.shortest = std::min(meeting.shortest, call.end - call.ready);
     });
     graph_.team().merge_each(meetings, [](Meeting& ours, const Meeting& theirs) {
@@ -140,22 +143,21 @@ class OffsetFitter {
     });
     std::vector<Tie> ties;
     for (const std::uint32_t rank : graph_.shares.own()) {
-      const std::span<const SyncCall> calls = graph_.ranks[rank].calls;
-      const auto count = static_cast<std::size_t>(std::ranges::count_if(calls, &SyncCall::synchronises));
+      std::size_t count = 0;
+      graph_.for_each_call_of(
+          rank, [&](const CallRef& /*ref*/, const SyncCall& call) { count += call.synchronises() ? 1 : 0; });
       std::map<std::uint32_t, std::vector<Time>> gaps;
       std::vector<Time> lengths;
-      for (std::uint32_t at = 0, nth = 0; at < calls.size(); ++at) {
-        if (!calls[at].synchronises() || nth++ % (count / most_exit_samples + 1) != 0 ||
-            !is_within(epoch_, graph_, {rank, at}))
-          continue;
-        const Meeting& meeting = meetings[calls[at].meeting];
-        if (meeting.rank != rank)
-          gaps[meeting.rank].push_back(meeting.exit - corrected(corrections_, rank, calls[at].end));
+      std::size_t nth = 0;
+      graph_.for_each_call_of(rank, [&](const CallRef& ref, const SyncCall& call) {
+        if (!call.synchronises() || nth++ % (count / most_exit_samples + 1) != 0 || !is_within(epoch_, graph_, ref))
+          return;
+        const Meeting& meeting = meetings[call.meeting];
+        if (meeting.rank != rank) gaps[meeting.rank].push_back(meeting.exit - corrected(corrections_, rank, call.end));
         lengths.push_back(meeting.shortest);
-      }
+      });
       for (const auto& [other, values] : gaps)
         ties.push_back(tie_of_exits(rank, other, values, static_cast<double>(median_of(lengths))));
-      graph_.arena->note_use(calls.size_bytes());
     }
     graph_.team().join_all(ties);
     for (const Tie& tie : ties) add_tie(tie);
@@ -196,7 +198,7 @@ class OffsetFitter {
     add_tie({1, std::abs(static_cast<double>(back) + static_cast<double>(there)) / 2, to, from, offset});
   }
 
-  const SyncGraph& graph_;
+  const Graph& graph_;
   const Corrections& corrections_;
   Epoch epoch_;
   std::vector<std::vector<Tie>> ties_;  // by `from`
@@ -206,25 +208,25 @@ class OffsetFitter {
 
 }  // namespace
 
-OffsetFit fit_offsets(const SyncGraph& graph, const Corrections& corrections, const Epoch& epoch) {
+OffsetFit fit_offsets(const Graph& graph, const Corrections& corrections, const Epoch& epoch) {
   return OffsetFitter(graph, corrections, epoch).run();
 }
 
-std::uint64_t count_impossible(const SyncGraph& graph, const Corrections& corrections) {
+std::uint64_t count_impossible(const Graph& graph, const Corrections& corrections) {
   const std::vector<Time> entries = last_entries(graph, corrections);
   std::uint64_t count = 0;
   graph.for_each_call([&](const CallRef& ref, const SyncCall& call) {
     Time earliest_end = call.synchronises() ? entries[call.meeting] : -time_limit;
-    for (const Link& link : graph.ranks[ref.rank].links_of(ref.call)) {
-      if (link.is_message && link.cause.rank != ref.rank)
-        earliest_end = std::max(earliest_end, corrected(corrections, link.cause.rank, link.ready));
+    for (const Edge& edge : graph.edges_of(ref)) {
+      if (edge.type == EdgeType::message && graph.rank_of(edge.cause) != graph.rank_of(ref))
+        earliest_end = std::max(earliest_end, corrected(corrections, graph.rank_of(edge.cause), edge.ready));
     }
-    if (corrected(corrections, ref.rank, call.end) < earliest_end) ++count;
+    if (corrected(corrections, graph.rank_of(ref), call.end) < earliest_end) ++count;
   });
   return graph.team().sum(count);
 }
 
-bool settle(const SyncGraph& graph, Corrections& corrections) {
+bool settle(const Graph& graph, Corrections& corrections) {
   // Offsets move all messages of a pair alike, so the quickest stands for the rest.
   const std::map<std::uint64_t, Quickest> pairs = quickest_messages(graph, corrections, {});
   Corrections tried = corrections;

@@ -3,14 +3,14 @@
 
 #include <vector>
 
-#include "graph/sync_graph.hpp"
+#include "graph/graph.hpp"
 #include "model/clock.hpp"
 
 namespace ranksight {
 
 using Corrections = std::vector<ClockCorrection>;
 
-// A share of each rank's calls, by their order.
+// A share of each lane's calls, by their order.
 struct Epoch {
   double from = 0;
   double until = 1;
@@ -24,12 +24,12 @@ struct OffsetFit {
 
 // Ranks leave a barrier or an all-reduce together, and the quickest messages each way between two ranks take equally
 // long. Each rank is tied to the others by the best such evidence that it has.
-OffsetFit fit_offsets(const SyncGraph& graph, const Corrections& corrections, const Epoch& epoch = {});
+OffsetFit fit_offsets(const Graph& graph, const Corrections& corrections, const Epoch& epoch = {});
 
 // The calls that end before something that they wait for has begun.
-std::uint64_t count_impossible(const SyncGraph& graph, const Corrections& corrections);
+std::uint64_t count_impossible(const Graph& graph, const Corrections& corrections);
 
 // Moves clocks forward until no call is impossible. False, with nothing changed, if offsets alone cannot do it.
-bool settle(const SyncGraph& graph, Corrections& corrections);
+bool settle(const Graph& graph, Corrections& corrections);
 
 }  // namespace ranksight

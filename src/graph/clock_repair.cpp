@@ -26,22 +26,23 @@ void add_offsets(const OffsetFit& fit, Corrections& corrections) {
     corrections[rank].offset = bounded(Int128{corrections[rank].offset} + fit.offsets[rank]);
 }
 
-Attempt settled(const SyncGraph& graph, Corrections corrections) {
+Attempt settled(const Graph& graph, Corrections corrections) {
   const std::uint64_t impossible = settle(graph, corrections) ? 0 : count_impossible(graph, corrections);
   return {std::move(corrections), impossible};
 }
 
-// By rank: the end of the call in the middle of an epoch, or 0 without calls.
-std::vector<Time> middles_of(const SyncGraph& graph, const Epoch& epoch) {
+// By rank: the end of the call in the middle of an epoch on its busiest lane, or 0 without calls.
+std::vector<Time> middles_of(const Graph& graph, const Epoch& epoch) {
   return graph.shares.map([&](std::uint32_t rank) -> Time {
-    const std::span<const SyncCall> calls = graph.ranks[rank].calls;
+    const std::span<const SyncCall> calls =
+        std::ranges::max(graph.nodes_of(rank), {}, [](const Node& node) { return node.calls.size(); }).calls;
     if (calls.empty()) return 0;
     return calls[static_cast<std::size_t>((epoch.from + epoch.until) / 2 * static_cast<double>(calls.size()))].end;
   });
 }
 
 // By how the offsets differ between the run's first and last third. Whether they do so beyond doubt.
-bool add_drifts(const SyncGraph& graph, Corrections& corrections) {
+bool add_drifts(const Graph& graph, Corrections& corrections) {
   const OffsetFit first = fit_offsets(graph, corrections, early);
   const OffsetFit last = fit_offsets(graph, corrections, late);
   const std::vector<Time> early_times = middles_of(graph, early);
@@ -62,8 +63,8 @@ bool add_drifts(const SyncGraph& graph, Corrections& corrections) {
 
 }  // namespace
 
-ClockRepair repair_clocks(const SyncGraph& graph) {
-  if (graph.is_empty() || graph.ranks.size() < 2) return {};
+ClockRepair repair_clocks(const Graph& graph) {
+  if (graph.is_empty() || graph.rank_count() < 2) return {};
   Corrections corrections;
   for (const Time middle : middles_of(graph, {})) corrections.push_back({.anchor = middle});
   std::uint64_t impossible = 0;

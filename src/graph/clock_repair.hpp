@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/diagnostics.hpp"
-#include "graph/sync_graph.hpp"
+#include "graph/graph.hpp"
 #include "model/clock.hpp"
 
 namespace ranksight {
@@ -20,6 +20,6 @@ struct ClockRepair {
 
 // Finds an offset for each rank's clock, and a drift where offsets will not do. Clocks that agree with all messages and
 // collectives are left alone. The rank with the median offset stays where it is.
-ClockRepair repair_clocks(const SyncGraph& graph);
+ClockRepair repair_clocks(const Graph& graph);
 
 }  // namespace ranksight

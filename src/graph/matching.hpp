@@ -4,10 +4,9 @@
 
 namespace ranksight {
 
-// Messages match in the order in which they were posted, by sender, receiver, communicator and tag. The nth collective
-// of each rank on a communicator, or else of one name, is one meeting. In a team, sends go to the owner of their
-// receiver to be matched, and come back.
-SyncGraph match(std::vector<LaneSync> lanes, const Trace& trace, const Shares& ranks,
-                const std::shared_ptr<SpillArena>& arena);
+// Messages match in the order in which they were posted, by sender, receiver, communicator and tag. In a team, sends
+// go to the owner of their receiver to be matched, and come back.
+Graph match(std::vector<LaneSync> lanes, const Trace& trace, const Shares& ranks,
+            const std::shared_ptr<SpillArena>& arena);
 
 }  // namespace ranksight

@@ -1,45 +1,32 @@
 #include "graph/sync_collector.hpp"
 
-#include "base/text.hpp"
 #include "graph/matching.hpp"
 
 namespace ranksight {
-
-CallTraits CallTraits::of(std::string_view name) {
-  const std::string text = lower_case(name.substr(0, 64));
-  const auto has = [&](std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(words, [&](std::string_view word) { return contains(text, word); });
-  };
-  return {has({"recv", "receive", "wait", "mpi_start"}), has({"mpi_wait", "mpi_recv", "mpi_sendrecv"}),
-          has({"_isend", "_issend", "_ibsend", "_irsend", "_bsend", "mpi_start", "mpi_test", "immediate"})};
-}
 
 void SyncCollector::learn_contexts() {
   if (!has_collective_kernels_) {
     has_collective_kernels_ = false;
     for (std::uint32_t id = 0; id < trace_.functions.size(); ++id) {
       const Function& function = trace_.functions[FunctionId{id}];
-      if (function.is_kernel && is_cooperation(function.kind.category)) has_collective_kernels_ = true;
+      if (function.is_kernel && is_cooperation(function.role.category)) has_collective_kernels_ = true;
     }
   }
   if (anchors_.empty()) anchors_.emplace_back();
   for (auto id = static_cast<std::uint32_t>(anchors_.size()); id < trace_.contexts.size(); ++id) {
     Anchor anchor = anchors_[raw(trace_.contexts[ContextId{id}].parent)];
     const Function& function = trace_.innermost(ContextId{id});
-    if (anchor.context == ContextId::idle && is_cooperation(function.kind.category)) {
-      const bool launches = function.name.starts_with("nccl:") || function.name.starts_with("rccl:");
-      anchor = {ContextId{id}, CallTraits::of(function.name), launches && *has_collective_kernels_};
+    if (anchor.context == ContextId::idle && is_cooperation(function.role.category)) {
+      anchor = {ContextId{id}, function.role.messages,
+                function.role.messages.launches_kernel && *has_collective_kernels_};
     }
     anchors_.push_back(anchor);
   }
 }
 
 void SyncCollector::begin_lane(LaneId lane) {
-  const LaneTable& lanes = trace_.lanes;
-  const std::size_t position = lanes.position_of(lanes[lane].rank);
   lane_ = lane;
-  on_gpu_ = lanes[lane].kind == LaneKind::gpu;
-  on_main_thread_ = position < lanes.ranks().size() && lanes.lanes_at(position).front() == lane;
+  on_gpu_ = trace_.lanes[lane].kind == LaneKind::gpu;
   steps_ = 0;
   open_ = {};
   notified_.reset();
@@ -48,36 +35,30 @@ void SyncCollector::begin_lane(LaneId lane) {
 void SyncCollector::step(const Step& step) {
   if (open_.context != ContextId::idle) {
     calls_.back().end = step.time;
-    if (!open_is_used_ && !open_.traits.receives_or_waits) calls_.pop_back();
+    if (!open_is_used_ && !open_.role.receives_or_waits) calls_.pop_back();
   }
   open_ = anchors_[raw(step.context)];
   open_is_used_ = false;
   if (open_.context == ContextId::idle) return;
-  calls_.push_back({.begin = step.time,
-                    .end = step.time,
-                    .ready = step.time,
-                    .function = trace_.contexts[open_.context].function,
-                    .on_main_thread = on_main_thread_});
+  calls_.push_back(
+      {.begin = step.time, .end = step.time, .ready = step.time, .function = trace_.contexts[open_.context].function});
 }
 
 // A transfer outside any such call gets one of its own.
-std::uint32_t SyncCollector::call_for(const Transfer& transfer) {
+CallRef SyncCollector::call_for(const Transfer& transfer) {
   open_is_used_ = true;
   if (open_.context == ContextId::idle) {
     const Time earliest = calls_.empty() ? transfer.began : std::min(calls_.back().end, transfer.time);
     const Time begin = transfer.collective == Collective::none ? transfer.time : std::max(transfer.began, earliest);
-    calls_.push_back({.begin = begin,
-                      .end = transfer.time,
-                      .ready = begin,
-                      .function = trace_.contexts[transfer.context].function,
-                      .on_main_thread = on_main_thread_});
+    calls_.push_back(
+        {.begin = begin, .end = transfer.time, .ready = begin, .function = trace_.contexts[transfer.context].function});
   }
-  return static_cast<std::uint32_t>(calls_.size() - 1);
+  return {trace_.lanes[lane_].number, static_cast<std::uint32_t>(calls_.size() - 1)};
 }
 
 void SyncCollector::join_collective(const Transfer& transfer) {
   if (transfer.collective == Collective::other || (open_.only_launches && !on_gpu_)) return;
-  SyncCall& call = calls_[call_for(transfer)];
+  SyncCall& call = calls_[call_for(transfer).call];
   if (call.collective != Collective::none &&
       (call.meeting != no_communicator || transfer.communicator == no_communicator))
     return;
@@ -95,7 +76,7 @@ void SyncCollector::join_collective(const Transfer& transfer) {
 void SyncCollector::complete_send(const Transfer& transfer, std::uint32_t peer) {
   for (MessageEnd& send : std::ranges::equal_range(sends_, transfer.began, {}, &MessageEnd::posted)) {
     if (send.peer != peer || send.tag != transfer.tag || send.blocked_call != no_number) continue;
-    if (!open_.traits.returns_at_once) send.blocked_call = call_for(transfer);
+    if (!open_.role.returns_at_once) send.blocked_call = call_for(transfer).call;
     return;
   }
 }
@@ -109,9 +90,9 @@ void SyncCollector::apply(const Transfer& transfer) {
   } else if (transfer.operation == Operation::receive) {
     receives_.push_back({transfer.tag, transfer.began, peer, transfer.communicator, call_for(transfer)});
   } else if (transfer.operation == Operation::send) {
-    const std::uint32_t call = call_for(transfer);
-    sends_.push_back({transfer.tag, transfer.time, peer, transfer.communicator, call,
-                      open_.traits.returns_at_once ? no_number : call});
+    const CallRef ref = call_for(transfer);
+    sends_.push_back({transfer.tag, transfer.time, peer, transfer.communicator, ref,
+                      open_.role.returns_at_once ? no_number : ref.call});
   }
 }
 
@@ -142,6 +123,6 @@ void SyncCollector::end_lane() {
   receives_.clear();
 }
 
-SyncGraph SyncCollector::result(const Shares& ranks) { return match(std::move(lanes_), trace_, ranks, arena_); }
+Graph SyncCollector::result(const Shares& ranks) { return match(std::move(lanes_), trace_, ranks, arena_); }
 
 }  // namespace ranksight

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "graph/sync_graph.hpp"
+#include "graph/graph.hpp"
 #include "model/sink.hpp"
 #include "model/trace.hpp"
 
@@ -15,11 +15,11 @@ struct MessageEnd {
   Time posted;
   std::uint32_t peer;
   std::uint32_t communicator;
-  std::uint32_t call;                        // that starts a send, or completes a receive
-  std::uint32_t blocked_call = no_number;    // of a send: the call that waits until it is done
-  std::uint32_t receive_posted = no_number;  // of a send: the peer's call that asks for it
-  std::uint32_t length = 0;                  // of a send: see Link
-  Time ready = 0;                            // of a send: its call's, and once it is matched that of `receive_posted`
+  CallRef ref;                             // the call that starts a send, or completes a receive
+  std::uint32_t blocked_call = no_number;  // of a send: the call of the same lane that waits until it is done
+  CallRef receive_posted{};                // of a send: the peer's call that asks for it
+  std::uint32_t length = 0;                // of a send: see Edge
+  Time ready = 0;                          // of a send: its call's, and once it is matched that of `receive_posted`
 };
 
 // A collective's `meeting` still holds its communicator.
@@ -28,15 +28,6 @@ struct LaneSync {
   std::span<SyncCall> calls;
   std::span<MessageEnd> sends;
   std::span<MessageEnd> receives;
-};
-
-// What a function's name tells of its part in messages.
-struct CallTraits {
-  bool receives_or_waits = false;
-  bool completes_receives = false;  // blocks until some have arrived
-  bool returns_at_once = false;
-
-  static CallTraits of(std::string_view name);
 };
 
 // Gathers the calls that take part in messages and collectives. Of nested ones, the outermost is the call.
@@ -52,13 +43,13 @@ class SyncCollector final : public Sink {
   void merge(SyncCollector& other) { lanes_.insert(lanes_.end(), other.lanes_.begin(), other.lanes_.end()); }
 
   // Once the whole input is read, or this process's `ranks`.
-  SyncGraph result(const Shares& ranks);
+  Graph result(const Shares& ranks);
 
  private:
   // The outermost frame of a context that cooperates with others.
   struct Anchor {
     ContextId context = ContextId::idle;
-    CallTraits traits;
+    MessageRole role{};
     bool only_launches = false;  // on a CPU thread: the waiting is a kernel's
   };
 
@@ -67,7 +58,7 @@ class SyncCollector final : public Sink {
   void apply(const Transfer& transfer);
   void join_collective(const Transfer& transfer);
   void complete_send(const Transfer& transfer, std::uint32_t peer);
-  std::uint32_t call_for(const Transfer& transfer);
+  CallRef call_for(const Transfer& transfer);
 
   const Trace& trace_;
   std::shared_ptr<SpillArena> arena_;
@@ -77,7 +68,7 @@ class SyncCollector final : public Sink {
 
   LaneId lane_{};
   bool on_gpu_ = false;
-  bool on_main_thread_ = false;
+
   std::uint64_t steps_ = 0;
   Anchor open_;  // the last of `calls_` is going on, unless this is idle
   bool open_is_used_ = false;

@@ -1,6 +1,7 @@
 #include "inspect/overlay.hpp"
 
 #include <map>
+#include "graph/message_sample.hpp"
 
 namespace ranksight {
 namespace {
@@ -38,39 +39,28 @@ std::vector<Arrow> bundled(const std::vector<Arrow>& arrows, const OverlayScope&
   return means;
 }
 
-// A rank in the picture, and those of its calls that may end arrows there.
-struct Receiver {
-  std::size_t rank, place, first, last;
-};
-
-std::vector<Receiver> receivers_in(const OverlayScope& scope, const SyncGraph& graph) {
+// The lanes of the ranks in the picture.
+std::vector<LaneWindow> receivers_in(const OverlayScope& scope) {
   const LaneTable& table = scope.index.trace().lanes;
   // A message that is sent in the window may arrive after it.
   const Window arrivals{scope.window.begin, scope.window.end + (scope.window.end - scope.window.begin) / 4};
-  std::vector<Receiver> receivers;
-  for (std::size_t place = 0; place < scope.lanes.size(); ++place) {
-    const std::size_t rank = table.position_of(table[scope.lanes[place]].rank);
-    if (!receivers.empty() && receivers.back().rank == rank) continue;
-    const Window local = scope.clocks.of(scope.lanes[place]).local(arrivals);
-    const std::span<const SyncCall> own = graph.ranks[rank].calls;
-    const auto number_at = [&](Time time) {
-      return static_cast<std::size_t>(std::ranges::lower_bound(own, time, {}, &SyncCall::begin) - own.begin());
-    };
-    receivers.push_back({rank, place, std::max<std::size_t>(number_at(local.begin), 1) - 1, number_at(local.end)});
+  std::vector<LaneWindow> receivers;
+  for (const LaneId shown : scope.lanes) {
+    if (!receivers.empty() && receivers.back().lane >= table[shown].number) continue;
+    const Window local = scope.clocks.of(shown).local(arrivals);
+    for (const LaneId lane : table.lanes_at(table.position_of(table[shown].rank)))
+      receivers.push_back({table[lane].number, local});
   }
   return receivers;
 }
 
-void add_arrows(const OverlayScope& scope, const RankSync& receiver, std::size_t call, std::size_t place,
-                std::vector<Arrow>& arrows) {
-  for (const Link& link : receiver.links_of(call)) {
-    const std::optional<std::size_t> from = scope.place_of(scope.index.trace().lanes.ranks()[link.cause.rank]);
-    if (!link.is_message || !from) continue;
-    const Arrow arrow{static_cast<double>(*from), static_cast<double>(place),
-                      scope.clocks.of(scope.lanes[*from]).place(link.ready),
-                      scope.clocks.of(scope.lanes[place]).place(receiver.calls[call].end)};
-    if (arrow.begin < scope.window.end && arrow.end >= scope.window.begin) arrows.push_back(arrow);
-  }
+// Of the lane itself or, if that is not in the picture, of its rank.
+std::optional<std::size_t> place_of_lane(const OverlayScope& scope, std::uint32_t number) {
+  const LaneTable& table = scope.index.trace().lanes;
+  const LaneId lane = table.all()[number];
+  const auto found = std::ranges::lower_bound(scope.lanes, lane);
+  if (found == scope.lanes.end() || *found != lane) return scope.place_of(table[lane].rank);
+  return static_cast<std::size_t>(found - scope.lanes.begin());
 }
 
 struct FlowPoint {
@@ -115,21 +105,19 @@ std::optional<std::size_t> OverlayScope::place_of(Rank rank) const {
   return static_cast<std::size_t>(first - lanes.begin());
 }
 
-Arrows message_arrows(const OverlayScope& scope, const SyncGraph& graph) {
+Arrows message_arrows(const OverlayScope& scope, const Graph& graph) {
   if (graph.matched + graph.guessed == 0) return {};
-  const std::vector<Receiver> receivers = receivers_in(scope, graph);
-  std::size_t calls = 0;
-  for (const Receiver& receiver : receivers) calls += receiver.last - receiver.first;
-  const std::size_t stride = graph.team().sum(calls) / most_calls_looked_at + 1;
+  const auto [messages, stride] = sample_messages(graph, receivers_in(scope), most_calls_looked_at);
   Arrows found;
-  for (const Receiver& receiver : receivers) {
-    for (std::size_t start = receiver.first; start < receiver.last; start += stride) {
-      // Not at even steps, which could keep in time with the program's loop.
-      const std::size_t call = start + mix_bits(start + receiver.rank) % stride;
-      if (call < receiver.last) add_arrows(scope, graph.ranks[receiver.rank], call, receiver.place, found.arrows);
-    }
+  for (const SampledMessage& message : messages) {
+    const std::optional<std::size_t> from = place_of_lane(scope, message.from);
+    const std::optional<std::size_t> to = place_of_lane(scope, message.to);
+    if (!from || !to) continue;
+    const Arrow arrow{static_cast<double>(*from), static_cast<double>(*to),
+                      scope.clocks.of(scope.lanes[*from]).place(message.sent),
+                      scope.clocks.of(scope.lanes[*to]).place(message.received)};
+    if (arrow.begin < scope.window.end && arrow.end >= scope.window.begin) found.arrows.push_back(arrow);
   }
-  graph.team().join_up(found.arrows);
   found.total = found.arrows.size() * stride;
   found.are_bundled = stride > 1 || found.arrows.size() > most_arrows;
   if (found.are_bundled) found.arrows = bundled(found.arrows, scope, stride);

@@ -1,7 +1,7 @@
 // What is drawn over a timeline: messages, flows, instants and counters. Times are the run's.
 #pragma once
 
-#include "graph/sync_graph.hpp"
+#include "graph/graph.hpp"
 #include "store/index.hpp"
 
 namespace ranksight {
@@ -32,7 +32,7 @@ struct Arrows {
 };
 
 // Of messages between these lanes. In a team all call it, and the leader gets them.
-Arrows message_arrows(const OverlayScope& scope, const SyncGraph& graph);
+Arrows message_arrows(const OverlayScope& scope, const Graph& graph);
 
 struct Note {
   std::size_t place = 0;

@@ -1,1 +1,1 @@
-ranksight_folder(USES base team)
+ranksight_folder(USES base)

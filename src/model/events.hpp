@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "model/function_kind.hpp"
 #include "model/ids.hpp"
+#include "model/role.hpp"
 
 namespace ranksight {
 

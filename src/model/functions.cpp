@@ -23,7 +23,7 @@ FunctionId FunctionTable::intern(std::string_view name) {
   name_limit.check(name.size());
   const std::string readable = demangled(valid_utf8(name));
   const std::scoped_lock lock(mutex_);
-  return by_name_.get(readable, [&] { return FunctionId{functions_.append({readable, kind_by_name(readable)})}; });
+  return by_name_.get(readable, [&] { return FunctionId{functions_.append({readable, role_by_name(readable)})}; });
 }
 
 std::optional<FunctionId> FunctionTable::find(std::string_view name) const {

@@ -8,8 +8,8 @@
 #include <tuple>
 #include "base/append_only.hpp"
 #include "base/hash_map.hpp"
-#include "model/function_kind.hpp"
 #include "model/ids.hpp"
+#include "model/role.hpp"
 
 namespace ranksight {
 
@@ -18,13 +18,13 @@ std::string demangled(std::string name);
 
 struct Function {
   std::string name;
-  FunctionKind kind{};
+  Role role{};
   std::optional<std::uint32_t> colour{};  // 0xRRGGBB, where the input has one
   SiteId defined_at = SiteId::none;
   bool is_kernel = false;  // runs on a GPU, as opposed to a copy or a label on its stream
 
   static auto members(auto& self) {
-    return std::tie(self.name, self.kind, self.colour, self.defined_at, self.is_kernel);
+    return std::tie(self.name, self.role, self.colour, self.defined_at, self.is_kernel);
   }
 };
 

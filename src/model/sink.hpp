@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
+#include <functional>
 #include "base/parallel.hpp"
 #include "model/events.hpp"
-#include "team/team.hpp"
 
 namespace ranksight {
 
@@ -66,17 +66,7 @@ class Accumulated final : public Consumer {
   Sink& local() override { return workers_.local(); }
   Accumulator& merged() { return workers_.merged(); }
 
-  // The leader's then holds those of all processes, which must use the same ids.
-  Accumulator& merged_up(Team& team) {
-    Accumulator& own = merged();
-    team.send_up([&] { return encoded(own); },
-                 [&](std::string_view bytes) {
-                   const std::unique_ptr<Accumulator> theirs = make_();
-                   decode(bytes, *theirs);
-                   own.merge(*theirs);
-                 });
-    return own;
-  }
+  std::unique_ptr<Accumulator> make_empty() const { return make_(); }
 
  private:
   std::function<std::unique_ptr<Accumulator>()> make_;

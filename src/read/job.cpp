@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "read/copies.hpp"
+#include "team/pooling.hpp"
 
 namespace ranksight {
 namespace {
@@ -22,21 +23,21 @@ std::vector<Input> distinct_inputs(std::span<const Input> inputs, const Format& 
 
 IdMap Job::read(Reading& reading) const {
   Diagnostics& diagnostics = reading.trace.diagnostics;
-  diagnostics.ignore(!reading.team().leads());
+  diagnostics.ignore(!team_of(reading.workspace).leads());
   note_passed_over(diagnostics);
   for (const PassedOver& file : passed_over) {
     if (file.kind == PassedOver::Kind::lost) reading.lost_files.push_back(file.path);
   }
-  const std::vector<Input> distinct = distinct_inputs(inputs, *format, reading.team(), diagnostics);
+  const std::vector<Input> distinct = distinct_inputs(inputs, *format, team_of(reading.workspace), diagnostics);
   std::uint64_t bytes = 0;
   for (const Input& input : distinct) bytes += input.stored_size();
   for (const Input& input : tests) bytes += input.stored_size();
   reading.progress.start(bytes);
   reading.trace.format = format->name;
-  if (test_format && reading.team().leads())
+  if (test_format && team_of(reading.workspace).leads())
     test_format->read(distinct_inputs(tests, *test_format, Team::alone(), diagnostics), reading);
   format->read(distinct, reading);
-  return pool_trace(reading.trace, reading.team());
+  return pool_trace(reading.trace, team_of(reading.workspace));
 }
 
 void Job::note_passed_over(Diagnostics& diagnostics) const {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "model/id_map.hpp"
 #include "read/format.hpp"
-#include "team/pooling.hpp"
 
 namespace ranksight {
 

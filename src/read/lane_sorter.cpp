@@ -3,6 +3,7 @@
 #include <map>
 #include "read/lane_writer.hpp"
 #include "read/sharing.hpp"
+#include "team/team.hpp"
 
 namespace ranksight {
 namespace {
@@ -108,7 +109,7 @@ void LaneSorter::move(std::span<const LaneMove> moves) {
   annotations_.seal();
   states_.seal();
   const LaneTable& lanes = reading_.trace.lanes;
-  Team& team = reading_.team();
+  Team& team = team_of(reading_.workspace);
   for (const LaneMove& one : moves) {
     const std::size_t from = lanes[one.from].reader;
     const std::size_t to = lanes[one.to].reader;
@@ -166,8 +167,9 @@ void LaneSorter::write_lanes() {
   transfers_.seal();
   reading_.trace.lanes.seal();
   std::vector<LaneId> lanes;
-  std::ranges::copy_if(reading_.trace.lanes.all(), std::back_inserter(lanes),
-                       [&](LaneId id) { return reading_.trace.lanes[id].reader == reading_.team().index(); });
+  std::ranges::copy_if(reading_.trace.lanes.all(), std::back_inserter(lanes), [&](LaneId id) {
+    return reading_.trace.lanes[id].reader == team_of(reading_.workspace).index();
+  });
   const OwnShare noting(reading_);
   reading_.progress.start(lanes.size());
   parallel_for(lanes.size(), [&](std::size_t number) {

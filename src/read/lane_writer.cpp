@@ -14,7 +14,7 @@ LaneWriter::LaneWriter(Reading& reading, LaneId lane)
 
 LaneScratch::Callee LaneWriter::meet(FunctionId function) {
   Trace& trace = reading_.trace;
-  const Collective collective = reading_.needs.transfers ? trace.functions[function].kind.collective : Collective::none;
+  const Collective collective = reading_.needs.transfers ? trace.functions[function].role.collective : Collective::none;
   const LaneScratch::Callee callee{trace.contexts.child(context_, function), collective};
   scratch_.callees.emplace(pack(raw(context_), raw(function)), callee);
   return callee;

@@ -36,8 +36,6 @@ struct Reading {
   Needs needs = consumer.needs();
   PerWorker<LaneScratch> scratch{};
   std::vector<std::string> lost_files{};  // named like the inputs, but with nothing to read in them
-
-  Team& team() const { return *workspace.team; }
 };
 
 }  // namespace ranksight

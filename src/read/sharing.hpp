@@ -1,20 +1,43 @@
-// How the processes of a team share out the reading of an input.
+// How a reader is told its share of an input that several processes read.
 #pragma once
 
 #include <span>
-
 #include "base/input.hpp"
 #include "read/reading.hpp"
 #include "team/shares.hpp"
 
 namespace ranksight {
 
-// For a reader that knows all lanes before their events. Names the reader of each; items are places in `lanes`.
-Shares share_lanes(Reading& reading, std::span<const LaneId> lanes,
-                   const std::function<std::uint64_t(std::size_t)>& bytes_of);
+// Which of some numbered lanes or files this process reads. Alone, it reads them all.
+class ReadersShare {
+ public:
+  // For a reader that knows all lanes before their events. Names the reader of each; items are places in `lanes`.
+  static ReadersShare of_lanes(Reading& reading, std::span<const LaneId> lanes,
+                               const std::function<std::uint64_t(std::size_t)>& bytes_of);
 
-// For a reader that meets lanes in its files. It then needs `pool_lanes`.
-Shares share_files(Reading& reading, std::span<const Input> inputs);
+  // For a reader that meets lanes in its files. It then needs `pool_lanes`.
+  static ReadersShare of_files(Reading& reading, std::span<const Input> inputs);
+
+  std::span<const std::uint32_t> own() const { return shares_.own(); }
+  void for_each_own(const std::function<void(std::uint32_t)>& body) const { shares_.for_each_own(body); }
+
+  // About this process's part of the whole, for its progress.
+  std::uint64_t part_of(std::uint64_t bytes) const { return bytes / shares_.team().size(); }
+
+  // Gives every process what has been learnt of each item.
+  template <class Item>
+  void pool(std::vector<Item>& items) const {
+    shares_.pool(items);
+  }
+
+  // Adds the lanes that others have met. Returns, by item, what the ids of the lanes met in it must be raised by.
+  std::vector<std::uint32_t> pool_lanes(LaneTable& lanes) const;
+
+ private:
+  explicit ReadersShare(Shares shares) : shares_(std::move(shares)) {}
+
+  Shares shares_;
+};
 
 // Flaws that every process meets are noted by the leader alone. While one of these lives, a follower notes its own.
 class OwnShare {
@@ -22,10 +45,13 @@ class OwnShare {
   explicit OwnShare(Reading& reading) : reading_(reading) { reading.trace.diagnostics.ignore(false); }
   OwnShare(const OwnShare&) = delete;
   OwnShare& operator=(const OwnShare&) = delete;
-  ~OwnShare() { reading_.trace.diagnostics.ignore(!reading_.team().leads()); }
+  ~OwnShare() { reading_.trace.diagnostics.ignore(!team_of(reading_.workspace).leads()); }
 
  private:
   Reading& reading_;
 };
+
+// Adds flaws that every process has met, once.
+void note_common_flaws(Reading& reading, const Diagnostics& flaws);
 
 }  // namespace ranksight

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "model/function_kind.hpp"
+#include "model/role.hpp"
 #include "render/output.hpp"
 
 namespace ranksight {

@@ -14,6 +14,7 @@
 #include "base/pending_file.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "team/shared_pending_file.hpp"
 
 namespace ranksight {
 namespace {
@@ -112,7 +113,7 @@ std::string Cache::path_of(const CacheKey& key) const {
 
 std::optional<File> Cache::find(const CacheKey& key) const {
   std::optional<File> file = find_here(key);
-  if (workspace_.team->any(!file)) file.reset();
+  if (team_of(workspace_).any(!file)) file.reset();
   return file;
 }
 
@@ -140,10 +141,10 @@ void Cache::note_consulted(std::span<const FileState> files, ContainerWriter& wr
 File Cache::add(const CacheKey& key, const std::function<void(ContainerWriter&)>& write) const {
   const std::uint64_t most = limit();
   const std::string path = path_of(key);
-  PendingFile pending(path,
-                      fmt::format("in the cache folder {} (name another with --cache DIR)", workspace_.cache_folder()),
-                      *workspace_.team, PendingFile::Kind::secret);
-  ContainerWriter writer(pending.file(), *workspace_.team);
+  SharedPendingFile pending(
+      path, fmt::format("in the cache folder {} (name another with --cache DIR)", workspace_.cache_folder()),
+      team_of(workspace_), PendingFile::Kind::secret);
+  ContainerWriter writer(pending.file(), team_of(workspace_));
   write(writer);
   std::string bytes;
   ByteWriter out(bytes);
@@ -154,11 +155,11 @@ File Cache::add(const CacheKey& key, const std::function<void(ContainerWriter&)>
   writer.seal();
   note_use(pending.file());
   // Some file systems give a file another owner or mode than was asked for. There the entry serves this command alone.
-  if (workspace_.team->any(!is_secret(pending.file()))) {
+  if (team_of(workspace_).any(!is_secret(pending.file()))) {
     pending.file().synchronise();
   } else {
     pending.commit();
-    if (workspace_.team->leads()) shrink_to(most, path);
+    if (team_of(workspace_).leads()) shrink_to(most, path);
   }
   return {::dup(pending.file().descriptor()), path};
 }

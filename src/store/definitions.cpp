@@ -151,8 +151,8 @@ void write_definitions(const Trace& trace, const StoredIds& ids, ContainerWriter
     in_stored_order<FunctionId>(trace.functions.size(), ids, [&](FunctionId id) {
       const Function& function = trace.functions[id];
       out.text(function.name);
-      out.varint(raw(function.kind.category));
-      out.varint(raw(function.kind.collective));
+      out.varint(raw(function.role.category));
+      out.varint(raw(function.role.collective));
       out.varint(function.colour ? std::uint64_t{*function.colour} + 1 : 0);
       out.varint(raw(ids.of(function.defined_at)));
       out.varint(function.is_kernel ? 1 : 0);
@@ -197,7 +197,8 @@ void read_names(const Container& container, Trace& trace) {
     const std::uint32_t before = trace.functions.size();
     expect_last(trace.functions.intern(in.text()), before);
     Function& function = trace.functions.edit(FunctionId{before});
-    function.kind = {in.below<Category>(category_count), in.below<Collective>(raw(Collective::other) + 1)};
+    function.role.category = in.below<Category>(category_count);
+    function.role.collective = in.below<Collective>(raw(Collective::other) + 1);
     if (const std::uint64_t colour = in.varint(); colour > 0) function.colour = static_cast<std::uint32_t>(colour - 1);
     function.defined_at = in.below<SiteId>(trace.sites.size());
     function.is_kernel = in.varint() != 0;

@@ -21,8 +21,8 @@ void write_events(const ReadRun& read, const Workspace& workspace, Progress& pro
   std::vector<std::uint32_t> readers;
   readers.reserve(lanes.size());
   for (const LaneId lane : lanes) readers.push_back(trace.lanes[lane].reader);
-  workspace.team->broadcast(readers);  // the leader may have read alone
-  const Shares shares(*workspace.team, std::move(readers));
+  team_of(workspace).broadcast(readers);  // the leader may have read alone
+  const Shares shares(team_of(workspace), std::move(readers));
   std::vector<LaneLayout> layouts(shares.count());
   const std::vector<Stretch> bodies = write_in_order(
       shares, workspace, progress, writer,
@@ -39,12 +39,12 @@ void write_events(const ReadRun& read, const Workspace& workspace, Progress& pro
 
 }  // namespace
 
-SyncGraph write_index(const ReadRun& read, const Workspace& workspace, Progress& progress, ContainerWriter& writer,
-                      bool with_levels) {
+Graph write_index(const ReadRun& read, const Workspace& workspace, Progress& progress, ContainerWriter& writer,
+                  bool with_levels) {
   write_events(read, workspace, progress, writer);
   const Index index(writer);
   const Trace& trace = index.trace();
-  SyncGraph graph = sync_graph_of(index, workspace, progress);
+  Graph graph = graph_of(index, workspace, progress);
   const ClockRepair repair = repair_clocks(graph);
   write_clock_repair(repair, writer);
   if (with_levels) {

@@ -4,7 +4,7 @@
 
 #include "base/progress.hpp"
 #include "base/workspace.hpp"
-#include "graph/sync_graph.hpp"
+#include "graph/graph.hpp"
 #include "model/sink.hpp"
 #include "model/trace.hpp"
 #include "store/container.hpp"
@@ -16,7 +16,7 @@ using ReadRun = std::function<void(Trace&, Consumer&)>;
 
 // Fills a container with an index, but does not seal it. The bytes do not depend on the number of workers or processes.
 // Returns the graph that its clocks were repaired with. Without zoom levels, the first frames make them in the cache.
-SyncGraph write_index(const ReadRun& read, const Workspace& workspace, Progress& progress, ContainerWriter& writer,
-                      bool with_levels = true);
+Graph write_index(const ReadRun& read, const Workspace& workspace, Progress& progress, ContainerWriter& writer,
+                  bool with_levels = true);
 
 }  // namespace ranksight

@@ -6,13 +6,13 @@
 
 namespace ranksight {
 
-SyncGraph sync_graph_of(const Index& index, const Workspace& workspace, Progress& progress) {
+Graph graph_of(const Index& index, const Workspace& workspace, Progress& progress) {
   const Trace& trace = index.trace();
   const std::shared_ptr<SpillArena> arena = arena_for_sync(workspace);
   Accumulated<SyncCollector> collector(trace, arena);
   if (trace.timeline == Timeline::instrumented)
-    index.replay(collector, {}, Clocks(trace.lanes), {}, progress, *workspace.team);
-  return collector.merged().result(index.rank_shares(*workspace.team));
+    index.replay(collector, {}, Clocks(trace.lanes), {}, progress, team_of(workspace));
+  return collector.merged().result(index.rank_shares(team_of(workspace)));
 }
 
 void write_clock_repair(const ClockRepair& repair, ContainerWriter& writer) {

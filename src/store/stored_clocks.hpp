@@ -7,7 +7,7 @@
 namespace ranksight {
 
 // Of the whole run, shared out among the team.
-SyncGraph sync_graph_of(const Index& index, const Workspace& workspace, Progress& progress);
+Graph graph_of(const Index& index, const Workspace& workspace, Progress& progress);
 
 void write_clock_repair(const ClockRepair& repair, ContainerWriter& writer);
 ClockRepair read_clock_repair(const Index& index);

@@ -26,7 +26,7 @@ void write_zoom_levels(const Picture& picture, const Workspace& workspace, Progr
                        ContainerWriter& writer) {
   PerWorker<LevelBuilder> builders([&] { return std::make_unique<LevelBuilder>(picture); });
   std::vector<std::uint64_t> directory_sizes(picture.rows.count);
-  const Shares shares = picture.row_shares(*workspace.team);
+  const Shares shares = picture.row_shares(team_of(workspace));
   const std::vector<Stretch> bodies =
       write_in_order(shares, workspace, progress, writer, [&](std::size_t row, SpillBuffer& out) {
         directory_sizes[row] = builders.local().build(picture.rows[row], out);

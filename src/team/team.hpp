@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/encoding.hpp"
+#include "base/workspace.hpp"
 
 namespace ranksight {
 
@@ -122,5 +123,7 @@ class Team {
   std::size_t size_ = 1;
   std::size_t index_ = 0;
 };
+
+inline Team& team_of(const Workspace& workspace) { return workspace.team ? *workspace.team : Team::alone(); }
 
 }  // namespace ranksight

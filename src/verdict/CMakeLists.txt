@@ -1,1 +1,1 @@
-ranksight_folder(USES analysis base fabric graph model store)
+ranksight_folder(USES analysis base causes model verdict/detectors verdict/evidence)

@@ -4,7 +4,7 @@
 
 #include "analysis/sites.hpp"
 #include "analysis/traffic.hpp"
-#include "verdict/scope.hpp"
+#include "causes/scope.hpp"
 #include "verdict/verdict.hpp"
 
 namespace ranksight {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "verdict/evidence/thresholds.hpp"
 
 namespace ranksight {
 namespace {
@@ -67,7 +68,7 @@ std::optional<Steps> find_steps(const Scope& scope, const std::vector<LaneUse>& 
   for (const LaneUse& use : main_threads) {
     std::map<std::uint64_t, Time> longest;
     for (const auto& [series_name, series] : series_of(use, scope.trace)) {
-      if (name.empty() ? series.calls < least_steps : series_name != name) continue;
+      if (name.empty() ? series.calls < threshold::least_steps : series_name != name) continue;
       longest[series.calls] = std::max(longest[series.calls], series.inclusive);
       by_count[series.calls].time_by_name[series_name] += series.inclusive;
     }

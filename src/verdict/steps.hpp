@@ -6,21 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "verdict/lane_use.hpp"
+#include "causes/lane_use.hpp"
+#include "verdict/evidence/work_table.hpp"
 
 namespace ranksight {
-
-constexpr std::uint64_t least_steps = 3;
-
-struct Steps {
-  std::string name;
-  std::size_t count = 0;
-
-  // By rank, each rising: the functions whose calls count off its steps; none on a rank that has no such calls.
-  std::vector<std::vector<FunctionId>> markers;
-
-  bool of_main_loop = true;
-};
 
 // The calls that most ranks make equally often, at least three times, and that take the most time. Functions that are
 // called once each and differ only in a closing number, as in ProfilerStep#3, count as one; that one of PyTorch's is

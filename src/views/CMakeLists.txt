@@ -1,1 +1,1 @@
-ranksight_folder(USES analysis base fabric render store verdict)
+ranksight_folder(USES analysis base engine fabric render store views/words)

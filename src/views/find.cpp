@@ -11,7 +11,7 @@ namespace {
 // To the nanosecond, so that it can be given to --at or --from.
 std::string exact_seconds(Time time) { return fmt::format("{}.{:09}s", time / 1'000'000'000, time % 1'000'000'000); }
 
-void print_found(const Found& found, const Trace& trace, Page& page) {
+void print_found(const Occurrences& found, const Trace& trace, Page& page) {
   const Tally& lengths = found.lengths;
   if (lengths.count == 0) {
     page.paragraph("No occurrences.");
@@ -26,7 +26,7 @@ void print_found(const Found& found, const Trace& trace, Page& page) {
     const Function& function = trace.functions[one.function];
     table.add({exact_seconds(one.begin),
                duration_text(one.end - one.begin),
-               {share(one.end - one.begin, lengths.max), ink_of(function.kind.category)},
+               {share(one.end - one.begin, lengths.max), ink_of(function.role.category)},
                std::to_string(trace.lanes[one.lane].rank),
                std::to_string(trace.lanes[one.lane].thread),
                function.name});
@@ -40,7 +40,7 @@ void print_found(const Found& found, const Trace& trace, Page& page) {
 
 }  // namespace
 
-Answer find_answer(const Found& found, const Trace& trace) {
+Answer find_answer(const Occurrences& found, const Trace& trace) {
   const Table occurrences = table_of(found.earliest, Top::all, [&](Fields& fields, const Occurrence& one) {
     fields.field("lane", raw(one.lane));
     fields.field("rank", found.earliest.empty() ? 0 : trace.lanes[one.lane].rank);

@@ -5,6 +5,6 @@
 
 namespace ranksight {
 
-Answer find_answer(const Found& found, const Trace& trace);
+Answer find_answer(const Occurrences& found, const Trace& trace);
 
 }  // namespace ranksight

@@ -76,7 +76,7 @@ Legend::Legend(const Frame& frame, const Trace& trace, std::size_t most, std::si
     const Function& function = trace.functions[FunctionId{id}];
     const std::size_t named = entries_.size() - 2;
     const bool has_slot = named < most && cells[id] >= least_cells;
-    if (const std::optional<Rgb> colour = has_slot ? palettes.take(function.kind.category) : std::nullopt) {
+    if (const std::optional<Rgb> colour = has_slot ? palettes.take(function.role.category) : std::nullopt) {
       entry_of_[id] = static_cast<std::uint8_t>(entries_.size());
       entries_.push_back({function.name, *colour, static_cast<char>('a' + named), cells[id]});
     } else {

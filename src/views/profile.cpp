@@ -34,7 +34,7 @@ class ProfileCells {
   }
   std::string percent(const Spread& time) const { return percent_text(share(time.total, profile_.busy)); }
   Cell bar(const ProfileRow& row, const Spread& time) const {
-    return {share(time.total, profile_.busy), ink_of(trace_.functions[row.function].kind.category)};
+    return {share(time.total, profile_.busy), ink_of(trace_.functions[row.function].role.category)};
   }
   std::string mean(const Spread& time) const { return has_spread() ? duration_text(time.mean) : ""; }
   std::string min(const Spread& time) const { return on_rank(time.min, time.min_rank); }
@@ -154,7 +154,7 @@ Table profile_table(const Profile& profile, const Trace& trace, std::size_t most
     fields.field("inclusive_cpu_ns", known_if(row.timed.has_value(), timed.inclusive_cpu));
     fields.field("exclusive_cpu_ns", known_if(row.timed.has_value(), timed.exclusive_cpu));
     fields.field("max_heap_bytes", timed.max_heap);
-    fields.field("category", name_of(function.kind.category));
+    fields.field("category", name_of(function.role.category));
   });
 }
 

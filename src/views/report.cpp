@@ -12,7 +12,7 @@ namespace ranksight {
 namespace {
 
 void print_report(const Report& report, const Trace& trace, const Top& top, Page& page) {
-  if (trace.timeline != Timeline::none || report.fabric) print_verdict(report.verdict, report.inputs, page);
+  if (trace.timeline != Timeline::none || report.fabric) print_verdict(report, page);
   page.heading("Run", run_summary(report.census, trace));
   print_verdict_tables(report.verdict, top, page);
   if (!report.profile.rows.empty()) print_top_functions(report.profile, trace, top.in_text(10), page);
@@ -23,7 +23,7 @@ void print_report(const Report& report, const Trace& trace, const Top& top, Page
 }
 
 void write_report(const Report& report, const Trace& trace, std::size_t most, JsonWriter& json) {
-  write_verdict(report.verdict, report.inputs, most, json);
+  write_verdict(report, most, json);
   json.begin_group("run");
   describe_run(json, report.census, trace);
   json.end_group();

@@ -4,21 +4,11 @@
 #include <span>
 #include <string>
 
-#include "analysis/frame.hpp"
+#include "engine/page_frames.hpp"
 #include "render/histogram.hpp"
 #include "views/report.hpp"
 
 namespace ranksight {
-
-// What the page's timeline is drawn from.
-struct PageFrames {
-  Frame whole;
-  Frame close_up;  // may have no cells
-  std::string close_up_title;
-};
-
-// For either of them.
-FrameQuestion page_frame_question(const Window& window);
 
 // How the page shows a fabric test.
 struct FabricLook {

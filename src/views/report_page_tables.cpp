@@ -94,7 +94,7 @@ Html functions_part(const Profile& profile, const Trace& trace) {
   for (const ProfileRow& row : first_rows(profile.rows, most_page_functions)) {
     const Function& function = trace.functions[row.function];
     const Spread& time = row.exclusive;
-    const std::string_view colour = colour_class(function.kind.category);
+    const std::string_view colour = colour_class(function.role.category);
     std::vector<HtmlCell> cells = {
         name_cell(function.name), trace.timeline == Timeline::sampled ? HtmlCell{} : amount_cell(row.calls, count_text),
         amount_cell(row.inclusive.total, duration_text), amount_cell(time.total, duration_text),

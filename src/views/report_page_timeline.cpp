@@ -67,15 +67,16 @@ Html timeline_figure(const Frame& frame, const Legend& legend, const Trace& trac
   return tag("p", "note", remark) + tag("figure", timeline_plot(frame, legend, trace));
 }
 
+const char* close_up_title(const PageFrames& frames) {
+  if (!frames.shown_finding) return "Close-up of the middle of the run";
+  return frames.shown_finding == 0 ? "Close-up of the first finding" : "Close-up of a finding";
+}
+
 bool is_all_idle(const Frame& frame) {
   return std::ranges::all_of(frame.cells, [](std::uint32_t function) { return function == raw(FunctionId::idle); });
 }
 
 }  // namespace
-
-FrameQuestion page_frame_question(const Window& window) {
-  return {.window = window, .width = 1024, .rule = GridRule::at_most, .height = 128};
-}
 
 Html timeline_part(const PageFrames& frames, const Trace& trace) {
   if (is_all_idle(frames.whole)) return {};
@@ -90,7 +91,7 @@ Html timeline_part(const PageFrames& frames, const Trace& trace) {
                   "communication.") +
               tag("ul", legend.listed().size() > 8 ? "legend long" : "legend", entries);
   if (is_all_idle(frames.close_up)) return html + timeline_figure(frames.whole, legend, trace);
-  return html + tag("h3", frames.close_up_title) + timeline_figure(frames.close_up, legend, trace) +
+  return html + tag("h3", close_up_title(frames)) + timeline_figure(frames.close_up, legend, trace) +
          tag("h3", "Overview") + timeline_figure(frames.whole, legend, trace);
 }
 

@@ -24,7 +24,7 @@ Html sentence_html(const std::string& sentence) {
   return html;
 }
 
-Html finding_html(const Finding& finding, std::span<const std::string> inputs) {
+Html finding_html(const Wording& finding, std::span<const std::string> inputs) {
   Html html;
   for (const std::string& sentence : finding.sentences)
     html += html.empty() ? tag("h2", sentence_html(sentence)) : tag("p", sentence_html(sentence));
@@ -32,7 +32,7 @@ Html finding_html(const Finding& finding, std::span<const std::string> inputs) {
   for (const std::string& line : finding.evidence) evidence += tag("li", sentence_html(line));
   if (!evidence.empty()) html += tag("ul", "note", evidence);
   html += tag("pre", Html(command_line(finding, inputs), longest_command));
-  return tag("article", finding.accuses() ? "finding accusing" : "finding", html);
+  return tag("article", finding.accuses ? "finding accusing" : "finding", html);
 }
 
 Html left_out_note(std::size_t shown, std::size_t total, std::string_view noun) {
@@ -85,17 +85,17 @@ Html wait_table(std::vector<WaitRow> rows, std::string_view noun) {
 }  // namespace
 
 Html verdict_part(const Report& report, std::span<const Warning> warnings) {
-  const Verdict& verdict = report.verdict;
+  const Story story = story_of(report);
   Html html;
-  if (verdict.findings.empty()) {
+  if (story.findings.empty()) {
     const bool was_judged = report.profile.busy > 0 || (report.fabric && report.fabric->hosts->size() > 2);
-    html = was_judged ? tag("article", verdict.is_partial ? "finding" : "finding healthy", tag("h2", verdict.summary()))
-                      : tag("article", "finding", tag("h2", "There is too little here to judge."));
+    html = was_judged
+               ? tag("article", report.verdict.is_partial() ? "finding" : "finding healthy", tag("h2", story.summary))
+               : tag("article", "finding", tag("h2", "There is too little here to judge."));
   }
-  for (const Finding& finding : first_rows(verdict.findings, most_findings))
-    html += finding_html(finding, report.inputs);
-  html += left_out_note(most_findings, verdict.findings.size(), "finding");
-  for (const std::string& note : verdict.notes) html += tag("p", "note", sentence_html(note));
+  for (const Wording& finding : first_rows(story.findings, most_findings)) html += finding_html(finding, report.inputs);
+  html += left_out_note(most_findings, story.findings.size(), "finding");
+  for (const std::string& note : story.notes) html += tag("p", "note", sentence_html(note));
   for (const Warning& warning : first_rows(warnings))
     html += tag("p", "note warning", tag("b", "Warning: ") + warning.text);
   return html + left_out_note(most_page_rows, warnings.size(), "warning");

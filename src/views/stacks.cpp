@@ -47,7 +47,7 @@ void print_group(const Alike& group, const Trace& trace, Page& page) {
   if (path.empty()) print_line("(idle)", Ink::faint);
   for (const std::string& name : path) {
     print_line(name,
-               &name == &path.back() ? ink_of(trace.innermost(group.front()->context).kind.category) : Ink::plain);
+               &name == &path.back() ? ink_of(trace.innermost(group.front()->context).role.category) : Ink::plain);
   }
   const auto innermost_details = [](const LaneStack* stack) {
     return stack->details.empty() ? "" : details_text(stack->details.back());

@@ -42,23 +42,25 @@ void write_optional(std::string_view name, const std::optional<Value>& value, Js
 
 }  // namespace
 
-void write_verdict(const Verdict& verdict, std::span<const std::string> inputs, std::size_t most, JsonWriter& json) {
-  json.table("findings", table_of(verdict.findings, Top::all, [&](Fields& fields, const Finding& finding) {
+void write_verdict(const Report& report, std::size_t most, JsonWriter& json) {
+  const Verdict& verdict = report.verdict;
+  const Story story = story_of(report);
+  json.table("findings", table_of(story.findings, Top::all, [&](Fields& fields, const Wording& finding) {
                fields.field("kind", finding.kind);
-               fields.field("ranks", finding.ranks);
-               fields.field("hosts", finding.hosts);
-               fields.field("function", finding.function);
+               fields.field("ranks", finding.focus.ranks);
+               fields.field("hosts", finding.focus.hosts);
+               fields.field("function", finding.focus.function);
                fields.field("lost_ns", finding.lost);
                fields.field("text", joined(finding.sentences, " "));
                fields.field("saving_ns", finding.saving);
                fields.field("pattern", unless_empty(finding.pattern));
                fields.field("weak", finding.weak);
                fields.field("evidence", finding.evidence);
-               fields.field("command", command_line(finding, inputs));
+               fields.field("command", command_line(finding, report.inputs));
              }));
-  json.field("notes", verdict.notes);
-  json.field("partial", verdict.is_partial);
-  json.field("summary", verdict.findings.empty() ? verdict.summary() : verdict.findings.front().sentences.front());
+  json.field("notes", story.notes);
+  json.field("partial", verdict.is_partial());
+  json.field("summary", story.summary);
   const Efficiency efficiency = verdict.efficiency.value_or(Efficiency{});
   json.begin_group("efficiency");
   json.field("load_balance", known_if(verdict.efficiency.has_value(), efficiency.load_balance));

@@ -106,10 +106,17 @@ void print_gpus(const std::vector<GpuUse>& gpus, std::size_t most, Page& page) {
   page.note_rows_left_out(most, gpus.size(), "rank");
 }
 
-std::vector<std::string> command_words(const Finding& finding, std::span<const std::string> inputs) {
+std::vector<std::string> command_words(const Wording& finding, std::span<const std::string> inputs) {
   std::vector<std::string> all = {"ranksight", finding.command};
-  for (const std::span<const std::string> words : {inputs, std::span(finding.arguments)})
-    std::ranges::transform(words, std::back_inserter(all), shell_word);
+  std::ranges::transform(inputs, std::back_inserter(all), shell_word);
+  if (const std::optional<Window>& window = finding.focus.window) {
+    const auto microseconds = [](Time time, Time more) {
+      return fmt::format("{}us", std::max<Time>(time, 0) / 1000 + more);
+    };
+    all.insert(all.end(), {"--from", microseconds(window->begin, 0), "--until", microseconds(window->end, 1)});
+  }
+  if (!finding.shown_ranks.empty()) all.insert(all.end(), {"--ranks", finding.shown_ranks});
+  std::ranges::transform(finding.arguments, std::back_inserter(all), shell_word);
   return all;
 }
 
@@ -127,21 +134,22 @@ void print_command(std::span<const std::string> words, Page& page) {
 
 }  // namespace
 
-std::string command_line(const Finding& finding, std::span<const std::string> inputs) {
+std::string command_line(const Wording& finding, std::span<const std::string> inputs) {
   return joined(command_words(finding, inputs), " ");
 }
 
-void print_verdict(const Verdict& verdict, std::span<const std::string> inputs, Page& page) {
-  if (verdict.findings.empty()) page.paragraph(verdict.summary(), Ink::bold);
-  for (const Finding& finding : verdict.findings) {
-    if (&finding != verdict.findings.data()) page.raw_line("");
+void print_verdict(const Report& report, Page& page) {
+  const Story story = story_of(report);
+  if (story.findings.empty()) page.paragraph(story.summary, Ink::bold);
+  for (const Wording& finding : story.findings) {
+    if (&finding != story.findings.data()) page.raw_line("");
     for (const std::string& sentence : finding.sentences)
       page.paragraph(sentence, &sentence == finding.sentences.data() ? Ink::bold : Ink::plain);
     for (const std::string& line : finding.evidence) page.paragraph("- " + line, Ink::faint, 2);
-    print_command(command_words(finding, inputs), page);
+    print_command(command_words(finding, report.inputs), page);
   }
-  if (!verdict.findings.empty() && !verdict.notes.empty()) page.raw_line("");
-  for (const std::string& note : verdict.notes) page.note(note);
+  if (!story.findings.empty() && !story.notes.empty()) page.raw_line("");
+  for (const std::string& note : story.notes) page.note(note);
 }
 
 void print_verdict_tables(const Verdict& verdict, const Top& top, Page& page) {

@@ -1,4 +1,4 @@
-#include "verdict/coverage.hpp"
+#include "causes/coverage.hpp"
 
 #include <gtest/gtest.h>
 

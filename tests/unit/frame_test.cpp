@@ -174,7 +174,7 @@ TEST_F(Frames, FindEqualsBruteForce) {
       if (sampled ? window.clamp(begin) < window.clamp(end) : window.contains(begin))
         expected.emplace_back(window.clamp(begin), window.clamp(end), lane);
     }
-    const Found found =
+    const Occurrences found =
         find_occurrences(*run.index, clocks, {{*trace.functions.find("f1")}, {}, window, 1'000'000}, workspace);
     Stretches got;
     for (const Occurrence& one : found.earliest) got.emplace_back(one.begin, one.end, raw(one.lane));

@@ -25,15 +25,16 @@ std::vector<RankEnds> random_ends(std::uint32_t seed, FunctionId function) {
   std::vector<RankEnds> ranks(2 + below(4));
   for (RankEnds& rank : ranks) {
     std::vector<MessageEnd> posted;
+    const auto lane = static_cast<std::uint32_t>(&rank - ranks.data());
     for (std::uint32_t call = 0, count = below(200); call < count; ++call) {
       const Time now = Time{10} * call;
       rank.calls.push_back({.begin = now, .end = now + 5, .ready = now, .function = function});
       const std::uint32_t action = below(3);
       if (action < 2)
-        (action == 0 ? rank.sends : posted).push_back({below(2), now, below(ranks.size()), below(2), call});
+        (action == 0 ? rank.sends : posted).push_back({below(2), now, below(ranks.size()), below(2), {lane, call}});
       while (action == 2 && !posted.empty() && below(4) > 0) {
         std::swap(posted[below(posted.size())], posted.back());
-        rank.receives.emplace_back(posted.back()).call = call;
+        rank.receives.emplace_back(posted.back()).ref.call = call;
         posted.pop_back();
       }
     }
@@ -52,7 +53,7 @@ MatchedCalls matched_slowly(std::vector<RankEnds> ranks) {
         return one.peer == sender && one.tag == send.tag && one.communicator == send.communicator;
       });
       if (receive == receives.end()) continue;
-      matched.insert({sender, send.call, send.peer, receive->call});
+      matched.insert({sender, send.ref.call, send.peer, receive->ref.call});
       receives.erase(receive);
     }
   }
@@ -75,11 +76,11 @@ TEST(Matching, AgreesWithASearchForEachSend) {
     }
     trace.lanes.seal();
 
-    const SyncGraph graph = match(lanes, trace, Shares::alone(ranks.size()), arena);
+    const Graph graph = match(lanes, trace, Shares::alone(ranks.size()), arena);
     MatchedCalls matched;
     graph.for_each_call([&](const CallRef& ref, const SyncCall& /*call*/) {
-      for (const Link& link : graph.ranks[ref.rank].links_of(ref.call))
-        matched.insert({link.cause.rank, link.cause.call, ref.rank, ref.call});
+      for (const Edge& edge : graph.edges_of(ref))
+        matched.insert({edge.cause.lane, edge.cause.call, ref.lane, ref.call});
     });
     ASSERT_EQ(matched, matched_slowly(ranks)) << "seed " << seed;
     ASSERT_EQ(graph.matched, matched.size());

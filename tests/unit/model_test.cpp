@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "model/clock.hpp"
+#include "model/role.hpp"
 #include "model/selection.hpp"
 
 namespace ranksight::testing {
@@ -35,6 +36,20 @@ TEST(RankClock, AllOfTimeHoldsEveryValidTime) {
     const Window all = RankClock({.offset = -7, .drift = drift}, 1'700'000'000'000'000'000).local(Window{});
     EXPECT_TRUE(all.contains(-time_limit) && all.contains(time_limit)) << drift;
   }
+}
+
+TEST(Role, KnowsTheRoutinesOfMpiInEverySpelling) {
+  for (const char* name : {"MPI_Allreduce", "int MPI_Allreduce(const void *) C", "PMPI_Allreduce_c", "mpi_allreduce_",
+                           "pmpi_allreduce_f08ts_ [libmpifort.so.12]"})
+    EXPECT_EQ(role_by_name(name).collective, Collective::all_reduce) << name;
+  for (const char* name : {"MPI_Init", "MPI_Irecv", "MPI_Send_init", "MPI_Win_fence", "MPI_Iprobe", "MPI_Comm_c2f"})
+    EXPECT_EQ(role_by_name(name).category, Category::communication) << name;
+  EXPECT_EQ(role_by_name("MPI_File_write_at").category, Category::io);
+}
+
+TEST(Role, TakesAProgramsOwnRoutinesForWork) {
+  for (const char* name : {"mpi_timestep", "mpi_send_halo", "MPI_barrier_test", "mpi_", "solve"})
+    EXPECT_EQ(role_by_name(name).category, Category::compute) << name;
 }
 
 TEST(Selection, TakesRanksAndRangesWithBlanks) {

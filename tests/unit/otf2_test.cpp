@@ -100,7 +100,7 @@ TEST(Otf2, RegionsAreFunctionsByName) {
   const Recording run({}, archive.close());
   EXPECT_EQ(step_lines(run), (Lines{"1 meet", "2 meet;region 4294967295", "3 meet", "4 "}));
   const Function& meet = run.trace.functions[*run.trace.functions.find("meet")];
-  EXPECT_EQ(meet.kind.category, Category::synchronisation);
+  EXPECT_EQ(meet.role.category, Category::synchronisation);
   EXPECT_EQ(run.trace.sites[meet.defined_at], (Site{"solver.c", 12, ""}));
   EXPECT_EQ(warning_codes(run), (Lines{"damaged_record", "undefined_region"}));
 }

@@ -49,15 +49,10 @@ struct ComparedRun {
 };
 
 ComparedRun total_run(Session& session, std::string_view label, std::vector<Warning>& warnings) {
-  const ProfileQuestion of_functions{session.selection()};
-  const TrafficQuestion of_traffic{session.selection()};
-  Accumulated<ProfileSums> profile(session.trace(), of_functions);
-  Accumulated<TrafficSums> traffic(session.trace(), of_traffic);
-  session.feed({&profile, &traffic});
-  for (const Warning& warning : session.warnings())
+  RunTotals totals = session->totals();
+  for (const Warning& warning : session->warnings())
     warnings.push_back({warning.code, warning.count, fmt::format("{}: {}", label, warning.text)});
-  return {run_totals(session.trace(), session.clocks().span(), profile.merged().result(), traffic.merged().result()),
-          session.trace().is_fabric_test() ? session.fabric() : nullptr};
+  return {std::move(totals), session->trace().is_fabric_test() ? session->fabric() : nullptr};
 }
 
 std::pair<ComparedRun, ComparedRun> read_both(const Options& options, std::vector<Warning>& warnings) {

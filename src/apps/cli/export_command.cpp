@@ -11,33 +11,33 @@ enum class ExportFormat { chrome, otf2, sqlite, folded };
 
 void write_export(ExportFormat format, const Options& options, Session& session) {
   if (format == ExportFormat::folded) {
-    const ProfileQuestion question{session.selection(), true};
-    Accumulated<ProfileSums> sums(session.trace(), question);
-    session.feed({&sums});
+    const Profile profile = session->profile(true);
     Output output(options.output);
-    export_folded(sums.merged().result(), session.trace(), output);
+    export_folded(profile, session->trace(), output);
     output.finish();
     return;
   }
-  const Cut cut{session.index(), session.clocks(), session.selection().lanes(session.trace().lanes), options.window};
+  const Cut cut{session->index(), session->clocks(), session->selection().lanes(session->trace().lanes),
+                options.window};
   if (format == ExportFormat::otf2) export_otf2(cut, options.output);
   if (format == ExportFormat::sqlite) export_sqlite(cut, options.output);
   if (format != ExportFormat::chrome) return;
-  const SyncGraph graph = session.sync_graph();
+  const Graph& graph = session->graph();
   Output output(options.output);
   export_chrome(cut, graph, output);
   output.finish();
 }
 
-ExitStatus run_export(ExportFormat format, Options options) {
+ExitStatus run_export(ExportFormat format, const Options& options) {
   const bool can_stream = format == ExportFormat::chrome || format == ExportFormat::folded;
   const bool is_folder_for_file = format == ExportFormat::sqlite && std::filesystem::is_directory(options.output);
   if (!can_stream &&
       (options.output.empty() || options.output == "-" || names_a_stream(options.output) || is_folder_for_file))
     throw UsageError("this format cannot be streamed. Name a file or, for OTF2, a folder with -o.");
-  if (format == ExportFormat::chrome) options.output_kind = OutputKind::chrome_export;
+
   if (format == ExportFormat::otf2) check_otf2_output(options.output);
-  Session session(options, format == ExportFormat::folded ? Access::one_pass : Access::by_time);
+  Session session(options, format == ExportFormat::folded ? Access::one_pass : Access::by_time, {},
+                  format == ExportFormat::chrome ? OutputKind::chrome_export : OutputKind::other);
   write_export(format, options, session);
   return session.finish();
 }

@@ -1,36 +1,32 @@
 // The commands that make and remove indexes.
 #include <fmt/format.h>
 
-#include "apps/cli/outputs.hpp"
 #include "apps/cli/session.hpp"
 #include "apps/cli/show.hpp"
 #include "base/pending_file.hpp"
+#include "engine/indexing.hpp"
 #include "views/cache.hpp"
 #include "views/info.hpp"
 
 namespace ranksight {
 namespace {
 
-ExitStatus run_index(Options options) {
+ExitStatus run_index(const Options& options) {
   refuse_filters(options, "index");
   Options of_index = options;
   of_index.output.clear();
   if (!options.output.empty()) {
     if (options.output == "-" || names_a_stream(options.output))
       throw UsageError("an index cannot go to standard output, a pipe or a device. Name a file, as in -o run.rsight.");
-    Source source(options);
-    options.output_kind = OutputKind::index;
-    check_outputs(options, source);
-    const FileWatch watch(files_to_watch(source, options));
     ProgressBar bar(options.quiet);
-    source.make_index(options.output, bar.progress());
+    write_index_file(static_cast<const RunRequest&>(options), options.output, bar.listener());
     of_index.inputs = {options.output};
   } else if (options.inputs.front() == "-") {
     throw UsageError("the index of standard input needs a file. Name one, as in -o run.rsight.");
   }
   Session session(of_index, Access::whole);
-  const std::string summary = run_summary(session.take_census(), session.outline());
-  return session.show(index_answer(session.index_file().label(), session.index_file().size(), summary));
+  const std::string summary = run_summary(session->census(), session->outline());
+  return session.show(index_answer(session->index_file().label(), session->index_file().size(), summary));
 }
 
 ExitStatus run_cache(const Options& options) {

@@ -1,6 +1,13 @@
+#include "apps/cli/arguments.hpp"
 #include "apps/cli/program.hpp"
 
 int main(int argc, char** argv) {
   using namespace ranksight;
-  return tell(run_program("ranksight", {argv, static_cast<std::size_t>(argc)}, all_commands(), Team::alone()));
+  return tell(ending_of([&] {
+    const std::vector<Command> commands = all_commands();
+    Options options;
+    const Command* const command =
+        parse_arguments("ranksight", {argv, static_cast<std::size_t>(argc)}, commands, options);
+    return command ? run_command(*command, options) : ExitStatus::done;
+  }));
 }

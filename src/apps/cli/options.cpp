@@ -37,7 +37,7 @@ std::vector<Flag> Options::flags() {
 }
 
 void refuse_filters(const Options& options, std::string_view command) {
-  if (options.window.is_everything() && options.ranks.empty() && options.hosts.empty()) return;
+  if (!options.is_filtered()) return;
   throw UsageError(
       fmt::format("{} is about the whole run, so --from, --until, --ranks and --hosts do not apply.", command));
 }

@@ -15,8 +15,11 @@ struct Ending {
   static auto members(auto& self) { return std::tie(self.status, self.failure); }
 };
 
-// Runs the one of `commands` that the arguments name.
-Ending run_program(std::string_view name, std::span<char*> arguments, std::span<const Command> commands, Team& team);
+// Runs a command whose flags and options are filled in.
+ExitStatus run_command(const Command& command, const Options& options);
+
+// Sets the process up, and turns what `program` throws into an ending.
+Ending ending_of(const std::function<ExitStatus()>& program);
 
 // Prints its failure, if it has one, and returns the exit status.
 int tell(const Ending& ending);

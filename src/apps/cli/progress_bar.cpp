@@ -19,12 +19,13 @@ bool can_draw() { return ::isatty(STDERR_FILENO) == 1 && environment("TERM") != 
 
 }  // namespace
 
-ProgressBar::ProgressBar(bool quiet, const Progress::Listener& also)
-    : next_draw_(std::chrono::steady_clock::now() + 500ms),
-      progress_(quiet || !can_draw() ? also : [this, also](std::uint64_t done, std::uint64_t total) {
-        draw(done, total);
-        if (also) also(done, total);
-      }) {}
+ProgressBar::ProgressBar(bool quiet)
+    : next_draw_(std::chrono::steady_clock::now() + 500ms), is_shown_(!quiet && can_draw()) {}
+
+Progress::Listener ProgressBar::listener() {
+  if (!is_shown_) return {};
+  return [this](std::uint64_t done, std::uint64_t total) { draw(done, total); };
+}
 
 void ProgressBar::erase() {
   if (drawn_) std::fwrite(erase_line.data(), 1, erase_line.size(), stderr);

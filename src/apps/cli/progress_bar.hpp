@@ -10,15 +10,15 @@ namespace ranksight {
 // Shows a job's progress on standard error, if that is a terminal and the job takes long enough to wonder.
 class ProgressBar {
  public:
-  // `also` is told of all progress.
-  explicit ProgressBar(bool quiet, const Progress::Listener& also = {});
+  explicit ProgressBar(bool quiet);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { erase(); }
 
   void erase();
 
-  Progress& progress() { return progress_; }
+  // Empty if there is nothing to show.
+  Progress::Listener listener();
 
  private:
   void draw(std::uint64_t done, std::uint64_t total);
@@ -26,7 +26,7 @@ class ProgressBar {
   std::mutex drawing_;
   std::chrono::steady_clock::time_point next_draw_;
   bool drawn_ = false;
-  Progress progress_;
+  bool is_shown_;
 };
 
 }  // namespace ranksight

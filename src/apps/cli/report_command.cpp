@@ -1,10 +1,10 @@
 #include <memory>
 
-#include "apps/cli/page_frames.hpp"
-#include "apps/cli/reporting.hpp"
+#include "apps/cli/session.hpp"
 #include "apps/cli/show.hpp"
 #include "base/units.hpp"
 #include "views/report.hpp"
+#include "views/report_page.hpp"
 
 namespace ranksight {
 namespace {
@@ -19,23 +19,20 @@ struct ReportOptions {
 
 ExitStatus run_report(const ReportOptions& own, Options options) {
   if (own.html == "-") throw UsageError("--html needs a file of its own, as in --html report.html.");
-  options.further_outputs = {own.html};
+  options.outputs = {{own.html}};
   Session session(options, Access::judged);
-  const Trace& trace = session.trace();
-  SyncGraph graph;
-  Report report = make_report(session, {options.window, own.step, own.by_host}, graph);
-  report.inputs = options.inputs;
-
+  const Trace& trace = session->trace();
+  const Report report = session->report({own.step, own.by_host});
   // All of the index is read before any output. The answer comes first, so that a page that cannot be written loses
   // nothing.
-  const PageFrames frames = own.html.empty() ? PageFrames{} : draw_page_frames(report.verdict, options, session);
+  const PageFrames frames = own.html.empty() ? PageFrames{} : draw_page_frames(report.verdict, *session);
   const ExitStatus status = session.show(report_answer(report, trace, options.top));
   if (!own.html.empty()) {
     Output page(own.html);
-    write_report_page(report, frames, own.look, trace, session.warnings(), page);
+    write_report_page(report, frames, own.look, trace, session->warnings(), page);
     page.finish();
   }
-  if (!own.fail_on_finding || report.verdict.findings.empty()) return status;
+  if (!own.fail_on_finding || !report.has_findings()) return status;
   std::fputs("ranksight: there is a finding, and --fail-on-finding was given.\n", stderr);
   return ExitStatus::gate_failed;
 }

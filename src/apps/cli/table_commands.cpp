@@ -13,37 +13,27 @@ namespace {
 
 Flag internal_flag(bool& on) { return switch_flag("--internal", "Count the runtime's own events too", on); }
 
-// Runs one accumulator on the selected ranks.
-template <class Sums, class Question>
-auto answer_to(Question& question, Session& session) {
-  question.selection = session.selection();
-  Accumulated<Sums> sums(session.trace(), question);
-  session.feed({&sums});
-  return session.total(sums).result();
-}
-
 }  // namespace
 
 Command info_command() {
   return {
       "info", "What the input holds: format, ranks, lanes, span", "run/traces.otf2", {}, [](const Options& options) {
         Session session(options, Access::placed);
-        const Census census = session.take_census();
-        return session.show(info_answer(census, session.outline(), options.top));
+        const Census census = session->census();
+        return session.show(info_answer(census, session->outline(), options.top));
       }};
 }
 
 Command profile_command() {
-  const auto question = std::make_shared<ProfileQuestion>();
+  const auto tree = std::make_shared<bool>();
   return {"profile",
           "Time per function, with its spread over ranks",
           "run/traces.otf2 --tree --ranks 0-3",
-          {switch_flag("--tree", "A row per call path", question->tree)},
-          [question](const Options& options) {
+          {switch_flag("--tree", "A row per call path", *tree)},
+          [tree](const Options& options) {
             Session session(options);
-            question->is_whole_run = options.window.is_everything();
-            const Profile profile = answer_to<ProfileSums>(*question, session);
-            return session.show(profile_answer(profile, session.trace(), options.top));
+            const Profile profile = session->profile(*tree);
+            return session.show(profile_answer(profile, session->trace(), options.top));
           }};
 }
 
@@ -59,24 +49,23 @@ Command sites_command() {
            internal_flag(question->internal)},
           [question](const Options& options) {
             Session session(options);
-            Sites sites = answer_to<SiteSums>(*question, session);
-            sort_heaviest_first(sites.rows, session.trace());
-            return session.show(sites_answer(sites, *question, session.trace(), options.top));
+            const Sites sites = session->sites(*question);
+            return session.show(sites_answer(sites, *question, session->trace(), options.top));
           }};
 }
 
 Command matrix_command() {
-  const auto question = std::make_shared<TrafficQuestion>();
+  const auto internal = std::make_shared<bool>();
   const auto by_host = std::make_shared<bool>();
   return {"matrix",
           "Traffic between ranks, or a fabric's bandwidth",
           "run/traces.otf2 --format csv -o traffic.csv",
-          {internal_flag(question->internal), by_host_flag(*by_host)},
-          [question, by_host](const Options& options) {
+          {internal_flag(*internal), by_host_flag(*by_host)},
+          [internal, by_host](const Options& options) {
             Session session(options);
-            const Traffic traffic = answer_to<TrafficSums>(*question, session);
-            if (session.outline().is_fabric_test())
-              return session.show(fabric_answer(summarise_fabric(session.fabric(), *by_host), options.top));
+            const Traffic traffic = session->traffic(*internal);
+            if (session->outline().is_fabric_test())
+              return session.show(fabric_answer(summarise_fabric(session->fabric(), *by_host), options.top));
             if (*by_host) throw UsageError("--by host is for a fabric test. A trace's traffic is by rank.");
             return session.show(traffic_answer(traffic, options.top));
           }};

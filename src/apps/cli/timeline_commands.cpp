@@ -4,10 +4,8 @@
 
 #include <memory>
 
-#include "analysis/name_search.hpp"
 #include "apps/cli/session.hpp"
 #include "apps/cli/show.hpp"
-#include "base/text.hpp"
 #include "model/limits.hpp"
 #include "views/find.hpp"
 #include "views/frame.hpp"
@@ -17,17 +15,6 @@
 namespace ranksight {
 namespace {
 
-// Warns if there are none.
-std::vector<FunctionId> look_up(const std::string& name, bool is_pattern, Session& session) {
-  std::vector<FunctionId> functions = functions_named(session.trace().functions, name, is_pattern);
-  if (!functions.empty()) return functions;
-  const std::vector<std::string> similar = similar_names(session.trace().functions, name);
-  session.warn("no_such_function",
-               fmt::format("no function {} '{}'; {}", is_pattern ? "matches" : "is named", name,
-                           similar.empty() ? "`ranksight profile` lists them" : "similar: " + joined(similar, ", ")));
-  return functions;
-}
-
 struct FindOptions {
   std::string name;
   bool is_pattern = false;
@@ -35,10 +22,9 @@ struct FindOptions {
 
 ExitStatus run_find(const FindOptions& own, const Options& options) {
   Session session(options, Access::by_time);
-  const FindQuestion question{look_up(own.name, own.is_pattern, session), session.selection(), options.window,
-                              options.format == OutputFormat::text ? options.top.in_text(20) : options.top.in_data()};
-  const Found found = find_occurrences(session.index(), session.clocks(), question, options.workspace);
-  return session.show(find_answer(found, session.trace()));
+  const std::size_t most = options.format == OutputFormat::text ? options.top.in_text(20) : options.top.in_data();
+  const Occurrences found = session->find(session->look_up(own.name, own.is_pattern), most);
+  return session.show(find_answer(found, session->trace()));
 }
 
 struct FrameOptions {
@@ -50,31 +36,31 @@ struct FrameOptions {
 };
 
 FrameQuestion frame_question(const FrameOptions& own, const Options& options, Session& session) {
-  FrameQuestion question{.window = session.window(), .width = own.width.value_or(1000), .depth = own.depth};
+  FrameQuestion question{.window = session->window(), .width = own.width.value_or(1000), .depth = own.depth};
   if (!own.png.empty()) {
     question.height = 1000;
   } else if (options.format == OutputFormat::text) {
     question.width = own.width.value_or(Terminal::at(options.output.empty() ? STDOUT_FILENO : -1).width -
-                                        frame_label_width(session.trace()));
+                                        frame_label_width(session->trace()));
     question.rule = GridRule::at_most;
     question.height = 64;
   }
   question.height = own.height.value_or(question.height);
   if (own.mark.empty()) return question;
-  if (const std::vector<FunctionId> marked = look_up(own.mark, false, session); !marked.empty())
+  if (const std::vector<FunctionId> marked = session->look_up(own.mark, false); !marked.empty())
     question.mark = marked.front();
   return question;
 }
 
 ExitStatus run_frame(const FrameOptions& own, Options options) {
-  options.further_outputs = {own.png};
+  options.outputs = {{own.png}};
   Session session(options, Access::drawn);
-  FrameEngine engine(session.index(), session.clocks(), session.selection(), options.workspace, session.progress());
+  FrameEngine engine = session->frames();
   Frame frame;
   engine.draw(frame_question(own, options, session), frame);
-  Answer answer = frame_answer(frame, session.trace(), own.mark, options.top);
+  Answer answer = frame_answer(frame, session->trace(), own.mark, options.top);
   if (!own.png.empty()) {
-    write_file(own.png, frame_png(frame, session.trace(), own.mark));
+    write_file(own.png, frame_png(frame, session->trace(), own.mark));
     answer.text = [](Page& /*page*/) {};
   }
   return session.show(answer);
@@ -90,10 +76,9 @@ Command stack_command() {
           {required(time_flag("--at", "The time; 0 is the earliest record", *time))},
           [time](const Options& options) {
             Session session(options, Access::by_time);
-            session.warn_if_outside_run({*time, *time + 1});
-            const std::vector<LaneStack> stacks =
-                stacks_at(session.index(), session.selection(), session.clocks(), *time);
-            return session.show(stacks_answer(stacks, *time, session.trace(), options.top));
+
+            const std::vector<LaneStack> stacks = session->stacks_at(*time);
+            return session.show(stacks_answer(stacks, *time, session->trace(), options.top));
           }};
 }
 

@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "apps/cli/reporting.hpp"
+#include "apps/cli/session.hpp"
 #include "apps/serve/viewer.hpp"
 #include "base/replacing.hpp"
 #include "base/text.hpp"
@@ -73,25 +73,28 @@ void announce(const HttpServer& server, const ViewOptions& own, const Options& o
     open_browser(url, options.workspace);
 }
 
+// The filters only say where the page starts.
+Options unfiltered(Options options) {
+  options.window = {};
+  options.ranks = options.hosts = options.output = "";
+  return options;
+}
+
 [[noreturn]] void follow_leader(const Options& options) {
   stop_on_signals();
   Session session(options, Access::whole);
-  const ServedRun run{session.index(), session.clocks(), options.workspace, session.take_census()};
-  Judgement judgement;
-  judgement.report = make_report(session, {}, judgement.graph);
+  const ServedRun run{*session, session->census()};
+  const Judgement judgement = Judgement::of(*session);
   Crew(run, judgement).follow();
 }
 
 ExitStatus run_view(const ViewOptions& own, const Options& options) {
   const Selection first_ranks(options.ranks, options.hosts);
-  // The filters only say where the page starts.
-  Options whole = options;
-  whole.window = {};
-  whole.ranks = whole.hosts = whole.output = "";
-  if (!options.workspace.team->leads()) follow_leader(whole);
+  const Options whole = unfiltered(options);
+  if (options.follows) follow_leader(whole);
   std::optional<Session> session;
-  std::optional<ServedRun> run;
-  Judgement judgement;
+  std::optional<ServedRun> served;
+  std::optional<Judgement> judgement;
   std::optional<Viewer> viewer;
   const auto start_serving = [&] {
     viewer.emplace(own.address, options.jobs);
@@ -101,17 +104,13 @@ ExitStatus run_view(const ViewOptions& own, const Options& options) {
     stop_on_signals();
     announce(viewer->server(), own, options);
   };
-  session.emplace(whole, Access::whole, Watcher{start_serving, [&](std::uint64_t done, std::uint64_t total) {
-                                                  viewer->show_progress(done, total);
-                                                }});
-  const Window window{std::max<Time>(options.window.begin, 0), std::min(options.window.end, session->clocks().span())};
-  viewer->show_run(run.emplace(
-      ServedRun{session->index(), session->clocks(), options.workspace, session->take_census(), options.inputs,
-                session->warnings(), window,
-                first_ranks.is_everything() ? "" : rank_list_text(first_ranks.ranks(session->trace().lanes))}));
-  judgement.report = make_report(*session, {}, judgement.graph);
-  judgement.report.inputs = options.inputs;
-  viewer->show_judgement(judgement);
+  const auto show_progress = [&](std::uint64_t done, std::uint64_t total) { viewer->show_progress(done, total); };
+  Run& run = *session.emplace(whole, Access::whole, Watcher{show_progress, start_serving});
+  const Window window{std::max<Time>(options.window.begin, 0), std::min(options.window.end, run.clocks().span())};
+  viewer->show_run(served.emplace(
+      ServedRun{run, run.census(), run.warnings(), window,
+                first_ranks.is_everything() ? "" : rank_list_text(first_ranks.ranks(run.trace().lanes))}));
+  viewer->show_judgement(judgement.emplace(Judgement::of(run)));
   session->finish();
   viewer->wait();
 }

@@ -30,10 +30,10 @@ ExitStatus run_windows(const std::string& folder, Options options) {
     return fs::path(folder) / fmt::format("{}_{}.dat", stem_of(options.inputs.front()), workload.name);
   };
   // Every run's workloads have the same names.
-  std::ranges::transform(workloads_of({0, 1, 0}), std::back_inserter(options.further_outputs), file_of);
+  for (const Workload& workload : workloads_of({0, 1, 0})) options.outputs.push_back({file_of(workload)});
   Session session(options, Access::placed);
-  const Census census = session.take_census();
-  const std::optional<TimeTree> tree = time_tree_of(session.outline(), census);
+  const Census census = session->census();
+  const std::optional<TimeTree> tree = time_tree_of(session->outline(), census);
   const std::vector<Workload> workloads = tree ? workloads_of(*tree) : std::vector<Workload>();
   std::vector<std::string> files;
   for (const Workload& workload : workloads) {
@@ -56,17 +56,17 @@ ExitStatus run_replay(const ReplayOptions& own, const Options& options) {
   std::vector<Workload> workloads;
   std::ranges::transform(own.files, std::back_inserter(workloads), read_window_file);
   Session session(options, Access::drawn);
-  if (const auto tree = time_tree_of(session.trace(), session.take_census()); tree && own.files.empty())
+  if (const auto tree = time_tree_of(session->trace(), session->census()); tree && own.files.empty())
     workloads = workloads_of(*tree);
 
-  FrameEngine engine(session.index(), session.clocks(), session.selection(), options.workspace, session.progress());
+  FrameEngine engine = session->frames();
   Frame frame;
   std::vector<Latencies> latencies;
   for (const Workload& workload : workloads) {
     std::vector<Window> windows;
     windows.reserve(workload.windows.size());
     for (const SecondsWindow& window : workload.windows)
-      windows.push_back(placed(window, session.trace(), session.clocks()));
+      windows.push_back(placed(window, session->trace(), session->clocks()));
     latencies.push_back(time_frames(workload.name, windows, own.question, engine, frame));
   }
   return session.show(replay_answer(latencies, frame));

@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 
+#include "apps/cli/arguments.hpp"
 #include "apps/mpi/mpi_transport.hpp"
 #include "base/text.hpp"
 #include "probe/fabric/launcher.hpp"
@@ -19,6 +20,25 @@ void show_statistics(const MpiTransport& transport) {
              stderr);
 }
 
+ExitStatus run_in_team(std::span<char*> arguments, Team& team) {
+  const std::vector<Command> commands = {report_command(), view_command(),   profile_command(),
+                                         sites_command(),  matrix_command(), index_command()};
+  Options options;
+  options.workspace.team = &team;
+  const auto parse = [&] { return parse_arguments("ranksight-mpi", arguments, commands, options); };
+  try {
+    const Command* command = team.leads() ? parse() : nullptr;
+    if (!team.any(command != nullptr)) return ExitStatus::done;  // the help is printed once
+    if (!team.leads()) {
+      command = parse();
+      options.quiet = options.follows = true;
+    }
+    return run_command(*command, options);
+  } catch (const Dismissed&) {
+    return ExitStatus::done;
+  }
+}
+
 int run(int argc, char** argv) {
   // Open MPI gives every process a terminal, also when the job's output goes to a file.
   ::setenv("TERM", "dumb", 1);  // NOLINT(concurrency-mt-unsafe): there is no other thread yet
@@ -26,10 +46,8 @@ int run(int argc, char** argv) {
   if (const auto wrong = fabric::wrong_launcher())
     return wrong->is_first_process ? tell({ExitStatus::wrong_usage, wrong->message}) : 0;
   Team team(transport, transport.size(), transport.index());
-  const std::vector<Command> commands = {report_command(), view_command(),   profile_command(),
-                                         sites_command(),  matrix_command(), index_command()};
   const Ending ending =
-      transport.end(run_program("ranksight-mpi", {argv, static_cast<std::size_t>(argc)}, commands, team));
+      transport.end(ending_of([&] { return run_in_team({argv, static_cast<std::size_t>(argc)}, team); }));
   if (!environment("RANKSIGHT_MPI_STATISTICS").empty()) show_statistics(transport);
   return tell(ending);
 }

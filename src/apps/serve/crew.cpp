@@ -7,7 +7,7 @@ namespace ranksight {
 // A request that will not do is refused by all alike, so they stay in step.
 Response Crew::answer_together(Request& request) {
   auto question = std::tie(request.path, request.query);
-  run_.workspace.team->broadcast(question);
+  run_.engine.relay(question);
   const Query query(request, run_);
   return request.path == "/api/frame" ? frames_.answer(query) : overlay_route(query, run_, &judgement_);
 }

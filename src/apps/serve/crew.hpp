@@ -11,7 +11,7 @@ namespace ranksight {
 class Crew {
  public:
   Crew(const ServedRun& run, const Judgement& judgement)
-      : run_(run), judgement_(judgement), frames_(run, run.workspace) {}
+      : run_(run), judgement_(judgement), frames_(run, run.engine.request().workspace) {}
 
   static bool answers(std::string_view path) { return path == "/api/frame" || path == "/api/overlay"; }
 

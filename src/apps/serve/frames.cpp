@@ -47,7 +47,7 @@ void describe_frame(const Frame& frame, const Palette& palette, const Trace& tra
   json.field("marked", !frame.marks.empty());
   json.table("functions", table_of(palette.functions, Top::all, [&](Fields& fields, FunctionId id) {
                fields.field("name", known_if(id != FunctionId::idle, trace.functions[id].name));
-               fields.field("category", name_of(trace.functions[id].kind.category));
+               fields.field("category", name_of(trace.functions[id].role.category));
              }));
   std::vector<std::string> labels;
   std::vector<std::int64_t> first_lanes;
@@ -90,7 +90,7 @@ Response FrameService::answer(const Query& query) {
       .depth = static_cast<std::uint32_t>(query.number("depth", 0, 1'000'000, 0)),
       .mark = query.text("mark").empty() ? std::nullopt : std::optional(query.function("mark"))};
   engine_for(query.visible_lanes()).draw(question, frame_);
-  if (!workspace_.team->leads()) return {};
+  if (!frame_.is_whole) return {};
   const Trace& trace = run_.index.trace();
   const Palette palette(frame_, trace);
   std::string header = json_response([&](JsonWriter& json) { describe_frame(frame_, palette, trace, json); }).body;

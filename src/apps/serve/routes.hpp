@@ -12,7 +12,7 @@ Response sites_route(const Query& query, const ServedRun& run);
 Response matrix_route(const Query& query, const ServedRun& run);
 Response lengths_route(const Query& query, const ServedRun& run);
 Response names_route(const Query& query, const ServedRun& run);
-Response verdict_route(const ServedRun& run, const Judgement& judgement);
+Response verdict_route(const Judgement& judgement);
 
 // About places on the timeline.
 Response lanes_route(const Query& query, const ServedRun& run);

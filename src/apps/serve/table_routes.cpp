@@ -1,6 +1,6 @@
 #include "apps/serve/routes.hpp"
 #include "base/text.hpp"
-#include "base/units.hpp"
+#include "engine/parts.hpp"
 #include "inspect/search.hpp"
 #include "views/info.hpp"
 #include "views/profile.hpp"
@@ -13,19 +13,7 @@ namespace {
 
 std::size_t most_rows(const Query& query) { return static_cast<std::size_t>(query.number("top", 1, 10'000, 500)); }
 
-template <class Sums, class Question>
-auto summed(const Question& question, const Query& query, const ServedRun& run) {
-  Accumulated<Sums> sums(run.index.trace(), question);
-  Progress unseen;
-  run.index.replay(sums, question.selection, run.clocks, query.window(), unseen);
-  return sums.merged().result();
-}
-
-// Where the command that a finding names would look.
-std::string argument_of(const Finding& finding, std::string_view flag) {
-  const auto found = std::ranges::find(finding.arguments, flag);
-  return found == finding.arguments.end() ? "" : *std::next(found);
-}
+Part part_in(const Query& query) { return {query.selection(), query.window()}; }
 
 }  // namespace
 
@@ -33,7 +21,7 @@ Response run_route(const Query& /*query*/, const ServedRun& run) {
   return json_response([&](JsonWriter& json) {
     const Trace& trace = run.index.trace();
     describe_run(json, run.census, trace);
-    json.field("inputs", run.inputs);
+    json.field("inputs", run.engine.request().inputs);
     json.field("summary", run_summary(run.census, trace));
     json.field("lanes", trace.lanes.shown().size());
     json.field("has_timeline", trace.has_times() && !trace.lanes.shown().empty());
@@ -50,10 +38,10 @@ Response run_route(const Query& /*query*/, const ServedRun& run) {
 }
 
 Response profile_route(const Query& query, const ServedRun& run) {
-  const ProfileQuestion question{query.selection(), query.number("tree", 0, 1, 0) == 1, query.window().is_everything()};
-  Profile profile = summed<ProfileSums>(question, query, run);
+  const bool tree = query.number("tree", 0, 1, 0) == 1;
+  Profile profile = profile_of(run.engine, part_in(query), tree);
   // The heaviest paths by inclusive time include all their callers.
-  if (question.tree)
+  if (tree)
     std::ranges::stable_sort(profile.rows, std::greater(), [](const ProfileRow& row) { return row.inclusive.total; });
   return json_response([&](JsonWriter& json) {
     json.field("busy_ns", profile.busy);
@@ -63,15 +51,12 @@ Response profile_route(const Query& query, const ServedRun& run) {
 }
 
 Response sites_route(const Query& query, const ServedRun& run) {
-  const SitesQuestion question{query.selection()};
-  Sites sites = summed<SiteSums>(question, query, run);
-  sort_heaviest_first(sites.rows, run.index.trace());
-  return json_response(
-      [&](JsonWriter& json) { write_sites(sites, question, run.index.trace(), most_rows(query), json); });
+  const Sites sites = sites_of(run.engine, part_in(query));
+  return json_response([&](JsonWriter& json) { write_sites(sites, {}, run.index.trace(), most_rows(query), json); });
 }
 
 Response matrix_route(const Query& query, const ServedRun& run) {
-  const Traffic traffic = summed<TrafficSums>(TrafficQuestion{query.selection()}, query, run);
+  const Traffic traffic = traffic_of(run.engine, part_in(query));
   const HeatMap map = traffic.flows.empty() ? HeatMap{} : bytes_map(traffic, 128);
   return json_response([&](JsonWriter& json) {
     json.field("labels", map.labels);
@@ -115,17 +100,18 @@ Response names_route(const Query& query, const ServedRun& run) {
   return json_response([&](JsonWriter& json) { json.field("names", names); });
 }
 
-Response verdict_route(const ServedRun& run, const Judgement& judgement) {
-  const Verdict& verdict = judgement.report.verdict;
+Response verdict_route(const Judgement& judgement) {
+  const Story story = story_of(judgement.report);
   return json_response([&](JsonWriter& json) {
-    write_verdict(verdict, run.inputs, 10, json);
-    json.table("evidence", table_of(verdict.findings, Top::all, [](Fields& fields, const Finding& finding) {
+    write_verdict(judgement.report, 10, json);
+    json.table("evidence", table_of(story.findings, Top::all, [](Fields& fields, const Wording& finding) {
+                 const Window window = finding.focus.window.value_or(Window{});
                  fields.field("sentences", finding.sentences);
-                 fields.field("accuses", finding.accuses());
+                 fields.field("accuses", finding.accuses);
                  fields.field("command", finding.command);
-                 fields.field("from_ns", parse_duration(argument_of(finding, "--from")));
-                 fields.field("until_ns", parse_duration(argument_of(finding, "--until")));
-                 fields.field("ranks", argument_of(finding, "--ranks"));
+                 fields.field("from_ns", known_if(finding.focus.window.has_value(), window.begin));
+                 fields.field("until_ns", known_if(finding.focus.window.has_value(), window.end));
+                 fields.field("ranks", finding.shown_ranks);
                }));
   });
 }

@@ -15,7 +15,7 @@ std::string source_of(SiteId id, const Trace& trace) { return trace.sites[id].pl
 
 void describe_function(Fields& fields, const Function& function) {
   fields.field("name", function.name);
-  fields.field("category", name_of(function.kind.category));
+  fields.field("category", name_of(function.role.category));
 }
 
 void describe_lane(Fields& fields, const Lane& lane) {

@@ -45,13 +45,13 @@ void Viewer::show_progress(std::uint64_t done, std::uint64_t total) {
 }
 
 void Viewer::show_run(const ServedRun& run) {
-  frames_.emplace(run, run.workspace.without_team());
+  frames_.emplace(run, run.engine.request().workspace.without_team());
   run_ = &run;
 }
 
 void Viewer::show_judgement(const Judgement& judgement) {
   const ServedRun& run = *run_;
-  if (!run.workspace.team->is_alone()) crew_.emplace(run, judgement);
+  if (run.engine.has_followers()) crew_.emplace(run, judgement);
   judgement_ = &judgement;
 }
 
@@ -119,7 +119,7 @@ Response Viewer::answer(const Request& request) {
   if (path == "/api/overlay")
     return in_turn(detail_queue_, request, [&] { return overlay_route(query, *run, judgement); });
   if (path == "/api/verdict")
-    return judgement ? verdict_route(*run, *judgement) : refusal(not_yet, "The run is still being judged.");
+    return judgement ? verdict_route(*judgement) : refusal(not_yet, "The run is still being judged.");
   return in_turn(route->is_quick ? detail_queue_ : table_queue_, request, [&] { return route->answer(query, *run); });
 }
 

@@ -1,1 +1,1 @@
-ranksight_folder(USES base model read team LIBRARIES simdjson::simdjson)
+ranksight_folder(USES base model read LIBRARIES simdjson::simdjson)

@@ -10,7 +10,6 @@
 #include "read/chrome/ranks.hpp"
 #include "read/chrome/runs.hpp"
 #include "read/sharing.hpp"
-#include "team/pooling.hpp"
 
 namespace ranksight::chrome {
 namespace {
@@ -57,12 +56,12 @@ void pair_marks(std::span<const FileSummary> files, Pairs& pairs) {
   parallel_for(files.size(), [&](std::size_t index) { pairs.pair_spans(index, last - files[index].late_shift); });
 }
 
-void pool_files(const Shares& shares, std::vector<FileSummary>& files, LaneTable& lanes) {
-  const std::vector<std::uint32_t> shifts = pool_lanes(lanes, shares.team());
-  shares.pool(files);
+void pool_files(const ReadersShare& share, std::vector<FileSummary>& files, LaneTable& lanes) {
+  const std::vector<std::uint32_t> shifts = share.pool_lanes(lanes);
+  share.pool(files);
   for (std::size_t index = 0; index < files.size(); ++index) {
     for (auto& [ids, thread] : files[index].threads) {
-      if (thread.lane) thread.lane = LaneId{raw(*thread.lane) + shifts[shares.owner(index)]};
+      if (thread.lane) thread.lane = LaneId{raw(*thread.lane) + shifts[index]};
     }
   }
 }
@@ -71,9 +70,9 @@ std::vector<FileSummary> read_files(std::span<const Input> inputs, Reading& read
   Pairs pairs(reading, sorter);
   PerWorker<EventParser> parsers([&] { return std::make_unique<EventParser>(reading.needs.annotations); });
   std::vector<FileSummary> files(inputs.size());
-  const Shares shares = share_files(reading, inputs);
+  const ReadersShare share = ReadersShare::of_files(reading, inputs);
   const OwnShare noting(reading);
-  shares.for_each_own([&](std::size_t index) {
+  share.for_each_own([&](std::size_t index) {
     files[index].place = {index, 0, inputs[index].name()};
     TraceFile file(reading, sorter, pairs, files[index]);
     read_document(inputs[index], reading, parsers, file);
@@ -81,7 +80,7 @@ std::vector<FileSummary> read_files(std::span<const Input> inputs, Reading& read
   for (const FileSummary& file : files) {
     for (const FunctionId kernel : file.kernels) reading.trace.functions.edit(kernel).is_kernel = true;
   }
-  pool_files(shares, files, reading.trace.lanes);
+  pool_files(share, files, reading.trace.lanes);
   pair_marks(files, pairs);
   return files;
 }

@@ -13,7 +13,7 @@ namespace ranksight::chrome {
 struct Thread;
 
 // What an event's category or, for metadata, its name tells.
-enum class Role : std::uint8_t { none, kernel, on_gpu, thread_name, process_label };
+enum class Purpose : std::uint8_t { none, kernel, on_gpu, thread_name, process_label };
 
 // In place of the phase of an event that lacks a phase or a usable time.
 constexpr char unusable = '\0';
@@ -24,7 +24,7 @@ struct Event {
   std::uint32_t thread = 0;  // in its batch's lists
   std::uint32_t name = 0;    // of metadata, the name that it gives
   char phase = unusable;
-  Role role = Role::none;
+  Purpose purpose = Purpose::none;
 };
 
 // What only annotations need of an event.

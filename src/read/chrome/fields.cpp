@@ -9,19 +9,19 @@ namespace ranksight::chrome {
 namespace {
 
 // By the categories of PyTorch's profiler, old and new.
-Role role_of_category(std::string_view category) {
+Purpose purpose_of_category(std::string_view category) {
   if (category.size() < 6 || (to_lower(category[0]) != 'k' && category[0] != 'g' && category[0] != 'M'))
-    return Role::none;
+    return Purpose::none;
   const auto is = [&](std::string_view lower) { return std::ranges::equal(category, lower, {}, to_lower); };
-  if (is("kernel")) return Role::kernel;
+  if (is("kernel")) return Purpose::kernel;
   const bool on_gpu =
       is("gpu_memcpy") || is("gpu_memset") || is("gpu_user_annotation") || category == "Memcpy" || category == "Memset";
-  return on_gpu ? Role::on_gpu : Role::none;
+  return on_gpu ? Purpose::on_gpu : Purpose::none;
 }
 
-Role role_of_metadata(std::string_view name) {
-  if (name == "thread_name") return Role::thread_name;
-  return name == "process_name" || name == "process_labels" ? Role::process_label : Role::none;
+Purpose purpose_of_metadata(std::string_view name) {
+  if (name == "thread_name") return Purpose::thread_name;
+  return name == "process_name" || name == "process_labels" ? Purpose::process_label : Purpose::none;
 }
 
 std::uint64_t word_of(std::string_view token) {
@@ -42,7 +42,7 @@ std::uint64_t word_of(std::string_view token) {
   const char phase = fields.ph[1];
   if (phase == 'M') {
     event.phase = phase;
-    event.role = role_of_metadata(unquoted(fields.name));
+    event.purpose = purpose_of_metadata(unquoted(fields.name));
     return;
   }
   const std::optional<FineTime> begin = parse_microseconds(fields.ts);
@@ -54,7 +54,7 @@ std::uint64_t word_of(std::string_view token) {
     event.end = (*begin + *length).rounded();
   }
   event.phase = phase;
-  event.role = role_of_category(unquoted(fields.cat));
+  event.purpose = purpose_of_category(unquoted(fields.cat));
 }
 
 std::uint32_t thread_of(const Fields& fields, EventBatch::Known& known) {

@@ -64,7 +64,7 @@ struct Fields {
   }
 };
 
-// Sets the event's phase, role and times. It is left `unusable` if they make no sense.
+// Sets the event's phase, purpose and times. It is left `unusable` if they make no sense.
 void read_phase_and_times(const Fields& fields, Event& event);
 
 // The number of the event's thread in `known`.

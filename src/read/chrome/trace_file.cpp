@@ -90,8 +90,8 @@ FunctionId TraceFile::function_of(const Event& event, EventBatch::Name& name, Th
     thread.first_function = name.function;
   }
   thread.has_states = true;
-  if (event.role != Role::none) thread.is_gpu = true;
-  if (event.role == Role::kernel && !name.is_kernel) {
+  if (event.purpose != Purpose::none) thread.is_gpu = true;
+  if (event.purpose == Purpose::kernel && !name.is_kernel) {
     name.is_kernel = true;
     summary_.kernels.push_back(name.function);
   }
@@ -106,9 +106,9 @@ FunctionId TraceFile::function_of(const Event& event, EventBatch::Name& name, Th
 
 [[gnu::noinline]] void TraceFile::add_metadata(const Event& event, EventBatch::Known& known) {
   const std::string& text = known.names[event.name].text;
-  if (event.role == Role::thread_name) thread_of(known.threads[event.thread]).name = trimmed(text);
+  if (event.purpose == Purpose::thread_name) thread_of(known.threads[event.thread]).name = trimmed(text);
   const bool names_gpu = (text.starts_with("GPU ") && parse_rank(text.substr(4))) || contains(text, "/device:GPU:");
-  if (event.role == Role::process_label && names_gpu) summary_.gpu_pids.insert(known.threads[event.thread].pid);
+  if (event.purpose == Purpose::process_label && names_gpu) summary_.gpu_pids.insert(known.threads[event.thread].pid);
 }
 
 void TraceFile::add_record(const Event& event, EventBatch& batch, std::size_t index) {

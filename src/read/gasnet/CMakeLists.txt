@@ -1,1 +1,1 @@
-ranksight_folder(USES base model read team)
+ranksight_folder(USES base model read)

@@ -8,7 +8,6 @@
 #include "read/gasnet/scanner.hpp"
 #include "read/gasnet/trace_parser.hpp"
 #include "read/sharing.hpp"
-#include "team/pooling.hpp"
 
 namespace ranksight::gasnet {
 namespace {
@@ -79,6 +78,27 @@ Facts number_threads(const std::vector<Magic>& all_magic, LaneTable& lanes) {
   return facts;
 }
 
+// What a file tells of the run as a whole.
+struct FileFacts {
+  std::vector<Magic> magic;
+  std::vector<RunSign> signs;
+  Rank nodes_in_header = 0;
+  bool has_trace = false;
+
+  static auto members(auto& self) { return std::tie(self.magic, self.signs, self.nodes_in_header, self.has_trace); }
+
+  static FileFacts of_all(std::span<const FileFacts> files) {
+    FileFacts all;
+    for (const FileFacts& file : files) {
+      all.magic.insert(all.magic.end(), file.magic.begin(), file.magic.end());
+      all.signs.insert(all.signs.end(), file.signs.begin(), file.signs.end());
+      all.nodes_in_header = std::max(all.nodes_in_header, file.nodes_in_header);
+      all.has_trace = all.has_trace || file.has_trace;
+    }
+    return all;
+  }
+};
+
 void read(std::span<const Input> inputs, Reading& reading) { read_with_facts(inputs, reading, Rules::ranksight); }
 
 }  // namespace
@@ -90,29 +110,24 @@ Facts read_with_facts(std::span<const Input> inputs, Reading& reading, Rules rul
   Shared shared(reading, rules);
   std::deque<TraceFile> files;
   for (const Input& input : inputs) files.emplace_back(trace, files.size(), input.name(), rules);
-  std::vector<Magic> all_magic;
-  std::vector<RunSign> signs;
-  Rank nodes_in_headers = 0;
+  const ReadersShare share = ReadersShare::of_files(reading, inputs);
+  std::vector<FileFacts> of_files(files.size());
   {
-    const Shares shares = share_files(reading, inputs);
     const OwnShare noting(reading);
-    shares.for_each_own([&](std::size_t index) {
+    share.for_each_own([&](std::size_t index) {
       read_line_shards(inputs[index], reading, [&] { return make_trace_parser(shared, files[index]); });
     });
-    for (TraceFile& file : files) {
+    for (const std::uint32_t index : share.own()) {
+      TraceFile& file = files[index];
       file.finish();
-      all_magic.insert(all_magic.end(), file.magic().begin(), file.magic().end());
-      signs.insert(signs.end(), file.signs().begin(), file.signs().end());
+      of_files[index] = {file.magic(), file.signs(), file.nodes_in_header(), file.has_trace()};
       std::ranges::move(file.take_heaps(), std::back_inserter(trace.heaps));
-      nodes_in_headers = std::max(nodes_in_headers, file.nodes_in_header());
     }
   }
-  Team& team = reading.team();
-  pool_lanes(trace.lanes, team);
-  team.join_all(all_magic);
-  team.join_all(signs);
-  team.merge_up(nodes_in_headers, [](Rank& ours, Rank theirs) { ours = std::max(ours, theirs); });
-  if (!team.any(std::ranges::any_of(files, &TraceFile::has_trace))) trace.timeline = Timeline::none;
+  share.pool_lanes(trace.lanes);
+  share.pool(of_files);
+  auto [all_magic, signs, nodes_in_headers, has_trace] = FileFacts::of_all(of_files);
+  if (!has_trace) trace.timeline = Timeline::none;
   Facts facts = number_threads(all_magic, trace.lanes);
   if (shared.sorter) {
     shared.sorter->write_lanes();

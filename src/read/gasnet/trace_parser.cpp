@@ -13,7 +13,8 @@ constexpr Time stamp_resolution = 1000;
 
 FunctionId barrier_function(Trace& trace, std::string_view name) {
   const FunctionId id = trace.functions.intern(name);
-  trace.functions.edit(id).kind = {Category::synchronisation, Collective::none};
+  trace.functions.edit(id).role.category = Category::synchronisation;
+  trace.functions.edit(id).role.collective = Collective::none;
   return id;
 }
 

@@ -4,6 +4,7 @@
 #include "read/hpctoolkit/legacy.hpp"
 #include "read/hpctoolkit/version4.hpp"
 #include "read/rank_roll.hpp"
+#include "read/sharing.hpp"
 
 namespace ranksight::hpctoolkit {
 namespace {
@@ -22,7 +23,7 @@ void warn_of_missing_ranks(Reading& reading) {
 
 void read_database(std::span<const Input> inputs, Reading& reading) {
   const Database database(inputs);
-  if (reading.team().leads()) reading.trace.diagnostics.merge(database.diagnostics());
+  note_common_flaws(reading, database.diagnostics());
   reading.trace.timeline = Timeline::sampled;
   if (database.is_version4()) {
     read_version4(database, reading);

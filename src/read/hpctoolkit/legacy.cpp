@@ -131,12 +131,13 @@ void write_single_lines(std::span<const Input> inputs, CallPaths& paths, LineWri
   }
   mark_streams(lines);
   const std::vector<LaneId> lanes = add_lanes(lines, reading.trace);
-  const Shares shares = share_lanes(reading, lanes, [&](std::size_t index) { return inputs[index].stored_size(); });
+  const ReadersShare share =
+      ReadersShare::of_lanes(reading, lanes, [&](std::size_t index) { return inputs[index].stored_size(); });
   const OwnShare noting(reading);
-  reading.progress.start(size / reading.team().size());
+  reading.progress.start(share.part_of(size));
 
   Diagnostics& diagnostics = reading.trace.diagnostics;
-  shares.for_each_own([&](std::size_t index) {
+  share.for_each_own([&](std::size_t index) {
     const File file = inputs[index].seekable(reading.workspace, diagnostics);
     const std::optional<Records> found = records_between(file, 0, file.size());
     if (!found) diagnostics.note(damaged_line, {.text = inputs[index].name()});

@@ -174,13 +174,13 @@ void LineWriter::write(LaneId lane, const File& file, const Records& records) {
 void LineWriter::write_all(std::vector<Line> lines, const File& file) {
   const std::vector<LaneId> lanes = add_lanes(lines, reading_.trace);
   separate(lines, lanes, reading_.trace);
-  const Shares shares = share_lanes(reading_, lanes, [&](std::size_t index) {
+  const ReadersShare share = ReadersShare::of_lanes(reading_, lanes, [&](std::size_t index) {
     const Records& records = lines[index].records;
     return std::max(records.begin, records.end) - records.begin;
   });
   const OwnShare noting(reading_);
-  reading_.progress.start(file.size() / reading_.team().size());
-  shares.for_each_own([&](std::size_t index) { write(lanes[index], file, lines[index].records); });
+  reading_.progress.start(share.part_of(file.size()));
+  share.for_each_own([&](std::size_t index) { write(lanes[index], file, lines[index].records); });
 }
 
 }  // namespace ranksight::hpctoolkit

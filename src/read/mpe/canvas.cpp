@@ -18,7 +18,7 @@ Legend state_legend(Trace& trace, std::string_view name, std::optional<std::uint
   const FunctionId id = trace.functions.intern(name);
   Function& function = trace.functions.edit(id);
   if (!function.colour) function.colour = colour;
-  return {id, function.kind.collective, function.name, std::move(info)};
+  return {id, function.role.collective, function.name, std::move(info)};
 }
 
 LaneId Canvas::lane(Rank rank, std::int32_t thread) {

@@ -85,7 +85,8 @@ FunctionId TraceBuilder::function_of(std::uint64_t state) {
   if (category_of(name) == Category::idle) return functions_[state] = FunctionId::idle;
   const FunctionId id = reading_.trace.functions.intern(name);
   Function& function = reading_.trace.functions.edit(id);
-  function.kind = {category_of(name)};
+  function.role.category = category_of(name);
+  function.role.collective = Collective::none;
   if (const auto colour = labels_.state_colours.find(state); colour != labels_.state_colours.end())
     function.colour = colour->second;
   return functions_[state] = id;
@@ -110,7 +111,7 @@ void TraceBuilder::switch_call(Thread& thread, Time time, std::uint64_t type, st
   const auto label = labels_.calls.find({type, value});
   thread.call = value == 0 || label == labels_.calls.end() ? nullptr : &label->second;
   const Collective kind =
-      thread.call && type == collective_call_type ? kind_by_name(*thread.call).collective : Collective::none;
+      thread.call && type == collective_call_type ? role_by_name(*thread.call).collective : Collective::none;
   thread.collective = {.began = time,
                        .lane = thread.lane,
                        .operation = kind == Collective::barrier ? Operation::barrier : Operation::collective,

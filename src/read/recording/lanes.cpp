@@ -60,7 +60,7 @@ class EventWriter {
   // the call would then be matched by its name.
   void unmatch_collective() {
     const auto [call, first] = open_.back();
-    const Collective kind = reading_.trace.functions[call->function].kind.collective;
+    const Collective kind = reading_.trace.functions[call->function].role.collective;
     if (first == completions_.size() && kind != Collective::none) {
       completions_.push_back({.time = now_,
                               .began = now_,
@@ -109,7 +109,7 @@ class EventWriter {
     if (event.kind == receive) transfer.operation = Operation::receive;
     if (event.kind == collective) {
       // In one that has no kind of its own, such as making a communicator, each rank waits for all.
-      const Collective kind = reading_.trace.functions[open_.back().call->function].kind.collective;
+      const Collective kind = reading_.trace.functions[open_.back().call->function].role.collective;
       transfer.operation = kind == Collective::barrier ? Operation::barrier : Operation::collective;
       transfer.collective = kind == Collective::none ? Collective::all_to_all : kind;
       if (communicator.is_inter) transfer.collective = Collective::other;

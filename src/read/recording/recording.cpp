@@ -87,11 +87,11 @@ void read_recording(std::span<const Input> inputs, Reading& reading) {
   std::vector<LaneId> lanes;
   lanes.reserve(threads.size());
   for (const RecordedThread& thread : threads) lanes.push_back(thread.lane);
-  const Shares shares = share_lanes(
+  const ReadersShare share = ReadersShare::of_lanes(
       reading, lanes, [&](std::size_t at) { return threads[at].member->process.file.bytes_of(threads[at].stream); });
   const OwnShare noting(reading);
-  reading.progress.start(shares.own().size());
-  shares.for_each_own([&](std::size_t at) {
+  reading.progress.start(share.own().size());
+  share.for_each_own([&](std::size_t at) {
     const auto& [member, stream, lane] = threads[at];
     const auto totals = member->process.totals.find(stream);
     if (has_events || totals == member->process.totals.end()) {

@@ -1,2 +1,2 @@
-ranksight_folder(USES base fabric guard read read/mpigraph render verdict views)
+ranksight_folder(USES base engine fabric read/mpigraph render views)
 ranksight_program(crunch_mpiGraph main.cpp ${stand_ins})

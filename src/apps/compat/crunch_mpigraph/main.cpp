@@ -12,10 +12,9 @@
 #include "base/file_watch.hpp"
 #include "base/text.hpp"
 #include "base/unicode.hpp"
-#include "guard/traces.hpp"
-#include "read/job.hpp"
+#include "engine/guard.hpp"
+#include "engine/one_format.hpp"
 #include "read/mpigraph/mpigraph.hpp"
-#include "verdict/fabric_verdict.hpp"
 #include "views/fabric.hpp"
 #include "views/report_page.hpp"
 #include "views/verdict.hpp"
@@ -62,16 +61,6 @@ void make_folder(const std::string& folder) {
                           failure.message()));
 }
 
-void read_tests(const Options& options, Trace& trace) {
-  Consumers nobody({});
-  const Workspace workspace;
-  Progress progress;
-  Reading reading{trace, nobody, workspace, progress};
-  const Job job = find_job(options.inputs, {&mpigraph::format, 1});
-  const FileWatch watch(paths_of(job.inputs));
-  job.read(reading);
-}
-
 void write_pictures(const FabricSummary& fabric, Direction direction, const FabricLook& look,
                     const std::string& folder) {
   const std::string stem = fmt::format("{}/{}", folder, name_of(direction));
@@ -85,18 +74,17 @@ void write_pictures(const FabricSummary& fabric, Direction direction, const Fabr
 void crunch(const Options& options) {
   const std::string folder = checked_folder(options.inputs.front());
   Trace trace;
-  read_tests(options, trace);
+  Report report = OneFormat(options.inputs, mpigraph::format).fabric_report(trace, !options.by_rank);
   const std::vector<Warning> warnings = trace.diagnostics.warnings();
   for (const Warning& warning : warnings) tell("warning: " + warning.text);
 
-  Report report{take_census(trace, Clocks(trace.lanes), {}, {}), {}, {}, {}};
   report.inputs = options.inputs;
-  const FabricSummary& fabric = report.fabric.emplace(summarise_fabric(trace.fabric, !options.by_rank));
+  const FabricSummary& fabric = *report.fabric;
   if (fabric.hosts->size() == 1 && !options.by_rank) tell("the test ran on one host, so the report is by rank.");
   const FabricLook look{
       options.max, options.by_distance, options.zoom, {{"Date", date_of(options.inputs.front())}}, linked_files()};
   make_folder(folder);
-  report.verdict = judge_fabric(fabric);
+
   parallel_for(directions.size(), [&](std::size_t at) { write_pictures(fabric, directions.at(at), look, folder); });
   write_file(folder + "/map.txt", rank_map(*fabric.shown));
   Output index(folder + "/index.html");
@@ -105,7 +93,7 @@ void crunch(const Options& options) {
 
   Output output("");
   Page page(output, Terminal::at(output.descriptor()));
-  print_verdict(report.verdict, report.inputs, page);
+  print_verdict(report, page);
   page.raw_line(printable(fmt::format("Report complete: {}/index.html", folder)));
   output.finish();
 }

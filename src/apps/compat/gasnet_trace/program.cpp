@@ -11,9 +11,9 @@
 #include "base/file_watch.hpp"
 #include "base/text.hpp"
 #include "base/unicode.hpp"
-#include "guard/traces.hpp"
+#include "engine/guard.hpp"
+#include "engine/one_format.hpp"
 #include "read/flaws.hpp"
-#include "read/job.hpp"
 #include "render/output.hpp"
 
 namespace ranksight::gasnet_trace {
@@ -25,18 +25,18 @@ void tell(std::string_view kind, std::string_view text) {
 
 // The first allocation report gives the prose and wins a tie of peaks, so the order is the Perl script's:
 // files from last to first, then patterns from last to first.
-Job find_inputs(const Options& options) {
+OneFormat find_inputs(const Options& options) {
   std::vector<std::string> names(options.inputs.rbegin(), options.inputs.rend());
   std::ranges::stable_partition(names, [](const std::string& name) { return !contains(name, "%"); });
-  Job job = find_job(names, {&gasnet::format, 1});
-  for (const Input& input : job.inputs) {
+  OneFormat files(names, gasnet::format);
+  for (const Input& input : files.inputs()) {
     std::error_code ignored;
     if (std::filesystem::equivalent(input.path() == "-" ? "/dev/stdin" : input.path(), options.output, ignored)) {
       throw Error(fmt::format("{}: this is an input, and would be lost. Name another file with -o.", options.output));
     }
   }
   refuse_to_replace_trace(options.output);
-  return job;
+  return files;
 }
 
 void list_threads(const LaneTable& lanes) {
@@ -48,20 +48,17 @@ void list_threads(const LaneTable& lanes) {
 }
 
 void summarise(const Options& options) {
-  const Job job = find_inputs(options);
+  const OneFormat files = find_inputs(options);
   Trace trace;
   const SitesQuestion question{.internal = options.internal,
                                .by_thread = options.by_thread,
                                .by_peer = options.by_peer,
                                .barriers_by_thread = true};
   Accumulated<SiteSums> sums(trace, question);
-  const Workspace workspace;
-  Progress progress;
-  Reading reading{trace, sums, workspace, progress};
-  std::optional<FileWatch> watch(paths_of(job.inputs));
-  gasnet::Facts facts = gasnet::read_with_facts(job.inputs, reading, gasnet::Rules::script);
-  watch.reset();
-
+  gasnet::Facts facts;
+  files.read(trace, sums, [&](Reading& reading) {
+    facts = gasnet::read_with_facts(files.inputs(), reading, gasnet::Rules::script);
+  });
   for (const Warning& warning : trace.diagnostics.warnings()) {
     const bool is_moot = (warning.code == gasnet::taken_for_startup.code && options.internal) ||
                          (warning.code == flaws::unknown_peer.code && !options.by_peer);

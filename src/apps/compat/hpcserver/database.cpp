@@ -3,13 +3,11 @@
 #include "base/deflate.hpp"
 #include "base/file_watch.hpp"
 #include "base/text.hpp"
+#include "engine/one_format.hpp"
 #include "read/hpctoolkit/database.hpp"
 #include "read/hpctoolkit/experiment.hpp"
 #include "read/hpctoolkit/hpctoolkit.hpp"
 #include "read/hpctoolkit/legacy.hpp"
-#include "read/job.hpp"
-#include "store/cache.hpp"
-#include "store/index_writer.hpp"
 
 namespace ranksight::hpcserver {
 
@@ -91,13 +89,13 @@ class OpenDatabase::Row {
 };
 
 OpenDatabase::OpenDatabase(const std::string& path) {
-  const Job job = find_job({&path, 1}, {&hpctoolkit::format, 1});
-  const hpctoolkit::Database database(job.inputs);
+  const OneFormat job({&path, 1}, hpctoolkit::format);
+  const hpctoolkit::Database database(job.inputs());
   const Input* const experiment = database.find(hpctoolkit::Part::experiment);
   if (!experiment)
     throw Error(path + ": there is no experiment.xml, so this is no legacy database. Use `ranksight view`.");
-  std::vector<std::string> files = hpctoolkit::paths_beside(job.inputs.front());
-  files.push_back(job.inputs.front().path());
+  std::vector<std::string> files = hpctoolkit::paths_beside(job.inputs().front());
+  files.push_back(job.inputs().front().path());
   const FileWatch watch(files);
   Trace scratch;
   hpctoolkit::CallPaths paths(scratch);
@@ -106,17 +104,10 @@ OpenDatabase::OpenDatabase(const std::string& path) {
                           .ticks_per_second;
   experiment_ = deflated(MappedFile(experiment->seekable(workspace_, scratch.diagnostics)).bytes(), Wrapping::gzip);
 
-  CacheKey key = CacheKey::of_files(files, "hpcserver " + path);
-  key.name = mix_bits(key.name + 1);  // not the entry that `ranksight` makes of the same files
-  const auto read = [&](Trace& trace, Consumer& consumer) {
-    Reading reading{trace, consumer, workspace_, progress_};
-    trace.timeline = Timeline::sampled;
+  file_ = job.cached_index(files, "hpcserver " + path, [&](Reading& reading) {
+    reading.trace.timeline = Timeline::sampled;
     hpctoolkit::read_legacy(database, reading, hpctoolkit::Contexts::ids);
-  };
-  const Cache cache(workspace_);
-  file_ = cache.find(key);
-  if (!file_)
-    file_ = cache.add(key, [&](ContainerWriter& writer) { write_index(read, workspace_, progress_, writer); });
+  });
   const Trace& trace = index_.emplace(*file_, true).trace();
   clocks_.emplace(trace.lanes);
   for (std::uint32_t function = 0; function < trace.functions.size(); ++function) {

@@ -33,14 +33,14 @@ std::vector<LocationFiles> write_lanes(const std::string& anchor, const Reader& 
                                        Reading& reading) {
   const LaneTable& lanes = reading.trace.lanes;
   const EventReading events(catalogue, reading);
-  const Shares shares = share_lanes(reading, lanes.all(), [&](std::size_t number) {
+  const ReadersShare share = ReadersShare::of_lanes(reading, lanes.all(), [&](std::size_t number) {
     std::error_code failure;
     const std::uint64_t size =
         std::filesystem::file_size(archive.path_of(lanes[lanes.all()[number]].tiebreak, FileKind::events), failure);
     return failure ? 0 : size;
   });
   std::vector<LaneId> own;
-  for (const std::uint32_t number : shares.own()) own.push_back(lanes.all()[number]);
+  for (const std::uint32_t number : share.own()) own.push_back(lanes.all()[number]);
   const std::size_t block_size = std::clamp<std::size_t>(own.size() / (32 * worker_count()), 1, 64);
   std::vector<LocationFiles> files(lanes.size());
   const OwnShare noting(reading);
@@ -60,7 +60,7 @@ std::vector<LocationFiles> write_lanes(const std::string& anchor, const Reader& 
       reading.progress.advance(1);
     }
   });
-  shares.pool(files);
+  share.pool(files);
   return files;
 }
 

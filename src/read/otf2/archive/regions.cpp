@@ -1,4 +1,5 @@
 #include "read/otf2/archive/regions.hpp"
+#include <algorithm>
 
 namespace ranksight::otf2 {
 namespace {
@@ -30,19 +31,32 @@ Category category_of_region(const Definitions::Region& region) {
   }
 }
 
+// EZTrace and others mark every region as the user's, MPI's included. Then only the names tell.
+bool tells_paradigms(const Definitions& definitions) {
+  return std::ranges::any_of(definitions.regions,
+                             [](const auto& entry) { return entry.second.paradigm == OTF2_PARADIGM_MPI; });
+}
+
 }  // namespace
 
 Regions::Regions(const Definitions& definitions, Trace& trace)
     : dense_(2 * definitions.regions.size(), FunctionId::idle) {
+  const bool has_paradigms = tells_paradigms(definitions);
   for (const auto& [id, region] : definitions.regions) {
     std::string_view name = definitions.text(region.name);
     if (name.empty()) name = definitions.text(region.canonical_name);
     if (name.empty()) continue;
+    const std::uint32_t known = trace.functions.size();
     const FunctionId function_id = trace.functions.intern(name);
     (id < dense_.size() ? dense_[id] : sparse_[id]) = function_id;
 
     Function& function = trace.functions.edit(function_id);
-    if (function.kind.category == Category::compute) function.kind.category = category_of_region(region);
+    const bool is_users = region.paradigm == OTF2_PARADIGM_COMPILER || region.paradigm == OTF2_PARADIGM_USER;
+    if (has_paradigms && is_users && raw(function_id) >= known) {
+      function.role.category = Category::compute;
+      function.role.collective = Collective::none;
+    }
+    if (function.role.category == Category::compute) function.role.category = category_of_region(region);
     // Without a line, the "file" is a label such as "MPI".
     const std::string_view file = definitions.text(region.file);
     const bool has_line = region.line != 0 && region.line != OTF2_UNDEFINED_UINT32;

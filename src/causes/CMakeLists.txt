@@ -1,0 +1,1 @@
+ranksight_folder(USES base graph model store team)

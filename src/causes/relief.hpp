@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <vector>
+#include "causes/scope.hpp"
+
+namespace ranksight {
+
+// Work that is taken out of one rank. Only the rank's owner has the amounts.
+class Relief {
+ public:
+  Relief(const Scope& scope, std::uint32_t rank);
+
+  // Of work that begins at this time of the rank's own clock. Once all is removed, `close` must follow.
+  void remove(Time begin, Time amount);
+  void close();
+
+  std::uint32_t rank() const { return rank_; }
+  Time total() const { return total_; }
+
+  // Up to the begin of a call of the rank.
+  Time before(const CallRef& ref) const { return by_lane_[ref.lane - first_lane_][ref.call]; }
+
+ private:
+  std::uint32_t rank_;
+  std::uint32_t first_lane_;
+  std::span<const Node> nodes_;
+  std::vector<std::span<Time>> by_lane_;
+  Time total_ = 0;
+};
+
+}  // namespace ranksight

@@ -1,0 +1,30 @@
+#include "engine/parts.hpp"
+
+namespace ranksight {
+namespace {
+
+template <class Sums, class Question>
+auto summed(const Run& run, const Part& part, const Question& question) {
+  Accumulated<Sums> sums(run.trace(), question);
+  Progress unseen;
+  run.index().replay(sums, part.selection, run.clocks(), part.window, unseen);
+  return sums.merged().result();
+}
+
+}  // namespace
+
+Profile profile_of(const Run& run, const Part& part, bool tree) {
+  return summed<ProfileSums>(run, part, ProfileQuestion{part.selection, tree, part.window.is_everything()});
+}
+
+Sites sites_of(const Run& run, const Part& part) {
+  Sites sites = summed<SiteSums>(run, part, SitesQuestion{part.selection});
+  sort_heaviest_first(sites.rows, run.trace());
+  return sites;
+}
+
+Traffic traffic_of(const Run& run, const Part& part) {
+  return summed<TrafficSums>(run, part, TrafficQuestion{part.selection});
+}
+
+}  // namespace ranksight

@@ -1,1 +1,0 @@
-ranksight_folder(USES base formats store)

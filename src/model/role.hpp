@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace ranksight {
+
+enum class Category : std::uint8_t {
+  compute,
+  communication,
+  synchronisation,
+  io,
+  idle,
+  overhead,  // neither the program's own work nor waiting for others, such as flushing the trace
+};
+constexpr std::size_t category_count = 6;
+
+// Who has to wait for whom in a collective call.
+enum class Collective : std::uint8_t {
+  none,
+  barrier,
+  all_reduce,
+  all_to_all,  // any other in which every rank needs every other
+  from_root,
+  to_root,
+  other,  // promises no order: a scan, a non-blocking start, making a communicator
+};
+
+// A function's part in messages. It counts only where the function communicates.
+struct MessageRole {
+  bool receives_or_waits = false;
+  bool completes_receives = false;  // blocks until some have arrived
+  bool returns_at_once = false;
+  bool launches_kernel = false;  // where the run has collective kernels, it is those that wait
+};
+
+// What a function is for. A reader sets the category and the collective from its format's own fields, where it has
+// them; the rest comes from the name.
+struct Role {
+  Category category = Category::compute;
+  Collective collective = Collective::none;
+  MessageRole messages{};
+  bool sounds_like_waiting = false;  // a weak hint, for timers that cannot tell waiting from work
+};
+
+// By the one table of well-known names: MPI, NCCL, RCCL, gloo, OpenSHMEM, OpenMP and POSIX. Every function starts so.
+Role role_by_name(std::string_view name);
+
+std::string_view name_of(Category category);
+
+// Time spent on other ranks or threads rather than on the program's own work.
+constexpr bool is_cooperation(Category category) {
+  return category == Category::communication || category == Category::synchronisation;
+}
+
+}  // namespace ranksight

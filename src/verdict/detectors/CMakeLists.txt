@@ -1,0 +1,1 @@
+ranksight_folder(USES model verdict/evidence)

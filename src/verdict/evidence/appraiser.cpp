@@ -1,0 +1,87 @@
+#include "verdict/evidence/appraiser.hpp"
+#include <algorithm>
+#include <numeric>
+#include "verdict/evidence/thresholds.hpp"
+
+namespace ranksight {
+namespace {
+
+Lineup both(Lineup some, const Lineup& more) {
+  some.insert(some.end(), more.begin(), more.end());
+  return some;
+}
+
+Cost followed_cost(const Lineup& guilty, const Lineup& mended, const Loop& loop, const Judged& judged) {
+  const Outcome with = loop.events->replay_without(mended);
+  const Outcome without = loop.events->replay_without(both(mended, guilty));
+  std::vector<bool> is_guilty(judged.ranks.size());
+  for (const Suspect* suspect : guilty) is_guilty[suspect->rank()] = true;
+  const bool all_guilty = guilty.size() >= judged.chosen.size() / 2 && guilty.size() > 1;
+  Cost cost{.saving = std::max<Time>(0, with.end - without.end)};
+  for (const std::uint32_t rank : judged.chosen) {
+    if (all_guilty || !is_guilty[rank]) cost.waiting += without.spared_by_rank[rank] - with.spared_by_rank[rank];
+  }
+  cost.waiting = std::max<Int128>(cost.waiting, 0);
+  Int128 most = 0;
+  for (std::uint32_t rank = 0; rank < is_guilty.size(); ++rank) {
+    const Int128 passed_on = without.spared_by_cause[rank] - with.spared_by_cause[rank];
+    if (!is_guilty[rank] && passed_on > most) std::tie(most, cost.through) = std::pair(passed_on, rank);
+  }
+  if (cost.waiting > 0 && share(most, cost.waiting) < threshold::least_passed_on) cost.through.reset();
+  most = 0;
+  for (std::uint32_t id = 0; id < with.spared_by_function.size(); ++id) {
+    const Int128 spared = without.spared_by_function[id] - with.spared_by_function[id];
+    if (spared > most) std::tie(most, cost.waiting_in) = std::pair(spared, FunctionId{id});
+  }
+  return cost;
+}
+
+// Summed over the steps.
+double busiest_work(const Lineup& mended, const WorkTable& table, const Judged& judged) {
+  Lineup suspect_at(judged.ranks.size());
+  for (const Suspect* suspect : mended) suspect_at[suspect->rank()] = suspect;
+  std::vector<double> busiest(table.bins);
+  for (const std::uint32_t rank : judged.chosen) {
+    for (std::size_t bin = 0; bin < busiest.size(); ++bin) {
+      double work = table.of(rank, table.total_column())[bin];
+      for (const Excess& excess : suspect_at[rank] ? suspect_at[rank]->excesses : std::span<const Excess>())
+        work -= excess.by_bin[bin];
+      busiest[bin] = std::max(busiest[bin], work);
+    }
+  }
+  return std::accumulate(busiest.begin(), busiest.end(), 0.0);
+}
+
+// What a quarter of the ranks have at least.
+Time much_unexplained(const Judged& judged) {
+  std::vector<Time> times;
+  times.reserve(judged.chosen.size());
+  for (const std::uint32_t rank : judged.chosen) times.push_back(judged.ranks[rank].unexplained);
+  std::ranges::sort(times, std::greater());
+  return times[(times.size() - 1) / 4];
+}
+
+}  // namespace
+
+Cost cost_of(const Lineup& guilty, const Lineup& mended, const Loop& loop, const Judged& judged) {
+  const Suspect& first = *guilty.front();
+  const Cost cost = judged.follows_waits ? followed_cost(guilty, mended, loop, judged) : Cost{};
+  const auto hidden = static_cast<double>(much_unexplained(judged) - judged.ranks[first.rank()].unexplained);
+  const bool is_blind = hidden >= threshold::least_hidden_share * first.amount &&
+                        static_cast<double>(cost.saving) < threshold::most_blind_saving * first.amount;
+  if (judged.follows_waits && !is_blind) return cost;
+  const WorkTable& table = loop.work;
+  auto saving =
+      static_cast<Time>(busiest_work(mended, table, judged) - busiest_work(both(mended, guilty), table, judged));
+  if (judged.hides_waits) {
+    const std::span<const float> own = table.of(first.rank(), table.total_column());
+    const double slack = busiest_work({}, table, judged) - std::accumulate(own.begin(), own.end(), 0.0);
+    saving = std::max(saving, static_cast<Time>(first.amount - slack));
+  }
+  if (saving <= cost.saving) return cost;
+  return {.waiting = Int128{saving} * (std::max(judged.chosen.size(), guilty.size() + 1) - guilty.size()),
+          .saving = saving,
+          .weak = true};
+}
+
+}  // namespace ranksight

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+#include "model/ids.hpp"
+
+namespace ranksight {
+
+struct JudgedRank {
+  Rank rank = 0;
+  std::string host{};      // empty if unknown
+  bool is_master = false;  // it talks to nearly all others, while they talk to few
+  Time unexplained = 0;    // in cooperation that no known wait accounts for
+};
+
+// The part of a run that a verdict is about. The verdict names ranks by their position in `ranks`.
+struct Judged {
+  std::vector<JudgedRank> ranks{};      // all of the run, rising
+  std::vector<std::uint32_t> chosen{};  // those that are judged
+  bool is_cut = false;                  // by --from or --until
+  Time elapsed = 0;
+  Time length = 0;            // `elapsed` without what is not recorded
+  bool follows_waits = true;  // there are messages or collectives to match
+  bool hides_waits = false;   // timers alone: all ranks seem busy for as long as the slowest
+
+  bool has_holes() const { return length < elapsed; }
+  Int128 all_time() const { return Int128{length} * chosen.size(); }
+};
+
+}  // namespace ranksight

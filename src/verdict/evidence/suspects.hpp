@@ -1,0 +1,41 @@
+// The ranks with extra work, by how it comes.
+#pragma once
+
+#include "verdict/evidence/excess.hpp"
+
+namespace ranksight {
+
+// The excesses of one rank, the greatest first.
+struct Suspect {
+  std::vector<Excess> excesses;
+  double amount = 0;
+
+  std::uint32_t rank() const { return excesses.front().rank; }
+};
+
+using Lineup = std::vector<const Suspect*>;
+
+// Each list has the greatest first.
+struct Suspects {
+  Suspects(std::vector<Excess> excesses, const Judged& judged);
+
+  // Of many ranks with a lasting excess, the first `steady_standing_out` stand out even among them. Of few, all do.
+  Lineup notably_steady() const;
+  std::size_t steady_standing_out() const;
+
+  // Whether single steps are slow on so many ranks that none of them is to blame.
+  bool spikes_are_widespread(const Judged& judged) const;
+
+  std::vector<Suspect> steady;
+  std::vector<Suspect> spiking;  // and not steady too
+  std::vector<Suspect> starting;
+  std::vector<Suspect> jobs;  // of a rank's own, one by one, since some are done while the others work
+};
+
+// Those with at least this share of the greatest's excess.
+Lineup notable(const std::vector<Suspect>& suspects, double least_share);
+
+// In how many bins any of them strikes.
+std::size_t bins_struck(std::span<const Suspect> suspects);
+
+}  // namespace ranksight

@@ -1,0 +1,111 @@
+#include "verdict/survey.hpp"
+#include "base/statistics.hpp"
+#include "base/text.hpp"
+#include "verdict/evidence/thresholds.hpp"
+
+namespace ranksight {
+namespace {
+
+// By rank.
+std::vector<std::size_t> partners_in(const Traffic& traffic, const LaneTable& lanes) {
+  std::vector<std::pair<Rank, Rank>> pairs;
+  for (const Flow& flow : traffic.flows) {
+    if (flow.from != flow.to) pairs.insert(pairs.end(), {{flow.from, flow.to}, {flow.to, flow.from}});
+  }
+  std::ranges::sort(pairs);
+  pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
+  std::vector<std::size_t> partners(lanes.ranks().size() + 1);
+  for (const auto& [rank, other] : pairs) ++partners[lanes.position_of(rank)];
+  partners.pop_back();
+  return partners;
+}
+
+}  // namespace
+
+Judged judged_part(const Scope& scope, const Traffic& traffic) {
+  Judged judged{.chosen = scope.chosen,
+                .is_cut = !scope.window.is_everything(),
+                .elapsed = scope.elapsed.end - scope.elapsed.begin,
+                .length = scope.length,
+                .follows_waits = !scope.graph.is_empty(),
+                .hides_waits = scope.hides_waits()};
+  const std::vector<std::size_t> partners = partners_in(traffic, scope.trace.lanes);
+  const auto usual = static_cast<double>(median_of(partners));
+  for (std::uint32_t rank = 0; rank < partners.size(); ++rank) {
+    const bool is_master = partners[rank] + 1 >= threshold::least_ranks_round_a_hub &&
+                           share(partners[rank], partners.size() - 1) >= threshold::most_ranks &&
+                           static_cast<double>(partners[rank]) >= threshold::master_partners * usual;
+    judged.ranks.push_back({scope.rank_at(rank), scope.trace.lanes[scope.lanes_of(rank).front()].host, is_master});
+  }
+  return judged;
+}
+
+Gaps gaps_in(const Scope& scope) {
+  Gaps gaps{.has_pauses = scope.coverage.has_pauses(), .ends_early = scope.coverage.ends_early()};
+  for (Warning& warning : scope.trace.diagnostics.warnings()) {
+    if (warning.code == "missing_ranks" && !warning.text.empty()) gaps.missing_ranks.push_back(std::move(warning.text));
+  }
+  for (const std::uint32_t rank : scope.coverage.left_out()) gaps.left_out.push_back(scope.rank_at(rank));
+  return gaps;
+}
+
+Ties ties_in(const Scope& scope) {
+  const Graph& graph = scope.graph;
+  return {scope.trace.timeline == Timeline::sampled, graph.meetings_by_name,
+          graph.matched + graph.guessed + graph.unmatched, graph.guessed, graph.unmatched};
+}
+
+std::vector<MessageSite> message_sites_of(const Sites& sites, const Trace& trace) {
+  std::vector<MessageSite> found;
+  for (const SiteRow& row : sites.rows) {
+    if (row.operation > Operation::send || row.type == TransferType::local) continue;
+    MessageSite& site = found.emplace_back(MessageSite{.operation = row.operation, .bytes = row.tally});
+    if (row.site != SiteId::none) site.place = trace.sites[row.site].place();
+    if (row.context == ContextId::idle) continue;
+    site.function = trace.innermost(row.context).name;
+    const ContextId caller = trace.contexts[row.context].parent;
+    if (row.site == SiteId::none)
+      site.place = (caller == ContextId::idle ? "" : trace.innermost(caller).name + " > ") + *site.function;
+  }
+  return found;
+}
+
+std::optional<Iterations> iterations_of(const WorkTable& table) {
+  if (!table.steps || table.steps->count < 2) return std::nullopt;
+  Time longest = 0;
+  for (const WorkTable::Row& row : table.rows) {
+    if (!row.steps.empty()) longest = std::max(longest, row.steps.last - row.steps.first);
+  }
+  return Iterations{table.steps->name, table.steps->count, longest / static_cast<Time>(table.steps->count - 1)};
+}
+
+std::optional<BlamelessLoss> loss_to_cooperation(const Scope& scope, const std::vector<LaneUse>& main_threads) {
+  Int128 total = 0;
+  std::vector<Int128> by_function(scope.trace.functions.size());
+  for (const LaneUse& use : main_threads) {
+    total += use.cooperating;
+    for (const FunctionUse& one : use.functions) {
+      if (is_cooperation(scope.trace.functions[one.function].role.category))
+        by_function[raw(one.function)] += one.inclusive;
+    }
+  }
+  const double part = share(total, Int128{scope.length} * scope.chosen.size());
+  if (part < threshold::much_cooperation) return std::nullopt;
+  const auto most = static_cast<std::uint32_t>(std::ranges::max_element(by_function) - by_function.begin());
+  return BlamelessLoss{part, scope.name_of(FunctionId{most})};
+}
+
+std::optional<GpuLoss> loss_of(const std::vector<GpuUse>& gpus) {
+  Int128 all = 0;
+  Int128 idle = 0;
+  Int128 exposed = 0;
+  for (const GpuUse& gpu : gpus) {
+    all += Int128{gpu.busy} + gpu.idle;
+    idle += gpu.idle;
+    exposed += gpu.exposed_communication;
+  }
+  if (share(idle + exposed, all) < threshold::much_gpu_loss) return std::nullopt;
+  return GpuLoss{share(idle, all), share(exposed, all)};
+}
+
+}  // namespace ranksight

@@ -1,0 +1,1 @@
+ranksight_folder(USES base engine fabric model verdict verdict/evidence)

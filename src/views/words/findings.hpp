@@ -1,0 +1,18 @@
+#pragma once
+
+#include "verdict/verdict.hpp"
+#include "views/words/wording.hpp"
+
+namespace ranksight {
+
+// One for each detector. `wording` comes with the finding's kind, focus and costs.
+void put_in_words(const Unfinished& facts, const Judged& judged, Wording& wording);
+void put_in_words(const SlowRank& facts, const Judged& judged, Wording& wording);
+void put_in_words(const Imbalance& facts, const Judged& judged, Wording& wording);
+void put_in_words(const WanderingDelay& facts, const Judged& judged, Wording& wording);
+void put_in_words(const SerialPhase& facts, const Judged& judged, Wording& wording);
+void put_in_words(const StartUp& facts, const Judged& judged, Wording& wording);
+void put_in_words(const TinyMessages& facts, const Judged& judged, Wording& wording);
+void put_in_words(const TrafficHub& facts, const Judged& judged, Wording& wording);
+
+}  // namespace ranksight

@@ -1,0 +1,75 @@
+#include "views/words/notes.hpp"
+#include <fmt/format.h>
+#include <cctype>
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "views/words/phrases.hpp"
+
+namespace ranksight {
+
+void add_notes_on_gaps(const Verdict& verdict, std::vector<std::string>& notes) {
+  const Gaps& gaps = verdict.gaps;
+  for (const std::string& warning : gaps.missing_ranks) {
+    std::string& note = notes.emplace_back(warning + ".");
+    note.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(note.front())));
+  }
+  std::vector<std::string> causes;
+  if (gaps.has_pauses) causes.emplace_back("was paused by `MPI_Pcontrol`");
+  if (gaps.ends_early) causes.emplace_back("ends before the job does");
+  if (const Judged& judged = verdict.judged; judged.has_holes()) {
+    notes.push_back(fmt::format("The recording {}. That leaves {} of {} unjudged, as neither work nor waiting.",
+                                joined(causes, " and "), duration_text(judged.elapsed - judged.length),
+                                duration_text(judged.elapsed)));
+  } else if (gaps.ends_early) {
+    notes.emplace_back("The recording ends before the job does, so only its beginning is judged.");
+  }
+  if (!gaps.left_out.empty()) {
+    notes.push_back(fmt::format("Too little is recorded of {} to judge {}: the recording {}.",
+                                some_ranks(gaps.left_out), gaps.left_out.size() == 1 ? "it" : "them",
+                                joined(causes, " or ")));
+  }
+}
+
+void add_notes_on_losses(const Verdict& verdict, std::vector<std::string>& notes) {
+  if (const std::optional<BlamelessLoss>& loss = verdict.blameless_loss) {
+    notes.push_back(
+        fmt::format("No culprit was found, but {:.0f}% of all time goes on communicating and waiting, above all in {}.",
+                    100 * loss->share_of_all_time, quoted_name(loss->mostly_in)));
+  }
+  if (const std::optional<GpuLoss>& loss = verdict.gpu_loss) {
+    std::string text = fmt::format("Of the GPU time, {:.0f}% is idle", 100 * loss->idle);
+    if (loss->exposed > 0)
+      text += fmt::format(" and {:.0f}% is communication that no computing hides", 100 * loss->exposed);
+    notes.push_back(text + ".");
+  }
+}
+
+void add_notes_on_evidence(const Verdict& verdict, std::vector<std::string>& notes) {
+  if (!verdict.ties) return;
+  const Judged& judged = verdict.judged;
+  const Ties& ties = *verdict.ties;
+  if (judged.chosen.size() < 2) {
+    notes.emplace_back("There is only one rank, so none can be compared with another.");
+  } else if (judged.hides_waits) {
+    notes.emplace_back(
+        "Timers alone do not tell waiting from work, so ranks are judged by how their routines differ, which is the "
+        "weaker evidence. `ranksight record` follows the waits.");
+  } else if (!judged.follows_waits) {
+    notes.push_back(fmt::format(
+        "{}, so ranks are judged by their time outside communication alone, which is the weaker evidence.",
+        ties.is_sampled ? "A sampled trace has no messages" : "The trace has no messages or collectives to match"));
+  }
+  if (ties.guessed > 0) {
+    notes.push_back(fmt::format(
+        "The trace does not say when {} arrived, so each was paired with the receiver's waits by their order.",
+        counted(ties.guessed, "message")));
+  }
+  if (ties.unmatched > 0) {
+    notes.push_back(fmt::format("No receive matches {} of {}, so any waiting for those counts as moving data.",
+                                count_text(ties.unmatched), counted(ties.messages, "message")));
+  }
+  if (ties.meetings_by_name && judged.ranks.size() > 1)
+    notes.emplace_back("The trace names no communicators, so collectives were matched by name and order.");
+}
+
+}  // namespace ranksight

@@ -1,0 +1,61 @@
+#include "views/words/story.hpp"
+#include <fmt/format.h>
+#include "base/units.hpp"
+#include "views/words/fabric.hpp"
+#include "views/words/findings.hpp"
+#include "views/words/notes.hpp"
+
+namespace ranksight {
+namespace {
+
+template <class Kind, class Any>
+Wording in_words(const Kind& facts, const Found<Any>& finding, const Judged& judged) {
+  Wording wording{std::string(Kind::kind), finding.focus, finding.lost, finding.saving};
+  put_in_words(facts, judged, wording);
+  return wording;
+}
+
+void tell_of_trace(const Verdict& verdict, const std::optional<FabricDiagnosis>& fabric, Story& story) {
+  for (const Finding& finding : verdict.findings) {
+    Wording& wording = story.findings.emplace_back(
+        std::visit([&](const auto& facts) { return in_words(facts, finding, verdict.judged); }, finding.facts));
+    if (fabric && wording.accuses) wording.sentences.push_back(fabric_sentence(finding.focus.hosts, *fabric));
+  }
+  add_notes_on_gaps(verdict, story.notes);
+  for (const Found<StartUp>& start : verdict.minor_starts) {
+    story.notes.push_back(fmt::format("{} That costs about {}, once.",
+                                      in_words(start.facts, start, verdict.judged).sentences.front(),
+                                      duration_text(start.saving.value_or(0))));
+  }
+  add_notes_on_losses(verdict, story.notes);
+  add_notes_on_evidence(verdict, story.notes);
+}
+
+void tell_of_fabric(const FabricDiagnosis& diagnosis, bool is_beside_trace, Story& story) {
+  for (const FabricFinding& finding : diagnosis.findings) {
+    Wording& wording = story.findings.emplace_back(wording_of(finding));
+    if (!is_beside_trace) continue;
+    wording.focus.ranks.clear();  // they are the test's, not the trace's
+    wording.shown_ranks.clear();
+    wording.command = "report";
+  }
+  std::ranges::move(notes_on(diagnosis), std::back_inserter(story.notes));
+}
+
+}  // namespace
+
+Story story_of(const Report& report) {
+  Story story;
+  tell_of_trace(report.verdict, report.fabric_diagnosis, story);
+  if (report.fabric_diagnosis) tell_of_fabric(*report.fabric_diagnosis, !report.is_of_fabric_alone, story);
+  if (!story.findings.empty()) {
+    story.summary = story.findings.front().sentences.front();
+  } else if (report.verdict.is_partial()) {
+    story.summary = "There is no verdict on the whole run: part of it is missing, and the rest shows no fault.";
+  } else {
+    story.summary = "Nothing stands out.";
+  }
+  return story;
+}
+
+}  // namespace ranksight
