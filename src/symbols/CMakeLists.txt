@@ -1,0 +1,8 @@
+ranksight_folder(USES base model probe LIBRARIES ZLIB::ZLIB $<TARGET_NAME_IF_EXISTS:PkgConfig::libdw>)
+if(TARGET PkgConfig::libdw)
+  set(left_out without_libdw.cpp)
+else()
+  file(GLOB left_out *.cpp)
+  list(FILTER left_out EXCLUDE REGEX "without_libdw\\.cpp$")
+endif()
+set_source_files_properties(${left_out} PROPERTIES HEADER_FILE_ONLY ON)
