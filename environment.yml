@@ -34,3 +34,4 @@ dependencies:
   - gtest
   - python
   - pytest
+  - pytest-xdist

@@ -18,5 +18,10 @@ target_link_libraries(unit_tests PRIVATE ranksight_engine ZLIB::ZLIB ranksight_l
 add_custom_target(tests DEPENDS unit_tests)
 
 add_test(NAME unit COMMAND unit_tests)
-add_test(NAME cli COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+# With pytest-xdist, a worker for each core. The limit is for login nodes, which others use too.
+execute_process(COMMAND ${PYTEST} --version --version OUTPUT_VARIABLE plugins ERROR_VARIABLE plugins)
+if(plugins MATCHES "xdist")
+  set(side_by_side --numprocesses=auto --maxprocesses=8)
+endif()
+add_test(NAME cli COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${side_by_side} ${CMAKE_CURRENT_SOURCE_DIR}/cli)
 set_tests_properties(cli PROPERTIES ENVIRONMENT "RANKSIGHT_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")

@@ -1,8 +1,11 @@
 """Runs the built programs as a user would."""
 
+import contextlib
+import functools
 import html
 import json
 import os
+import pty
 import re
 import shutil
 import subprocess
@@ -14,6 +17,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("RANKSIGHT_BUILD", ROOT / "build"))
 EXAMPLES = ROOT / "examples"
 FIXTURES = ROOT / "tests" / "fixtures"
+LEAK_OPTIONS = f"suppressions='{Path(__file__).resolve().with_name('leaks.supp')}':print_suppressions=0"
 
 
 def run(program, *arguments, status=0, stdin=b"", env=None, cwd=None):
@@ -33,6 +37,21 @@ def ranksight(*arguments, **options):
 def ask(*arguments, **options):
     """The JSON answer of a command."""
     return json.loads(ranksight(*arguments, "--format", "json", **options).stdout)
+
+
+def on_a_terminal(*arguments, **variables):
+    """The bytes that ranksight prints there."""
+    ours, theirs = pty.openpty()
+    environment = {**os.environ, "TERM": "xterm", **variables}
+    printed = b""
+    with subprocess.Popen([BUILD / "bin" / "ranksight", *arguments], stdout=theirs, env=environment) as process:
+        os.close(theirs)
+        with contextlib.suppress(OSError):  # which is how a terminal tells of its end
+            while more := os.read(ours, 4096):
+                printed += more
+    os.close(ours)
+    assert process.returncode == 0
+    return printed
 
 
 def warnings(document):
@@ -62,6 +81,18 @@ def cmake_value(name):
     return re.search(f"^{name}:\\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)[1]
 
 
+def finding_leaks(family):
+    """What goes before a launcher. Open MPI leaks in plug-ins that it unloads and that have no frame pointers, so only
+    the slow unwinder reaches a frame that leaks.supp can name."""
+    return ["env", f"LSAN_OPTIONS={LEAK_OPTIONS}:fast_unwind_on_malloc=0"] if family == "openmpi" else []
+
+
+@functools.cache
+def family_of_build():
+    version = subprocess.run([cmake_value("MPIEXEC_EXECUTABLE"), "--version"], capture_output=True, text=True).stdout
+    return "openmpi" if re.search("Open ?(MPI|RTE)", version) else "mpich"
+
+
 def mpiexec(ranks):
-    """The start of a command that runs a program on the MPI of the build. MPI_Init leaks, in plug-ins of its own."""
-    return ["env", "LSAN_OPTIONS=detect_leaks=0", cmake_value("MPIEXEC_EXECUTABLE"), "-n", str(ranks)]
+    """The start of a command that runs a program on the MPI of the build."""
+    return [*finding_leaks(family_of_build()), cmake_value("MPIEXEC_EXECUTABLE"), "-n", str(ranks)]

@@ -3,12 +3,9 @@
 import csv
 import gzip
 import io
-import os
-import pty
-import subprocess
 
 import pytest
-from support import BUILD, EXAMPLES, ask, ranksight, rows_by_name, warnings
+from support import EXAMPLES, ask, on_a_terminal, ranksight, rows_by_name, warnings
 
 STENCIL = EXAMPLES / "gasnet_stencil"
 COMMANDS = ["report", "info", "profile", "sites", "matrix"]
@@ -143,13 +140,6 @@ def test_text_of_a_trace_stays_text(tmp_path):
 def test_text_fits_the_terminal(command, width):
     lines = ranksight(command, STENCIL, env={"COLUMNS": str(width)}).stdout.splitlines()
     assert 0 < max(map(len, lines)) <= width
-
-
-def on_a_terminal(*arguments, **variables):
-    ours, theirs = pty.openpty()
-    environment = {**os.environ, "TERM": "xterm", **variables}
-    subprocess.run([BUILD / "bin" / "ranksight", *arguments], stdout=theirs, env=environment, check=True)
-    return os.read(ours, 4096)
 
 
 def test_colour_only_on_a_terminal(job):

@@ -1,6 +1,5 @@
 """ranksight-fabric under mpiexec."""
 
-import os
 import re
 import statistics
 import subprocess
@@ -14,10 +13,7 @@ pytestmark = pytest.mark.skipif(not PROGRAM.exists(), reason="this build has no 
 
 
 def measured(ranks, *arguments, status=0):
-    # MPI libraries keep memory to the end.
-    environment = {**os.environ, "LSAN_OPTIONS": "detect_leaks=0"}
-    done = subprocess.run([*mpiexec(ranks), PROGRAM, *map(str, arguments)], capture_output=True, text=True,
-                          env=environment, timeout=300)
+    done = subprocess.run([*mpiexec(ranks), PROGRAM, *map(str, arguments)], capture_output=True, text=True, timeout=300)
     assert done.returncode == status, done.stderr
     return done
 

@@ -124,8 +124,7 @@ def test_a_lost_part_leaves_the_rest(ring, name, size, code, calls):
 
 
 @pytest.mark.parametrize("name", ["traces.otf2", "traces.def", "traces/3.def", "traces/3.evt"])
-def test_changed_bytes_end_in_an_answer_or_a_message(ring, name, monkeypatch):
-    monkeypatch.setenv("LSAN_OPTIONS", "detect_leaks=0")  # libotf2 leaks a mapping table that it cannot read
+def test_changed_bytes_end_in_an_answer_or_a_message(ring, name):
     chance = random.Random(name)
     sound = (ring / name).read_bytes()
     for _ in range(10):

@@ -7,7 +7,7 @@ import sys
 import pytest
 from building import call, compiled, mpis, needs_mpi
 from recording import RECORD, calls, each_mpi, expect_all_matched, mpi_of, recorded, traffic
-from support import BUILD, ask, ranksight, warnings
+from support import BUILD, ask, finding_leaks, ranksight, warnings
 
 pytestmark = needs_mpi
 
@@ -115,7 +115,7 @@ def test_a_file_of_the_program_is_not_written_through_a_reused_descriptor(tmp_pa
 
 def test_a_program_with_address_sanitizer_runs(tmp_path):
     program = legal(mpis()[0], "-fsanitize=address")
-    run = expect_same_run(tmp_path, mpis()[0], program, "barriers", env={"ASAN_OPTIONS": "detect_leaks=0"})
+    run = expect_same_run(tmp_path, mpis()[0], *finding_leaks(mpis()[0].family), program, "barriers")
     assert calls(run)["MPI_Barrier"] == 10
 
 
