@@ -7,6 +7,7 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   project(ranksight VERSION ${ranksight_version} LANGUAGES C CXX)
   include(${ranksight_root}/cmake/settings.cmake)
   include(${ranksight_root}/cmake/mpi.cmake)
+  include(${ranksight_root}/cmake/folders.cmake)
 endif()
 
 # Users' programs are not built with sanitizers.
@@ -30,9 +31,17 @@ function(probe_objects name)
   add_library(${name} OBJECT ${sources})
 endfunction()
 
+# The report's page is made with it too.
+probe_objects(probe_page page)
+block()
+  set(library probe_page)
+  ranksight_embed(probe/page/assets.hpp page_style page/page.css)
+  ranksight_embed(probe/page/assets.hpp page_script page/page.js)
+endblock()
+
 probe_objects(probe_journal journal)
 probe_objects(probe_timers timers tables interface)
-set(timer_objects $<TARGET_OBJECTS:probe_journal> $<TARGET_OBJECTS:probe_timers>)
+set(timer_objects $<TARGET_OBJECTS:probe_page> $<TARGET_OBJECTS:probe_journal> $<TARGET_OBJECTS:probe_timers>)
 
 include(CheckLanguage)
 check_language(Fortran)

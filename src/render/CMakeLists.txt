@@ -1,4 +1,2 @@
-ranksight_folder(USES base model LIBRARIES PkgConfig::png)
-ranksight_embed(render/html_assets.hpp html_style html.css)
-ranksight_embed(render/html_assets.hpp html_script html.js)
-ranksight_embed(render/html_assets.hpp heat_map_script heat_map.js)
+ranksight_folder(USES base model probe LIBRARIES PkgConfig::png probe_page)
+ranksight_embed(render/heat_map_script.hpp heat_map_script heat_map.js)

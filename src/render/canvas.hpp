@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-namespace ranksight {
+#include "probe/page/palette.hpp"
 
-using Rgb = std::uint32_t;  // 0xRRGGBB
+namespace ranksight {
 
 // A picture whose origin is its top left corner. What falls outside it is not drawn.
 class Canvas {

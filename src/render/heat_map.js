@@ -184,7 +184,7 @@ class HeatView {
     const [reach, pixels] = [5, 12];
     const context = this.magnifier.getContext("2d");
     context.clearRect(0, 0, 132, 132);
-    Object.assign(context, { imageSmoothingEnabled: false, strokeStyle: "#f22", lineWidth: 2 });
+    Object.assign(context, { imageSmoothingEnabled: false, strokeStyle: getComputedStyle(this.figure).getPropertyValue("--path"), lineWidth: 2 });
     const whole = this.cells.side * pixels;
     context.drawImage(this.picture, (reach - shown) * pixels, (reach - row) * pixels, whole, whole);
     context.strokeRect(reach * pixels - 1, reach * pixels - 1, pixels + 2, pixels + 2);

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/unicode.hpp"
-#include "render/html_assets.hpp"
+#include "probe/page/markup.hpp"
+#include "render/heat_map_script.hpp"
 
 namespace ranksight {
 namespace {
@@ -12,17 +13,7 @@ constexpr std::size_t longest_axis_label = 40;
 
 std::string html_escaped(std::string_view text, std::size_t most) {
   constexpr std::size_t longest_character = 4;
-  std::string escaped;
-  for (const char c : printable(text.substr(0, most + 2 * longest_character))) {
-    const bool starts_character = (static_cast<unsigned char>(c) & 0xC0U) != 0x80U;
-    if (starts_character && escaped.size() >= most) return escaped + "…";
-    if (c == '<' || c == '>' || c == '&' || c == '"') {
-      escaped += fmt::format("&#{};", static_cast<int>(c));
-    } else {
-      escaped += c;
-    }
-  }
-  return escaped;
+  return markup::escaped(printable(text.substr(0, most + 2 * longest_character)), most);
 }
 
 std::string base64(std::string_view bytes) {
@@ -45,13 +36,11 @@ std::string base64(std::string_view bytes) {
 Html::Html(std::string_view text, std::size_t most) : markup_(html_escaped(text, most)) {}
 
 Html Html::element(MarkupName tag, const std::vector<Attribute>& attributes, const Html& content) {
+  std::vector<markup::Attribute> escaped;
+  escaped.reserve(attributes.size());
+  for (const auto& [name, value] : attributes) escaped.push_back({name.text, html_escaped(value, longest_name)});
   Html html;
-  html.markup_ = fmt::format("<{}", tag.text);
-  for (const auto& [name, value] : attributes) {
-    if (!value.empty()) html.markup_ += fmt::format(" {}=\"{}\"", name.text, html_escaped(value, longest_name));
-  }
-  const bool ends_line = tag.text == "tr" || tag.text == "li" || tag.text == "section";
-  html.markup_ += fmt::format(">{}</{}>{}", content.markup_, tag.text, ends_line ? "\n" : "");
+  html.markup_ = markup::element(tag.text, escaped, content.markup_);
   html.attached_ = content.attached_;
   return html;
 }
@@ -71,22 +60,9 @@ Html Html::data(std::string bytes) {
 }
 
 void Html::write_document(std::string_view title, const Html& body, Output& output, std::string_view nonce) {
-  const std::string permit = nonce.empty() ? "" : fmt::format(R"( nonce="{}")", nonce);
-  output.write(
-      fmt::format(R"(<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; )"
-                  R"(style-src 'unsafe-inline'; script-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{}</title>
-<style{}>{}</style>
-</head>
-<body>
-{}
-)",
-                  html_escaped(title, longest_name), permit, html_style, body.markup_));
+  output.write(markup::page_start(html_escaped(title, longest_name), nonce));
+  output.write(body.markup_);
+  output.write("\n");
   for (const auto& bytes : body.attached_) {
     constexpr std::size_t piece = std::size_t{3} * 16'384;
     output.write(R"(<script class="attached" type="text/plain">)");
@@ -94,8 +70,7 @@ void Html::write_document(std::string_view title, const Html& body, Output& outp
       output.write(base64(std::string_view(*bytes).substr(at, piece)));
     output.write("</script>\n");
   }
-  output.write(fmt::format("<script{}>{}{}</script>\n</body>\n</html>\n", permit, html_script,
-                           body.attached_.empty() ? "" : heat_map_script));
+  output.write(markup::page_end(body.attached_.empty() ? "" : heat_map_script, nonce));
 }
 
 std::string svg_percent(double fraction) { return fmt::format("{:.2f}%", 100 * fraction); }

@@ -59,6 +59,8 @@ class Html {
   bool empty() const { return markup_.empty(); }
 
  private:
+  friend class HtmlTable;
+
   std::string markup_;
   std::vector<std::shared_ptr<const std::string>> attached_;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/units.hpp"
+#include "probe/page/markup.hpp"
 #include "render/fields.hpp"
 
 namespace ranksight {
@@ -60,20 +61,18 @@ Html swatch(const Attribute& paint, const Html& label) {
 }
 
 Html HtmlTable::html(std::size_t total, std::string_view noun) const {
-  Html head;
-  std::vector<Html> lines(rows_.size());
+  std::vector<markup::Column> shown;
+  std::vector<markup::Row> lines(rows_.size());
   for (std::size_t column = 0; column < columns_.size(); ++column) {
     if (std::ranges::all_of(rows_, [&](const auto& cells) { return cells[column].content.empty(); })) continue;
-    const std::string classes = column_classes(columns_[column]);
-    head += tag("th", classes, columns_[column].heading);
+    shown.push_back({Html(columns_[column].heading).markup_, column_classes(columns_[column])});
     for (std::size_t row = 0; row < rows_.size(); ++row) {
       const auto& [content, key] = rows_[row][column];
-      lines[row] += Html::element("td", {{"class", classes}, {"data-key", key ? number_text(*key) : ""}}, content);
+      lines[row].push_back({content.markup_, key ? number_text(*key) : ""});
     }
   }
-  Html body;
-  for (const Html& line : lines) body += tag("tr", line);
-  Html table = tag("div", "table", tag("table", tag("thead", tag("tr", head)) + tag("tbody", body)));
+  Html table;
+  table.markup_ = markup::table(shown, lines);
   if (rows_.size() < total)
     table += tag("p", "note", fmt::format("The top {} of {}.", count_text(rows_.size()), counted(total, noun)));
   return table;

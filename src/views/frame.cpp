@@ -8,29 +8,21 @@
 
 #include "base/unicode.hpp"
 #include "base/units.hpp"
+#include "render/colours.hpp"
 #include "views/frame_legend.hpp"
 
 namespace ranksight {
 namespace {
 
-constexpr Rgb mark_colour = 0xFF00FF;
-
-// The escape code for letters on this colour, which is one of the terminal's cube of 216.
-std::string on_colour(Rgb colour) {
-  const auto level = [colour](unsigned shift) { return std::max<Rgb>(colour >> shift & 0xFFU, 55) / 40 - 1; };
-  const bool light = 3 * level(16) + 6 * level(8) + level(0) >= 24;
-  return fmt::format("\x1b[38;5;{};48;5;{}m", light ? 16 : 231, 16 + 36 * level(16) + 6 * level(8) + level(0));
-}
-
 // In colour, a run of one function has its letter only at its start.
 std::string row_text(const Frame& frame, std::size_t row, const Legend& legend, bool colour) {
-  const LegendEntry marked{"", mark_colour, '!'};
+  const LegendEntry marked{"", palette::mark.light, '!'};
   std::string text;
   const LegendEntry* before = nullptr;
   for (std::size_t column = 0; column < frame.columns; ++column) {
     const LegendEntry* entry = frame.is_marked(row, column) ? &marked : &legend.of(frame.cells_of(row)[column]);
     const bool idle = entry == &legend.of(0);
-    if (colour && entry != before) text += idle ? "\x1b[0m" : on_colour(entry->colour);
+    if (colour && entry != before) text += idle ? "\x1b[0m" : letters_on(entry->colour);
     text += !colour || idle || entry != before || entry == &marked ? entry->letter : ' ';
     before = entry;
   }
@@ -53,13 +45,13 @@ void print_legend(const Frame& frame, const Legend& legend, const std::string& m
   const auto marked = static_cast<std::size_t>(std::ranges::count(frame.marks, 1));
   if (!mark.empty()) {
     entries.push_back(
-        {fmt::format("{} is on the stack in {}", mark, counted(marked, "cell")), mark_colour, '!', marked});
+        {fmt::format("{} is on the stack in {}", mark, counted(marked, "cell")), palette::mark.light, '!', marked});
   }
   page.heading("Legend", "with the share of the cells");
   for (const LegendEntry& entry : entries) {
     std::string swatch = fmt::format(" {} ", entry.letter);
     if (page.terminal().colour && entry.letter != '.')
-      swatch = fmt::format("{}{}\x1b[0m", on_colour(entry.colour), swatch);
+      swatch = fmt::format("{}{}\x1b[0m", letters_on(entry.colour), swatch);
     page.raw_line(fmt::format("{} {:>6}  {}", swatch, share_text(entry, frame),
                               page.elided(printable(entry.name), page.terminal().width - 12)));
   }

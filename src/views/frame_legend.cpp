@@ -7,37 +7,10 @@
 #include <functional>
 
 #include "base/units.hpp"
+#include "render/colours.hpp"
 
 namespace ranksight {
 namespace {
-
-// All are among a terminal's 256 colours. Neighbours differ in lightness too, for those who see few hues.
-constexpr auto work_colours = std::to_array<Rgb>({0x005FAF, 0x5FAFFF, 0x00875F, 0x87D7AF, 0x5F5FD7, 0x00AFAF, 0xAFAFFF,
-                                                  0x5FAF00, 0x00005F, 0xAFD7FF, 0x005F5F, 0xAFD75F});
-constexpr auto cooperation_colours =
-    std::to_array<Rgb>({0xFFAF00, 0xD75F00, 0xFFD787, 0xAF0000, 0xFF875F, 0x875F00, 0xD7D700, 0x5F0000});
-constexpr auto other_colours = std::to_array<Rgb>({0xAF5FAF, 0xFFAFD7, 0x5F005F});
-constexpr Rgb rest_colour = 0x878787;
-constexpr Rgb idle_colour = 0xEEEEEE;
-
-// The colours of each kind of function that are not yet given out.
-class Palettes {
- public:
-  std::optional<Rgb> take(Category category) {
-    std::span<const Rgb>* left = &other_;
-    if (category == Category::compute) left = &work_;
-    if (is_cooperation(category)) left = &cooperation_;
-    if (left->empty()) return std::nullopt;
-    const Rgb colour = left->front();
-    *left = left->subspan(1);
-    return colour;
-  }
-
- private:
-  std::span<const Rgb> work_ = work_colours;
-  std::span<const Rgb> cooperation_ = cooperation_colours;
-  std::span<const Rgb> other_ = other_colours;
-};
 
 // With as many decimals as tell ticks `step` apart, in the unit that suits `greatest`.
 std::string tick_label(Time time, Time step, Time greatest) {
@@ -68,15 +41,15 @@ Legend::Legend(const Frame& frame, const Trace& trace, std::size_t most, std::si
   }
   std::ranges::stable_sort(shown, std::greater(), [&](std::uint32_t function) { return cells[function]; });
 
-  entries_ = {{trace.recorded ? "(outside recorded calls)" : "(idle)", idle_colour, '.', cells[0]},
-              {"", rest_colour, '+'}};
+  entries_ = {{trace.recorded ? "(outside recorded calls)" : "(idle)", palette::idle.light, '.', cells[0]},
+              {"", palette::unnamed, '+'}};
   entry_of_[0] = 0;
-  Palettes palettes;
+  FunctionColours colours;
   for (const std::uint32_t id : shown) {
     const Function& function = trace.functions[FunctionId{id}];
     const std::size_t named = entries_.size() - 2;
     const bool has_slot = named < most && cells[id] >= least_cells;
-    if (const std::optional<Rgb> colour = has_slot ? palettes.take(function.role.category) : std::nullopt) {
+    if (const std::optional<Rgb> colour = has_slot ? colours.take(function.role.category) : std::nullopt) {
       entry_of_[id] = static_cast<std::uint8_t>(entries_.size());
       entries_.push_back({function.name, *colour, static_cast<char>('a' + named), cells[id]});
     } else {

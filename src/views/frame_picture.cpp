@@ -11,9 +11,9 @@
 namespace ranksight {
 namespace {
 
-constexpr Rgb paper = 0xFFFFFF;
-constexpr Rgb text_ink = 0x222222;
-constexpr Rgb mark_ink = 0xFF00FF;
+constexpr Rgb paper = palette::paper.light;
+constexpr Rgb text_ink = palette::ink.light;
+constexpr Rgb mark_ink = palette::mark.light;
 constexpr int text_scale = 2;
 constexpr int letter_width = glyph_width * text_scale;
 constexpr int letter_height = glyph_height * text_scale;

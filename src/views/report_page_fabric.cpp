@@ -23,28 +23,29 @@ Html bandwidth_map(const FabricSummary& fabric, Direction direction, const Fabri
   const FabricTest& test = *fabric.shown;
   const BandwidthTable& table = test.table(direction);
   const bool is_send = direction == Direction::send;
-  HeatGrid grid{
-      .labels = {},
-      .fill_row =
-          [&](std::size_t row, std::span<std::uint64_t> cells) {
-            const auto rest = std::ranges::transform(table.rows[row], cells.begin(), [](BandwidthTable::Cell cell) {
-              return cell == BandwidthTable::unknown ? HeatGrid::nothing : cell;
-            });
-            std::fill(rest.out, cells.end(), HeatGrid::nothing);
-          },
-      .greatest = static_cast<std::uint64_t>(std::ceil(fabric.of(direction).max * BandwidthTable::cells_per_unit)),
-      .decimals = 3,
-      .unit = "MiB/s",
-      .legend_text = [](double cell) { return bandwidth_number(cell / BandwidthTable::cells_per_unit); },
-      .row_words = is_send ? "From" : "To",
-      .column_words = is_send ? "to" : "from",
-      .caption = is_send ? "MiB/s that the row sends to the column." : "MiB/s that the row receives from the column."};
+  const auto fill_row = [&](std::size_t row, std::span<double> amounts) {
+    const auto rest = std::ranges::transform(table.rows[row], amounts.begin(), [](BandwidthTable::Cell cell) {
+      return cell == BandwidthTable::unknown ? HeatMap::nothing : static_cast<double>(cell);
+    });
+    std::fill(rest.out, amounts.end(), HeatMap::nothing);
+  };
+  HeatMap map{.labels = {},
+              .values = {},
+              .value_text = [](double cell) { return bandwidth_number(cell / BandwidthTable::cells_per_unit); },
+              .chosen_scale = HeatScale{.high = scale_top(fabric, direction, look) * BandwidthTable::cells_per_unit},
+              .fill_row = fill_row};
   const bool shares_hosts = test.size() > fabric.hosts->size();
   for (const auto& [host, rank] : test.endpoints)
-    grid.labels.push_back(shares_hosts || host.empty() ? fmt::format("{}:{}", host, rank) : host);
-  return html_heat_map(grid, {.high = scale_top(fabric, direction, look) * BandwidthTable::cells_per_unit,
-                              .by_distance = look.by_distance,
-                              .interactive = look.interactive});
+    map.labels.push_back(shares_hosts || host.empty() ? fmt::format("{}:{}", host, rank) : host);
+  return html_heat_map(map, {.greatest = std::ceil(fabric.of(direction).max * BandwidthTable::cells_per_unit),
+                             .decimals = 3,
+                             .unit = "MiB/s",
+                             .row_words = is_send ? "From" : "To",
+                             .column_words = is_send ? "to" : "from",
+                             .caption = is_send ? "MiB/s that the row sends to the column."
+                                                : "MiB/s that the row receives from the column.",
+                             .by_distance = look.by_distance,
+                             .interactive = look.interactive});
 }
 
 Html figures_table(const BandwidthFigures& figures) {

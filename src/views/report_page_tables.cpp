@@ -2,6 +2,7 @@
 
 #include "base/unicode.hpp"
 #include "base/units.hpp"
+#include "render/colours.hpp"
 #include "render/html_heat_map.hpp"
 #include "views/report_page_parts.hpp"
 #include "views/sites.hpp"
@@ -12,11 +13,6 @@ namespace {
 
 constexpr std::size_t most_page_functions = 500;
 constexpr std::size_t most_heat_map_rows = 128;
-
-std::string_view colour_class(Category category) {
-  if (category == Category::compute) return "work";
-  return is_cooperation(category) ? "cooperation" : "other";
-}
 
 HtmlCell time_on_rank(Int128 time, Rank rank) {
   HtmlCell cell = amount_cell(time, duration_text);
@@ -56,22 +52,14 @@ Html operation_html(std::span<const SiteRow> rows, const Trace& trace) {
   return tag("h3", std::string(title_of(operation)) + tag("span", "note", totals)) + table.html(rows.size(), "row");
 }
 
-// The scale is logarithmic where the sizes span more than two powers of ten.
 Html traffic_map(const Traffic& traffic) {
   if (traffic.bytes == 0) return {};
   const HeatMap map = bytes_map(traffic, most_heat_map_rows);
-  const double high = std::ranges::max(map.values);
-  double low = high;
-  for (const double bytes : map.values) low = bytes > 0 ? std::min(low, bytes) : low;
-  const auto whole = [](double bytes) { return static_cast<std::uint64_t>(std::min(bytes, 0x1p63)); };
-  const auto fill_row = [&](std::size_t row, std::span<std::uint64_t> cells) {
-    std::ranges::transform(std::span(map.values).subspan(row * cells.size(), cells.size()), cells.begin(),
-                           [&](double bytes) { return bytes > 0 ? whole(bytes) : HeatGrid::nothing; });
-  };
-  const bool logarithmic = high > 100 * low;
-  return html_heat_map({map.labels, fill_row, whole(high), 0, "bytes", map.value_text, "From rank", "to",
-                        "From the row's rank to the column's."},
-                       {.low = logarithmic ? low : 0, .high = high, .logarithmic = logarithmic, .dark_is_high = true});
+  return html_heat_map(map, {.greatest = map.scale().high,
+                             .unit = "bytes",
+                             .row_words = "From rank",
+                             .column_words = "to",
+                             .caption = "From the row's rank to the column's."});
 }
 
 }  // namespace
@@ -94,7 +82,7 @@ Html functions_part(const Profile& profile, const Trace& trace) {
   for (const ProfileRow& row : first_rows(profile.rows, most_page_functions)) {
     const Function& function = trace.functions[row.function];
     const Spread& time = row.exclusive;
-    const std::string_view colour = colour_class(function.role.category);
+    const std::string_view colour = family_of(function.role.category).name;
     std::vector<HtmlCell> cells = {
         name_cell(function.name), trace.timeline == Timeline::sampled ? HtmlCell{} : amount_cell(row.calls, count_text),
         amount_cell(row.inclusive.total, duration_text), amount_cell(time.total, duration_text),

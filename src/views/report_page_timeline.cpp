@@ -85,7 +85,7 @@ Html timeline_part(const PageFrames& frames, const Trace& trace) {
   const Legend legend(both, trace, 16);
   Html entries;
   for (const LegendEntry& entry : legend.listed())
-    entries += swatch({"fill", fmt::format("#{:06x}", entry.colour)}, {entry.name, Html::longest_name});
+    entries += swatch({"fill", palette::css_colour(entry.colour)}, {entry.name, Html::longest_name});
   Html html = tag("p", "note",
                   "A cell shows the innermost function with the most time in it. Cool colours are work, and warm ones "
                   "communication.") +

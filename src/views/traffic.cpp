@@ -19,6 +19,15 @@ void describe_flow(Fields& fields, const Flow& flow) {
   fields.field("bytes", flow.bytes);
 }
 
+// It is logarithmic where the sizes span more than two powers of ten.
+HeatScale bytes_scale(const std::vector<double>& sizes) {
+  const double high = std::ranges::max(sizes);
+  double low = high;
+  for (const double bytes : sizes) low = bytes > 0 ? std::min(low, bytes) : low;
+  const bool logarithmic = high > 100 * low;
+  return {.low = logarithmic ? low : 0, .high = high, .logarithmic = logarithmic, .dark_is_high = true};
+}
+
 }  // namespace
 
 HeatMap bytes_map(const Traffic& traffic, std::size_t room) {
@@ -40,6 +49,7 @@ HeatMap bytes_map(const Traffic& traffic, std::size_t room) {
   for (const Flow& flow : traffic.flows) {
     map.values[row_of(flow.from) * map.labels.size() + row_of(flow.to)] += static_cast<double>(flow.bytes);
   }
+  map.chosen_scale = bytes_scale(map.values);
   return map;
 }
 

@@ -1,26 +1,26 @@
-// Work has cool colours and communication warm ones, which few kinds of colour blindness confuse. Neighbours differ in
-// lightness too. A function keeps its colour at any zoom.
-import { computed, effect, signal } from "@preact/signals";
+// The server sets every colour as a variable of the root element. A function keeps its colour at any zoom.
+import { computed, signal } from "@preact/signals";
 import { wholeProfile } from "./data/loads";
 
-const work = ["#3d7fc4", "#9ccbf2", "#1c9a82", "#27408b", "#86dcc4", "#7b7fe0", "#0f6470", "#c3c5f7", "#4fb6d8", "#5b7f95"];
-const cooperation = ["#f0a12e", "#c8501e", "#f7dc7e", "#8c3b14", "#fb8f6b", "#b39200", "#fcc9a3"];
-const other = ["#b06ab3", "#efb8dc", "#6d3577"];
+const variable = (name: string) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
-function paletteOf(category: string): string[] {
-  if (category === "compute") return work;
-  return category === "communication" || category === "synchronisation" ? cooperation : other;
+const families = new Map<string, string[]>();
+
+// Several categories may have the same colours.
+function familyOf(category: string): string[] {
+  if (!families.has(category)) families.set(category, variable(`colours-${category}`).split(" "));
+  return families.get(category)!;
 }
 
 // The functions with the most time get different colours.
 const given = computed(() => {
   const colours = new Map<string, string>();
-  const used = new Map<string[], number>();
+  const used = new Map<string, number>();
   for (const { name, category } of wholeProfile.value?.answer.rows ?? []) {
-    const palette = paletteOf(category);
-    const turn = used.get(palette) ?? 0;
-    colours.set(name, palette[turn % palette.length]);
-    used.set(palette, turn + 1);
+    const family = familyOf(category);
+    const turn = used.get(family[0]) ?? 0;
+    colours.set(name, family[turn % family.length]);
+    used.set(family[0], turn + 1);
   }
   return colours;
 });
@@ -30,29 +30,41 @@ export function colourOf({ name, category }: { name: string; category: string })
   if (known) return known;
   let hash = 0;
   for (let at = 0; at < Math.min(name.length, 200); at++) hash = (hash * 31 + name.charCodeAt(at)) >>> 0;
-  return paletteOf(category)[hash % paletteOf(category).length];
+  return familyOf(category)[hash % familyOf(category).length];
 }
 
 export const channels = (colour: string) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
 
 export function inkOn(colour: string): string {
   const [red, green, blue] = channels(colour);
-  return 0.3 * red + 0.59 * green + 0.11 * blue > 140 ? "#10151b" : "#ffffff";
+  return 0.3 * red + 0.59 * green + 0.11 * blue > 140 ? theme.value.onLight : theme.value.onDark;
+}
+
+// The colours that canvases draw with, once the root element has the theme.
+function applyTheme(name: string) {
+  document.documentElement.dataset.theme = name;
+  return {
+    isDark: name === "dark",
+    paper: variable("paper"),
+    idle: variable("idle"),
+    blank: variable("blank"),
+    ink: variable("ink"),
+    faint: variable("faint"),
+    mark: variable("mark"),
+    rest: variable("rest"),
+    counter: variable("counter"),
+    path: variable("path"),
+    onLight: variable("on-light"),
+    onDark: variable("on-dark"),
+  };
 }
 
 const preferred = localStorage.getItem("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
-export const isDark = signal(preferred === "dark");
+export const theme = signal(applyTheme(preferred));
+export const isDark = computed(() => theme.value.isDark);
 
 export function switchTheme(): void {
-  isDark.value = !isDark.value;
-  localStorage.setItem("theme", isDark.value ? "dark" : "light");
+  const name = isDark.value ? "light" : "dark";
+  theme.value = applyTheme(name);
+  localStorage.setItem("theme", name);
 }
-
-effect(() => {
-  document.documentElement.dataset.theme = isDark.value ? "dark" : "light";
-});
-
-export const theme = computed(() =>
-  isDark.value
-    ? { paper: "#14181d", idle: "#222932", ink: "#e4e9ee", faint: "#9aa7b4", line: "#3a4450", mark: "#ff4fd8" }
-    : { paper: "#ffffff", idle: "#eef1f4", ink: "#1b222b", faint: "#5a6673", line: "#d5dbe2", mark: "#e600ac" });

@@ -72,7 +72,7 @@ test("search marks a call of 250 ns in ten seconds, and goes to it", async (cont
   const marked = await page.evaluate(() => {
     const canvas = document.querySelector("#timeline");
     const pixels = new Uint32Array(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer);
-    return [...pixels.keys()].filter((at) => pixels[at] === 0xffac00e6).map((at) => ((at % canvas.width) - 76) / (canvas.width - 84));
+    return [...pixels.keys()].filter((at) => pixels[at] === 0xffff00ff).map((at) => ((at % canvas.width) - 76) / (canvas.width - 84));
   });
   assert.ok(marked.length > 10 && marked.every((across) => Math.abs(across - 0.7654) < 0.01));
   await page.keyboard.press("Enter");

@@ -58,9 +58,14 @@ Response sites_route(const Query& query, const ServedRun& run) {
 Response matrix_route(const Query& query, const ServedRun& run) {
   const Traffic traffic = traffic_of(run.engine, part_in(query));
   const HeatMap map = traffic.flows.empty() ? HeatMap{} : bytes_map(traffic, 128);
+  std::vector<std::string> ramp;
+  for (const Rgb colour : map.scale().shades()) ramp.push_back(palette::css_colour(colour));
   return json_response([&](JsonWriter& json) {
     json.field("labels", map.labels);
     json.field("bytes", map.values);
+    json.field("shades", map.shade_numbers());
+    json.field("ramp", ramp);
+    json.field("legend", map.legend());
     json.table("traffic", flow_table(traffic, most_rows(query)));
   });
 }

@@ -8,6 +8,7 @@
 #include "apps/serve/routes.hpp"
 #include "apps/serve/viewer_assets.hpp"
 #include "base/file_watch.hpp"
+#include "render/colours.hpp"
 #include "views/report_page.hpp"
 
 namespace ranksight {
@@ -76,7 +77,7 @@ Response Viewer::page(std::string_view path) const {
 <title>ranksight</title><link rel="icon" href="data:,"><style nonce="{0}">{1}</style></head>
 <body><script type="module" nonce="{0}">{2}</script></body></html>
 )",
-                             server_->nonce(), viewer_style, viewer_script));
+                             server_->nonce(), viewer_colours_style().append(viewer_style), viewer_script));
   } else {
     return refusal(not_yet, "The run is still being judged.");
   }

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "probe/tables/timers_page.hpp"
+
 namespace ranksight::probe {
 namespace {
 
@@ -15,10 +17,7 @@ std::string heap_change(std::int64_t change, bool in_capitals) {
 }  // namespace
 
 CallLog::CallLog(const std::string& path, CallLogOptions options) : options_(std::move(options)), file_(path) {
-  file_ << (options_.is_html
-                ? "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><title>Call tree</title>"
-                  "</head><body><pre id=\"tree\">\n"
-                : "Trace Output\n\n");
+  file_ << (options_.is_html ? tree_page_start() : "Trace Output\n\n");
 }
 
 bool CallLog::is_shallow(Step step) const {
@@ -76,7 +75,7 @@ void CallLog::unwind_to(const Path& path) {
 }
 
 void CallLog::close() {
-  if (options_.is_html) file_ << "</pre></body></html>\n";
+  if (options_.is_html) file_ << tree_page_end();
   file_.close();
 }
 

@@ -3,6 +3,7 @@
 #include "probe/journal/launch.hpp"
 #include "probe/tables/tables.hpp"
 #include "probe/tables/team.hpp"
+#include "probe/tables/timers_page.hpp"
 
 namespace ranksight::probe {
 
@@ -16,7 +17,7 @@ void write_report(std::optional<int> communicator) {
     std::string stem = std::string(journal.folder()) + "/" + journal.run() + "-timers";
     if (team->world_rank() != 0) stem += "-rank" + std::to_string(team->world_rank());
     const TableStyle style{setting("RANKSIGHT_DOCUMENTATION_URL")};
-    save_file(stem + ".html", html_start(style, false) + html_tables(summary, style, false));
+    save_file(stem + ".html", timers_page(summary, style, std::nullopt));
     save_file(stem + ".csv", csv_tables(summary, style));
   });
 }

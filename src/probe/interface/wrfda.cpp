@@ -7,6 +7,7 @@
 #include "probe/interface/fortran_text.hpp"
 #include "probe/journal/launch.hpp"
 #include "probe/tables/team.hpp"
+#include "probe/tables/timers_page.hpp"
 
 namespace ranksight::probe {
 namespace {
@@ -74,7 +75,7 @@ class WrfdaTracing {
       if (team->rank() == 0) tree = team->receive(options_.trace_pe);
     }
     if (team->rank() != 0) return;
-    save_file(page_of(0), options_.use_html != 0 ? html_start(style_, true) + tree + html_tables(summary, style_, true)
+    save_file(page_of(0), options_.use_html != 0 ? timers_page(summary, style_, tree)
                                                  : "Trace Output\n\n" + tree + text_tables(summary, style_));
     if (options_.trace_csv != 0) save_file("trace/0.csv", wrfda_csv_tables(summary, style_));
   }

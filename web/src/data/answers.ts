@@ -93,8 +93,13 @@ export interface SiteRow {
   max: number;
 }
 
+// `bytes` and `shades` go row by row. A shade is a number into `ramp`, or -1 for nothing. `legend` has the amounts at
+// even steps from the ramp's start to its end.
 export interface Matrix {
   labels: string[];
   bytes: number[];
+  shades: number[];
+  ramp: string[];
+  legend: string[];
   traffic: { from: number; to: number; messages: number; bytes: number }[];
 }

@@ -1,6 +1,6 @@
 // Call sites and the matrix of the selection.
 import { Canvas, type Pen, type Size, pointerAt } from "../Canvas";
-import { channels, theme } from "../colours";
+import { theme } from "../colours";
 import type { Matrix as Answer, SiteRow } from "../data/answers";
 import { matrix, sites } from "../data/loads";
 import { count, duration, size } from "../format";
@@ -25,28 +25,21 @@ export function Sites() {
   return rows.length > 0 ? <Table columns={siteColumns} rows={rows} /> : <p class="empty">No sends, gets, puts or barriers lie here.</p>;
 }
 
-const viridis = ["#fde725", "#6ece58", "#1f9e89", "#31688e", "#482878"].map(channels);
-
-function heat(fraction: number): string {
-  const place = fraction * (viridis.length - 1);
-  const stop = Math.min(Math.floor(place), viridis.length - 2);
-  return `rgb(${viridis[stop].map((value, at) => value + (viridis[stop + 1][at] - value) * (place - stop)).join(" ")})`;
-}
-
 function drawMatrix(pen: Pen, { height }: Size): void {
   if (!matrix.value) return;
-  const { labels, bytes } = matrix.value.answer;
-  const most = Math.max(1, ...bytes);
+  const { labels, shades, ramp, legend } = matrix.value.answer;
   const cell = height / labels.length;
-  bytes.forEach((value, at) => {
-    pen.fillStyle = value > 0 ? heat(value / most) : theme.value.idle;
+  shades.forEach((shade, at) => {
+    pen.fillStyle = shade < 0 ? theme.value.blank : ramp[shade];
     pen.fillRect((at % labels.length) * cell, Math.floor(at / labels.length) * cell, cell - Number(cell > 8), cell - Number(cell > 8));
   });
-  for (let y = 0; y < height; y++) Object.assign(pen, { fillStyle: heat(1 - y / height) }).fillRect(height + 12, y, 10, 1);
+  for (let y = 0; y < height; y++) {
+    pen.fillStyle = ramp[Math.round((1 - y / height) * (ramp.length - 1))];
+    pen.fillRect(height + 12, y, 10, 1);
+  }
   pen.fillStyle = theme.value.faint;
-  pen.fillText(size(most), height + 28, 8);
-  pen.fillText("Row to column", height + 28, height / 2);
-  pen.fillText("0 B", height + 28, height - 8);
+  legend.forEach((text, at) => pen.fillText(text, height + 28, height - 8 - (at * (height - 16)) / (legend.length - 1)));
+  pen.fillText("Row to column", height + 28, height / 4);
 }
 
 function listenToMatrix(canvas: HTMLCanvasElement): void {

@@ -55,7 +55,7 @@ function drawBar(pen: Pen, row: number, begin: number, end: number, colour: stri
 function drawCounter(pen: Pen, upper: number, name: string, points: [number, number][]): void {
   const values = points.map(([, value]) => value);
   const [least, most] = [Math.min(0, ...values), Math.max(0, ...values)];
-  pen.fillStyle = "#7b7fe080";
+  pen.fillStyle = `${theme.value.counter}80`;
   points.forEach(([time, value], at) => {
     const left = Math.max(gutter, xOf(time));
     const right = at + 1 < points.length ? xOf(points[at + 1][0]) : gutter + plotSize.value.width;
@@ -73,7 +73,7 @@ function draw(pen: Pen): void {
     const called = functions[calls[at + 1]];
     drawBar(pen, calls[at] - 1, calls[at + 2], calls[at + 3], colourOf(called), called.name);
   }
-  spans.forEach((track, row) => track.forEach((note) => drawBar(pen, depth + row, note.begin_ns, note.end_ns, "#a9b3be", note.name)));
+  spans.forEach((track, row) => track.forEach((note) => drawBar(pen, depth + row, note.begin_ns, note.end_ns, theme.value.rest, note.name)));
   [...counters].forEach(([name, points], at) => drawCounter(pen, (depth + spans.length) * callHeight + at * counterHeight, name, points));
   Object.assign(pen, { fillStyle: theme.value.faint, textAlign: "right" });
   for (let row = 0; row < depth; row++) pen.fillText(`Depth ${row + 1}`, gutter - 8, (row + 0.5) * callHeight);

@@ -39,7 +39,7 @@ function drawPath(pen: Pen, pieces: Arrow[]): void {
   for (const piece of pieces) {
     for (const time of [piece.begin_ns, piece.end_ns]) pen.lineTo(xOf(time), middleOf(piece.from) + drop);
   }
-  for (const [strokeStyle, lineWidth] of [["#ffffff", 5], ["#d1001f", 2.5]]) {
+  for (const [strokeStyle, lineWidth] of [[theme.value.onDark, 5], [theme.value.path, 2.5]]) {
     Object.assign(pen, { strokeStyle, lineWidth, lineJoin: "round" }).stroke();
   }
 }
