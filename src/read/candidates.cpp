@@ -61,8 +61,6 @@ void pass_over_strays(std::span<const Stray> strays, Job& job) {
   }
 }
 
-bool is_fabric_test(const Candidate& candidate) { return candidate.format->name == fabric_format; }
-
 // Null unless it is among the candidates.
 const Candidate* original_of(const Candidate& converted, std::span<const Candidate> candidates) {
   if (converted.format->converted_from.empty()) return nullptr;
@@ -89,6 +87,8 @@ void add_to_job(const Candidate& candidate, Job& job) {
 }
 
 }  // namespace
+
+bool is_fabric_test(const Candidate& candidate) { return candidate.format->name == fabric_format; }
 
 Job choose_job(std::span<const Candidate> candidates, std::vector<Stray> strays) {
   const bool has_trace = std::ranges::any_of(

@@ -15,6 +15,8 @@ struct Candidate {
   Standing standing;
 };
 
+bool is_fabric_test(const Candidate& candidate);
+
 // A file that is no trace. Most are nothing to speak of: only its name can tell whether it should have been one.
 struct Stray {
   enum class Kind : std::uint8_t {

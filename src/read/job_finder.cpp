@@ -23,6 +23,21 @@ struct Holdings {
   std::vector<std::string> packed_folders{};
 };
 
+// Of an archive's folders, the one with the weightiest file is the job's.
+enum class Weight : std::uint8_t { none, fabric_test, derived, trace };
+
+Weight weight_of(const Candidate& candidate) {
+  if (candidate.standing == Standing::blank) return Weight::none;
+  if (is_fabric_test(candidate)) return Weight::fabric_test;
+  return candidate.format->is_derived || candidate.standing == Standing::own_export ? Weight::derived : Weight::trace;
+}
+
+Weight weight_of_folder(const Holdings& found) {
+  Weight most = Weight::none;
+  for (const Candidate& candidate : found.candidates) most = std::max(most, weight_of(candidate));
+  return most;
+}
+
 Stray stray_of(const Input& input) {
   if (!input.head_damage().empty())
     return {input.name(), Stray::Kind::sealed, "cannot be decompressed: " + input.head_damage()};
@@ -97,13 +112,11 @@ class JobFinder {
     for (std::size_t at = 0; at < folders.size(); ++at) {
       const Listing listing(folders[at]);
       Holdings found = look_into(folders[at], listing);
-      if (std::ranges::all_of(found.candidates, [](const Candidate& one) { return one.standing == Standing::blank; })) {
-        folders.insert(folders.end(), listing.folders.begin(), listing.folders.end());
-      } else {
-        with_traces.push_back(std::move(found));
-      }
+      folders.insert(folders.end(), listing.folders.begin(), listing.folders.end());
+      if (weight_of_folder(found) != Weight::none) with_traces.push_back(std::move(found));
     }
-    if (with_traces.size() > 1) {
+    std::ranges::stable_sort(with_traces, std::greater(), weight_of_folder);
+    if (with_traces.size() > 1 && weight_of_folder(with_traces[0]) == weight_of_folder(with_traces[1])) {
       throw Error(fmt::format("{} and {} both hold traces. Unpack {}, and name the folders of one run.",
                               with_traces[0].folder, with_traces[1].folder, input.name()));
     }
@@ -112,6 +125,11 @@ class JobFinder {
                               input.name(), known_formats()));
     }
     add_folder(std::move(with_traces.front()));
+    for (Holdings& other : std::span(with_traces).subspan(1)) {
+      for (Candidate& candidate : other.candidates) {
+        if (is_fabric_test(candidate) || candidate.standing == Standing::own_export) add(std::move(candidate));
+      }
+    }
   }
 
   void add(Candidate candidate) {

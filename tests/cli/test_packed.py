@@ -221,6 +221,26 @@ def test_messages_name_the_archive_and_its_member(tmp_path):
     assert f"{tmp_path}/job.zip, name that" in ranksight("info", tmp_path, status=1).stderr
 
 
+@pytest.mark.parametrize("trace, fabric", [("job/traces/", "job/"), ("job/", "job/fabric/"), ("a/", "b/")])
+def test_a_fabric_test_in_another_folder_goes_with_the_trace(trace, fabric, tmp_path):
+    run = made("chrome", tmp_path)
+    test = saved(tmp_path, plain())
+    archive = written(tmp_path / "job.tar", tar_of({**members_of(run, trace), fabric + "test.out": test.read_bytes()}))
+    assert essence(archive) == essence(run, test) != essence(run)
+
+
+@pytest.mark.parametrize("kind", ["chrome", "recording"])
+def test_a_second_run_below_the_first_is_refused(kind, tmp_path):
+    written(tmp_path / "two.tar", tar_of({"job/rank0.json": TRACE, **members_of(made(kind, tmp_path), "job/old/run/")}))
+    assert " two.tar/job and two.tar/job/old/run both hold" in ranksight("info", "two.tar", cwd=tmp_path, status=1).stderr
+
+
+def test_an_index_above_the_trace_does_not_hide_it(tmp_path):
+    run = made("chrome", tmp_path)
+    index = (FIXTURES / "index" / "version1.rsight").read_bytes()
+    assert essence(written(tmp_path / "job.tar", tar_of({"job/old.rsight": index, **members_of(run)}))) == essence(run)
+
+
 def test_a_cached_archive_is_not_unpacked_again(tmp_path):
     archive = written(tmp_path / "job.tar", tar_of({"rank0.json": TRACE}))
     cache = Path(os.environ["RANKSIGHT_CACHE"])

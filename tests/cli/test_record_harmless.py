@@ -38,6 +38,26 @@ def test_legal_mpi_runs_the_same_and_is_recorded(tmp_path, mpi, case, barriers, 
     expect_all_matched(run)
 
 
+def endings(mpi):
+    return compiled(mpi.tool("mpicc"), "endings.c", "-O2")
+
+
+@each_mpi
+def test_every_wait_and_test_gives_the_error_that_it_would_have_given(tmp_path, mpi):
+    expect_same_run(tmp_path, mpi, endings(mpi), "errors")
+
+
+@each_mpi
+@pytest.mark.parametrize("case", ["handler", "seen_and_freed", "seen_and_awaited", "freed", "cancelled", "persistent",
+                                  "truncated", "truncated_request"])
+def test_a_message_that_ends_unusually_is_recorded_once_and_shifts_no_other(tmp_path, mpi, case):
+    recorded(tmp_path, mpi, 2, endings(mpi), case)
+    ranksight("export", tmp_path / "run", "--to", "sqlite", "-o", tmp_path / "run.db")
+    counts = dict(sqlite3.connect(tmp_path / "run.db").execute("SELECT operation, count(*) FROM transfers GROUP BY 1"))
+    assert (counts["send"], counts["receive"]) == (6, 6)
+    expect_all_matched(tmp_path / "run")
+
+
 @each_mpi
 def test_an_exception_ends_its_call_and_sends_nothing(tmp_path, mpi):
     run = expect_same_run(tmp_path, mpi, compiled(mpi.tool("mpicxx"), "throwing.cpp"))

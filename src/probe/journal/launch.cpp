@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstdlib>
@@ -34,6 +33,16 @@ std::string word_after(const std::string& command, const std::string& option) {
   return at == std::string::npos ? "" : command.c_str() + at + option.size() + 2;
 }
 
+// What tells two launches with one address apart, if all ranks can know it.
+std::string launch_mark(const std::string& proxy) {
+  if (setting("MPI_LOCALNRANKS") != setting("PMI_SIZE")) return setting(launch_mark_variable);
+  // All ranks have this proxy. Its start time is the 20th field after its name.
+  const std::string status = text_of("/proc/" + proxy + "/stat");
+  std::size_t at = status.rfind(')');
+  for (int field = 0; field < 20 && at != std::string::npos; ++field) at = status.find(' ', at + 1);
+  return at == std::string::npos ? proxy : proxy + status.substr(at, status.find(' ', at + 1) - at);
+}
+
 // MPICH's launcher names no job, but tells each node's proxy where to reach it, and which of its worlds to start.
 std::string hydra_address() {
   constexpr int most_ancestors = 8;
@@ -42,7 +51,7 @@ std::string hydra_address() {
     const std::string command = text_of("/proc/" + process + "/cmdline");
     for (const char* option : {"--control-port", "--upstream-port"}) {
       if (const std::string address = word_after(command, option); !address.empty())
-        return address + " " + word_after(command, "--pgid");
+        return address + " " + word_after(command, "--pgid") + " " + launch_mark(process);
     }
     const std::string status = text_of("/proc/" + process + "/status");
     constexpr std::string_view label = "\nPPid:";
@@ -86,10 +95,12 @@ std::string setting(const char* variable) {
 }
 
 std::string text_of(const std::string& path) {
-  std::string text(std::size_t{16} * 1024, '\0');
   const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) return {};
-  text.resize(static_cast<std::size_t>(std::max<ssize_t>(::read(file, text.data(), text.size()), 0)));
+  std::string text;
+  std::array<char, 4096> part{};
+  for (ssize_t size = 0; (size = ::read(file, part.data(), part.size())) > 0;)
+    text.append(part.data(), static_cast<std::size_t>(size));
   ::close(file);
   return text;
 }

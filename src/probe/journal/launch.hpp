@@ -21,6 +21,9 @@ struct Launch {
 // Open MPI passes every variable that starts so on to other nodes.
 constexpr const char* forwarded_prefix = "OMPI_";
 
+// Differs for each start of MPICH's launcher under the recorder.
+constexpr const char* launch_mark_variable = "RANKSIGHT_LAUNCH";
+
 // Empty if it is not set.
 std::string setting(const char* variable);
 

@@ -57,6 +57,16 @@ Record recorder_of(void* scope, const void* real, Form form) {
   return record;
 }
 
+// Whether calls that return into the module are made by MPI, one of its bindings or plug-ins, or another tool. A
+// callback's tail call returns into MPI too, but MPI does not use its symbol. A binding's returns into the recorder.
+bool calls_for_mpi(const LoadedModule& module, const char* symbol, const void* caller) {
+  const LibraryHandle library = module.open();
+  const auto defines = [&](const char* name) { return library && module.holds(::dlsym(library.get(), name)); };
+  if (module.is_preload() || defines(start_symbol)) return true;
+  const std::array marks = {symbol, "MPI_Init", "MPI_Finalize", "mpi_init_", "mpi_init_f08_"};
+  return (std::ranges::any_of(marks, defines) || std::strstr(file_of(caller), "/mca_")) && module.uses(symbol);
+}
+
 int fail_as_unsupported(Word /*first*/) {
   constexpr int other_error_of_open_mpi = 16;
   return other_error_of_open_mpi;
@@ -69,7 +79,10 @@ Binding find_binding(const char* symbol, const MpiRoutine& routine, Form form, c
   const auto module = holder_of(modules, caller);
   const bool is_in_module = module != Modules(modules).end();
   Binding binding{reinterpret_cast<std::uintptr_t>(caller), 1};
-  if (is_in_module) binding = {module->begin(), module->size()};
+  if (is_in_module) {
+    binding = {module->begin(), module->size()};
+    binding.is_from_mpi = calls_for_mpi(*module, symbol, caller);
+  }
 
   void* const global = find_in(RTLD_NEXT, next_symbol(symbol).c_str());
   void* real = is_in_module && !was_visible(global, modules, module) ? find_in(module->open().get(), symbol) : nullptr;

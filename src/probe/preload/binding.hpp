@@ -11,6 +11,7 @@ struct Binding {
   std::uintptr_t callers = 0;
   RealRoutine real = nullptr;
   Record record = nullptr;  // null if the call is only passed on
+  bool is_from_mpi = false;
   const Binding* next = nullptr;
 
   bool serves(const void* caller) const { return reinterpret_cast<std::uintptr_t>(caller) - first_caller < callers; }

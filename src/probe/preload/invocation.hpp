@@ -22,6 +22,7 @@ struct Invocation {
 
   const MpiRoutine* routine;
   Form form;
+  bool is_from_mpi;  // or from another tool, and not from the program
   RealRoutine real;
   const void* return_address;
   Word* words;  // `few_words` of them, or 15 if those are too few

@@ -52,22 +52,36 @@ Value* LoadedModule::table(ElfW(Sxword) tag) const {
   return reinterpret_cast<Value*>(address == 0 || address - begin_ < size() ? address : base_ + address);
 }
 
-std::vector<Import> LoadedModule::imports() const {
+template <class Visit>
+void LoadedModule::for_each_use(Visit visit) const {
   const auto* const symbols = table<ElfW(Sym)>(DT_SYMTAB);
   const char* const names = table<char>(DT_STRTAB);
-  std::vector<Import> found;
-  const auto add = [&](ElfW(Sxword) tag, ElfW(Sxword) size_tag, std::size_t nameless) {
+  const auto visit_table = [&](ElfW(Sxword) tag, ElfW(Sxword) size_tag, std::size_t nameless) {
     for (const ElfW(Rela) & use :
          std::span(table<ElfW(Rela)>(tag), entry(size_tag) / sizeof(ElfW(Rela))).subspan(nameless)) {
       const ElfW(Sym)& symbol = symbols[ELF64_R_SYM(use.r_info)];
-      if (symbol.st_shndx != SHN_UNDEF || symbol.st_name == 0 || use.r_addend != 0) continue;
-      found.push_back({names + symbol.st_name, ELF64_ST_BIND(symbol.st_info) == STB_WEAK,
-                       reinterpret_cast<void**>(base_ + use.r_offset)});
+      if (symbol.st_name == 0 || use.r_addend != 0) continue;
+      visit(Import{names + symbol.st_name, ELF64_ST_BIND(symbol.st_info) == STB_WEAK,
+                   reinterpret_cast<void**>(base_ + use.r_offset)},
+            symbol.st_shndx != SHN_UNDEF);
     }
   };
-  add(DT_RELA, DT_RELASZ, entry(DT_RELACOUNT));
-  if (entry(DT_PLTREL) == DT_RELA) add(DT_JMPREL, DT_PLTRELSZ, 0);
+  visit_table(DT_RELA, DT_RELASZ, entry(DT_RELACOUNT));
+  if (entry(DT_PLTREL) == DT_RELA) visit_table(DT_JMPREL, DT_PLTRELSZ, 0);
+}
+
+std::vector<Import> LoadedModule::imports() const {
+  std::vector<Import> found;
+  for_each_use([&](const Import& use, bool is_own) {
+    if (!is_own) found.push_back(use);
+  });
   return found;
+}
+
+bool LoadedModule::uses(std::string_view symbol) const {
+  bool is_used = false;
+  for_each_use([&](const Import& use, bool /*is_own*/) { is_used = is_used || use.name == symbol; });
+  return is_used;
 }
 
 void LoadedModule::overwrite(void* place, std::uintptr_t word) const {

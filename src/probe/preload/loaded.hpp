@@ -35,11 +35,18 @@ class LoadedModule {
   LibraryHandle open() const;
   std::vector<Import> imports() const;
 
+  // Whether the loader binds the symbol for it, be it one of its own.
+  bool uses(std::string_view symbol) const;
+
   // These write to memory that the loader has protected. If the system forbids that, nothing changes.
   void rebind(const Import& import, void* address) const;
   void stop_exporting(bool (*is_unwanted)(const char* name)) const;
 
  private:
+  // `visit` takes an Import, and whether the module defines the symbol itself.
+  template <class Visit>
+  void for_each_use(Visit visit) const;
+
   template <class Value>
   Value* table(ElfW(Sxword) tag) const;
   ElfW(Xword) entry(ElfW(Sxword) tag) const;

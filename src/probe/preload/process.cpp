@@ -8,6 +8,7 @@
 #include "probe/preload/imports.hpp"
 #include "probe/preload/launchers.hpp"
 #include "probe/preload/loaded.hpp"
+#include "probe/preload/node_preloads.hpp"
 
 namespace ranksight::probe {
 namespace {
@@ -15,6 +16,7 @@ namespace {
 // glibc gives a library's constructor the arguments that `main` is yet to get.
 [[gnu::constructor]] void start_process(int count, char** arguments) {
   const int users_errno = errno;
+  join_node_preloads({arguments, static_cast<std::size_t>(count)});
   amend_launcher({arguments, static_cast<std::size_t>(count)});
   modules_at_start();
   follow_linked_tools();

@@ -11,6 +11,7 @@
 //   P partitions    o root    c communicator    w window    e session    l level    . anything else
 //   q requests    k their number    r new request    s status    S statuses    b flag    i index    d number done
 //   x indices    m message    C new communicator    D new communicator of the same members    W new window
+//   a the tag that a receive asks for    Q one request, by value
 //   + no argument, but Fortran passes the lengths of two strings
 #define RANKSIGHT_MPI_ROUTINES(ROW, LARGE)                                                  \
   ROW(Init, init, 2, init, "..")                                                            \
@@ -28,17 +29,17 @@
   LARGE(Ibsend, ibsend, 7, message, ".ntpgcr")                                              \
   LARGE(Issend, issend, 7, message, ".ntpgcr")                                              \
   LARGE(Irsend, irsend, 7, message, ".ntpgcr")                                              \
-  LARGE(Recv, recv, 7, message, "...f.cs")                                                  \
-  LARGE(Irecv, irecv, 7, message, "...f.cr")                                                \
-  LARGE(Sendrecv, sendrecv, 12, message, ".ntpg...f.cs")                                    \
-  LARGE(Sendrecv_replace, sendrecv_replace, 9, message, ".ntpgf.cs")                        \
+  LARGE(Recv, recv, 7, message, "...facs")                                                  \
+  LARGE(Irecv, irecv, 7, message, "...facr")                                                \
+  LARGE(Sendrecv, sendrecv, 12, message, ".ntpg...facs")                                    \
+  LARGE(Sendrecv_replace, sendrecv_replace, 9, message, ".ntpgfacs")                        \
   LARGE(Isendrecv, isendrecv, 12, message, ".ntpg...fhcr")                                  \
   LARGE(Isendrecv_replace, isendrecv_replace, 9, message, ".ntpgfhcr")                      \
   LARGE(Send_init, send_init, 7, prepare, ".ntpgcr")                                        \
   LARGE(Bsend_init, bsend_init, 7, prepare, ".ntpgcr")                                      \
   LARGE(Ssend_init, ssend_init, 7, prepare, ".ntpgcr")                                      \
   LARGE(Rsend_init, rsend_init, 7, prepare, ".ntpgcr")                                      \
-  LARGE(Recv_init, recv_init, 7, prepare, "...f.cr")                                        \
+  LARGE(Recv_init, recv_init, 7, prepare, "...facr")                                        \
   ROW(Psend_init, psend_init, 9, prepare, ".Pntpgc.r")                                      \
   ROW(Precv_init, precv_init, 9, prepare, ".Pntfhc.r")                                      \
   ROW(Pready, pready, 2, none, "..")                                                        \
@@ -56,12 +57,12 @@
   ROW(Testany, testany, 5, complete, "kqibs")                                               \
   ROW(Testsome, testsome, 5, complete, "kqdxS")                                             \
   ROW(Request_free, request_free, 1, free_request, "q")                                     \
-  ROW(Request_get_status, request_get_status, 3, none, "...")                               \
-  ROW(Request_get_status_any, request_get_status_any, 5, none, ".....")                     \
-  ROW(Request_get_status_all, request_get_status_all, 4, none, "....")                      \
-  ROW(Request_get_status_some, request_get_status_some, 5, none, ".....")                   \
+  ROW(Request_get_status, request_get_status, 3, inspect, "Qbs")                            \
+  ROW(Request_get_status_any, request_get_status_any, 5, inspect, "kqibs")                  \
+  ROW(Request_get_status_all, request_get_status_all, 4, inspect, "kqbS")                   \
+  ROW(Request_get_status_some, request_get_status_some, 5, inspect, "kqdxS")                \
   ROW(Grequest_start, grequest_start, 5, none, "....r")                                     \
-  ROW(Cancel, cancel, 1, cancel, ".")                                                       \
+  ROW(Cancel, cancel, 1, cancel, "q")                                                       \
   ROW(Probe, probe, 4, probe, "f.c.")                                                       \
   ROW(Iprobe, iprobe, 5, none, ".....")                                                     \
   ROW(Mprobe, mprobe, 5, match, "f.cms")                                                    \
@@ -256,6 +257,7 @@ enum class Action : std::uint8_t {
   prepare,  // a persistent request
   start,
   complete,
+  inspect,  // tells which requests are done, and leaves them to the program
   free_request,
   cancel,
   probe,

@@ -34,7 +34,7 @@ template <class... Words>
   if (!binding || !binding->serves(caller)) [[unlikely]] {
     binding = bind(wrapped, caller);
   }
-  Invocation invocation{&wrapped.routine, wrapped.form, binding->real, caller, all.data()};
+  Invocation invocation{&wrapped.routine, wrapped.form, binding->is_from_mpi, binding->real, caller, all.data()};
   return binding->record ? binding->record(invocation) : pass_unrecorded(invocation);
 }
 

@@ -24,6 +24,7 @@ class Arguments {
   explicit Arguments(Invocation& invocation) : invocation_(invocation) {}
 
   Action action() const { return invocation_.routine->action; }
+  std::string_view name() const { return invocation_.routine->name; }
   bool has(char letter) const { return invocation_.routine->has(letter); }
   bool is_null(char letter) const { return word(letter) == 0; }
 
@@ -37,6 +38,7 @@ class Arguments {
 
   MPI_Datatype type() const { return passed('t', mpi.type_of); }
   MPI_Comm communicator() const { return passed('c', mpi.communicator_of); }
+  MPI_Request request() const { return passed('Q', mpi.request_of); }
   MPI_Win window() const { return passed('w', mpi.window_of); }
 
   // The handles that C too passes by address.

@@ -30,7 +30,7 @@ class Call : public Arguments<IsFortran> {
   }
 
   void leave(int error) {
-    if (error != MPI_SUCCESS) write(layout::Event::failed);
+    if (error != MPI_SUCCESS && !has_taken_effect) write(layout::Event::failed);
     if (is_written_) stream_.write(layout::Event::leave, stream_.advance(ticks()));
     thread_.depth = std::min(thread_.depth, depth_);
   }
@@ -78,6 +78,7 @@ class Call : public Arguments<IsFortran> {
 
   ProcessState& process;
   Ticks entered = 0;
+  bool has_taken_effect = false;  // although it gives an error
 
  private:
   // A call within this one was left by a long jump. Or this one was itself taken for gone, on a thread that switches

@@ -45,7 +45,8 @@ bool MpiLibrary::load(void* handle) {
          find(group_rank, "PMPI_Group_rank") && find(group_size, "PMPI_Group_size") &&
          find(group_translate_ranks, "PMPI_Group_translate_ranks") && find(group_free, "PMPI_Group_free") &&
          find(type_size, "PMPI_Type_size_x") && find(get_count, "PMPI_Get_count") &&
-         find(get_elements, "PMPI_Get_elements_x") && find(test_cancelled, "PMPI_Test_cancelled");
+         find(get_elements, "PMPI_Get_elements_x") && find(test_cancelled, "PMPI_Test_cancelled") &&
+         find(request_get_status, "PMPI_Request_get_status") && find(error_class, "PMPI_Error_class");
 }
 
 }  // namespace ranksight::probe

@@ -10,6 +10,12 @@ namespace ranksight::probe {
 // Of MPI 4, which the headers of this build may be older than. A session is as large as any other handle.
 using Session = MPI_Comm;
 
+#ifdef OPEN_MPI
+constexpr bool is_open_mpi = true;
+#else
+constexpr bool is_open_mpi = false;
+#endif
+
 // The recorder is linked to no MPI, and looks everything up: an interpreter may keep its MPI from other modules.
 struct MpiLibrary {
   // False if something is missing.
@@ -31,6 +37,8 @@ struct MpiLibrary {
   decltype(&PMPI_Get_count) get_count;
   decltype(&PMPI_Get_elements_x) get_elements;
   decltype(&PMPI_Test_cancelled) test_cancelled;
+  decltype(&PMPI_Request_get_status) request_get_status;
+  decltype(&PMPI_Error_class) error_class;
   int (*group_from_session)(Session, const char*, MPI_Group*);
 
   // From Fortran's handles.

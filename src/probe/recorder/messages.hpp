@@ -43,7 +43,8 @@ class MessageCalls {
     MPI_Status own;
     if (call_.has('s') && call_.ignores_statuses('s')) call_.put_statuses_in(&own, 's');
     const int error = call_.pass_on();
-    if (error != MPI_SUCCESS) return error;
+    if (error != MPI_SUCCESS && !was_truncated(error)) return error;
+    call_.has_taken_effect = true;
     if (!known) post_both(call_.accepted_number());
     if (call_.has('r')) requests_.add(call_.request('r'), call_.has('f') ? receive : send);
     if (call_.has('s')) note_end(receive, 's', 0);
@@ -76,12 +77,21 @@ class MessageCalls {
 
   int start() {
     for (int at = 0; at < request_count(); ++at)
-      requests_.start(call_.request('q', at), [this](const Message& message) { return post(message); });
+      requests_.start(call_.request('q', at), [this](const Message& message) {
+        if (message.posted != 0) call_.process.unseen_receives.add(message);
+        return post(message);
+      });
     return call_.pass_on();
   }
 
   int free_request() {
-    if (request_count() > 0) requests_.free(call_.request('q'));
+    if (request_count() > 0) call_.process.unseen_receives.add(requests_.free(call_.request('q')));
+    return call_.pass_on();
+  }
+
+  int cancel() {
+    call_.process.has_cancelled = true;
+    if (request_count() > 0) requests_.cancel(call_.request('q'));
     return call_.pass_on();
   }
 
@@ -91,23 +101,27 @@ class MessageCalls {
     const char statuses = call_.has('S') ? 'S' : 's';
     Room<Awaited> room;
     Room<MPI_Status> own_statuses;
-    Awaited* const awaited = room.for_some(count);
-    if (!awaited) return call_.pass_on();
-    bool needs_statuses = call_.process.has_cancelled.load(std::memory_order_relaxed);
+    Awaited* const first = room.for_some(count);
+    if (!first) return call_.pass_on();
+    const std::span awaited(first, static_cast<std::size_t>(count));
+    bool needs_statuses = false;
     for (int at = 0; at < count; ++at) {
-      const MPI_Request request = call_.request('q', at);
-      std::construct_at(awaited + at, request, requests_.find(request));
-      needs_statuses = needs_statuses || awaited[at].second.kind == Message::Kind::receive;
+      const MPI_Request request = call_.has('Q') ? call_.request() : call_.request('q', at);
+      Message message = requests_.find(request);
+      // A send may share its handle, so it ends only with its request.
+      if (only_inspects() && !message.is_open_receive()) message = {};
+      std::construct_at(first + at, request, message);
+      needs_statuses = needs_statuses || needs_status(message);
     }
     if (needs_statuses && call_.ignores_statuses(statuses)) {
       if (MPI_Status* const own = own_statuses.for_some(statuses == 'S' ? count : 1))
-        call_.put_statuses_in(own, statuses);
+        get_statuses(awaited, own, statuses);
     }
     const int error = call_.pass_on();
     if (error != MPI_SUCCESS) {
-      forget_ended({awaited, static_cast<std::size_t>(count)});
+      if (!only_inspects()) forget_ended(awaited);
     } else if (!call_.has('b') || call_.output('b') != 0) {
-      note_ends({awaited, static_cast<std::size_t>(count)}, statuses);
+      note_ends(awaited, statuses);
     }
     return error;
   }
@@ -115,6 +129,49 @@ class MessageCalls {
  private:
   using Event = layout::Event;
   using Awaited = std::pair<MPI_Request, Message>;
+
+  bool only_inspects() const { return call_.action() == Action::inspect; }
+  bool has_cancelled() const { return call_.process.has_cancelled.load(std::memory_order_relaxed); }
+
+  bool needs_status(const Message& message) const {
+    return message.posted != 0 && (message.kind == Message::Kind::receive || has_cancelled());
+  }
+
+  // A receive into too small a buffer has taken its message.
+  [[gnu::noinline]] bool was_truncated(int error) const {
+    int kind = MPI_SUCCESS;
+    if (call_.has('s') && call_.has('a')) mpi.error_class(error, &kind);
+    return kind == MPI_ERR_TRUNCATE;
+  }
+
+  // Where the program ignores them. Two routines of Open MPI answer differently if they are given statuses: MPI_Waitall
+  // hides a persistent request's error, and Fortran's MPI_Request_get_status says "done" only then.
+  void get_statuses(std::span<const Awaited> awaited, MPI_Status* own, char statuses) {
+    if (is_open_mpi && IsFortran && only_inspects()) return;
+    const bool waits_for_all = statuses == 'S' && !call_.has('b') && !call_.has('d');
+    if (is_open_mpi && waits_for_all &&
+        std::ranges::any_of(awaited, [](const Awaited& one) { return one.second.is_persistent != 0; })) {
+      if (await_statuses(awaited, own)) awaited_statuses_ = own;
+    } else {
+      call_.put_statuses_in(own, statuses);
+    }
+  }
+
+  // Leaves the requests as they are. As MPI_Waitall does, it gives up when one has failed, and is then false.
+  [[gnu::noinline]] bool await_statuses(std::span<const Awaited> awaited, MPI_Status* own) const {
+    std::fill_n(own, awaited.size(), MPI_Status{});
+    for (bool are_all_done = false; !std::exchange(are_all_done, true);) {
+      for (std::size_t at = 0; at < awaited.size(); ++at) {
+        if (!needs_status(awaited[at].second)) continue;
+        int is_done = 0;
+        if (mpi.request_get_status(awaited[at].first, &is_done, own + at) != MPI_SUCCESS ||
+            own[at].MPI_ERROR != MPI_SUCCESS)
+          return false;
+        are_all_done = are_all_done && is_done != 0;
+      }
+    }
+    return true;
+  }
 
   // Partitioned messages match only each other.
   std::uint64_t tag(char letter) const {
@@ -135,6 +192,8 @@ class MessageCalls {
     Message message{.kind = Message::Kind::receive,
                     .communicator = communicator,
                     .peer = static_cast<std::uint32_t>(std::max(call_.number('f'), -1) + 1)};
+    const bool names_tag = call_.has('a') && call_.number('a') >= 0;
+    message.tag = names_tag ? tag('a') : Message::any_tag;
     if (call_.has('h') && message.peer != 0 && call_.number('h') >= 0) {
       message.kind = Message::Kind::known_receive;
       message.tag = tag('h');
@@ -155,21 +214,31 @@ class MessageCalls {
 
   void note_end(Message message, char statuses, int at) {
     if (message.posted == 0) return;
-    const bool has_cancelled = call_.process.has_cancelled.load(std::memory_order_relaxed);
-    if ((has_cancelled || message.kind == Message::Kind::receive) && !call_.ignores_statuses(statuses)) {
-      const MPI_Status status = call_.status(statuses, at);
+    if (needs_status(message) && (awaited_statuses_ || !call_.ignores_statuses(statuses))) {
+      const MPI_Status status = awaited_statuses_ ? awaited_statuses_[at] : call_.status(statuses, at);
       int was_cancelled = 0;
-      if (has_cancelled && call_.action() == Action::complete) mpi.test_cancelled(&status, &was_cancelled);
+      if (has_cancelled() && (call_.action() == Action::complete || only_inspects()))
+        mpi.test_cancelled(&status, &was_cancelled);
       if (was_cancelled != 0) return;
       if (message.kind == Message::Kind::receive) take_from_status(status, message);
     }
-    const Ticks ago = call_.entered - std::min(call_.entered, message.posted);
+    UnseenReceives& unseen = call_.process.unseen_receives;
     if (message.kind == Message::Kind::send) {
-      call_.write(Event::sent, message.communicator, message.peer, message.tag, message.bytes, ago);
-    } else if (message.kind == Message::Kind::known_receive &&
-               call_.counts(Event::receive, message.communicator, message.peer, message.tag)) {
-      call_.write(Event::receive, message.communicator, message.peer, message.tag, message.bytes, ago);
+      write_end(Event::sent, message);
+    } else if (message.kind == Message::Kind::known_receive) {
+      if (unseen.are_any()) [[unlikely]] {
+        while (const std::optional<Message> earlier = unseen.take_before(message)) write_end(Event::receive, *earlier);
+      }
+      write_end(Event::receive, message);
+    } else {
+      unseen.add(message);
     }
+  }
+
+  void write_end(Event event, const Message& message) {
+    if (event == Event::receive && !call_.counts(event, message.communicator, message.peer, message.tag)) return;
+    const Ticks ago = call_.entered - std::min(call_.entered, message.posted);
+    call_.write(event, message.communicator, message.peer, message.tag, message.bytes, ago);
   }
 
   static void take_from_status(const MPI_Status& status, Message& message) {
@@ -185,6 +254,7 @@ class MessageCalls {
   }
 
   int request_count() const {
+    if (call_.has('Q')) return 1;
     if (call_.is_null('q')) return 0;
     return call_.has('k') ? std::max(call_.number('k'), 0) : 1;
   }
@@ -204,7 +274,7 @@ class MessageCalls {
 
   // Fortran counts from 1, but MPICH 4.0's mpi_f08 counts from 0. It shows in which requests are gone.
   int first_index(std::span<const Awaited> awaited, char indices, int done) const {
-    for (int at = 0; IsFortran && at < done; ++at) {
+    for (int at = 0; IsFortran && !only_inspects() && at < done; ++at) {
       const int request = call_.output(indices, at) - 1;
       if (static_cast<std::size_t>(request) >= awaited.size()) return 0;
       const auto& [handle, message] = awaited[static_cast<std::size_t>(request)];
@@ -217,12 +287,13 @@ class MessageCalls {
 
   [[gnu::noinline]] void forget_ended(std::span<const Awaited> awaited) {
     for (int at = 0; const auto& [handle, message] : awaited) {
-      if (call_.request('q', at++) != handle) requests_.end(handle, message);
+      if (call_.request('q', at++) != handle) call_.process.unseen_receives.add(requests_.end(handle, message));
     }
   }
 
   Call<IsFortran>& call_;
   Requests& requests_;
+  const MPI_Status* awaited_statuses_ = nullptr;
 };
 
 }  // namespace ranksight::probe

@@ -80,7 +80,7 @@ template <bool IsFortran>
 template <bool IsFortran>
 void note_what_is_new(Call<IsFortran>& call) {
   Communicators& communicators = call.process.communicators;
-  if (call.has('r')) call.process.requests.add(call.request('r'), {});
+  if (call.has('r')) call.process.requests.add(call.request('r'), {.is_persistent = call.name().ends_with("_init")});
   if (call.has('W')) communicators.add_window(call.window_at('W'), call.communicator());
   if (call.has('D')) communicators.add_copy(call.communicator_at('D'), call.communicator());
   if (call.has('C') && call.communicator_at('C') != mpi.no_communicator)
@@ -95,6 +95,7 @@ int run_action(Call<IsFortran>& call) {
     case Action::message:
       return messages.exchange();
     case Action::complete:
+    case Action::inspect:
       return messages.complete();
     case Action::prepare:
       return messages.prepare();
@@ -115,8 +116,7 @@ int run_action(Call<IsFortran>& call) {
     case Action::free_window:
       return run_free(call);
     case Action::cancel:
-      call.process.has_cancelled = true;
-      return call.pass_on();
+      return messages.cancel();
     case Action::collective:
       error = run_collective(call);
       break;

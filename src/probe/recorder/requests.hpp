@@ -20,6 +20,8 @@ struct Message {
     known_receive,  // whose status does not tell the peer and the tag
   };
 
+  static constexpr std::uint64_t any_tag = ~std::uint64_t{0};
+
   Kind kind = Kind::none;
   std::uint64_t communicator = 0;
   std::uint64_t peer = 0;  // + 1; 0 for any
@@ -27,6 +29,8 @@ struct Message {
   std::uint64_t bytes = 0;
   Ticks posted = 0;  // 0 unless it is open
   std::uint64_t is_persistent = 0;
+
+  bool is_open_receive() const { return kind > Kind::send && posted != 0; }
 
   // MPI gives one handle to all the sends that are done as soon as they start.
   bool may_share_handle() const { return kind == Kind::send && is_persistent == 0 && posted != 0; }
@@ -68,13 +72,22 @@ class Requests {
     });
   }
 
-  void free(MPI_Request request) {
-    entries_.with(request, [](Entry& entry) { entry.take_first(); });
+  void cancel(MPI_Request request) {
+    entries_.with(request, [](Entry& entry) { entry.cancelled = entry.first.posted; });
+  }
+
+  // Gives the message that the request stood for, unless that was to be cancelled.
+  Message free(MPI_Request request) {
+    return entries_.with(request, [](Entry& entry) {
+      const Message freed = entry.take_first();
+      return freed.posted == entry.cancelled ? Message{} : freed;
+    });
   }
 
  private:
   struct Entry {
     Message first;
+    Ticks cancelled = 0;                         // when the last message that was to be cancelled was posted
     std::unique_ptr<std::deque<Message>> later;  // sends with the same handle
 
     // A program that ends its requests unseen must not fill the memory.

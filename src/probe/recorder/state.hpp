@@ -7,6 +7,7 @@
 #include "probe/recorder/communicators.hpp"
 #include "probe/recorder/pauses.hpp"
 #include "probe/recorder/requests.hpp"
+#include "probe/recorder/unseen_receives.hpp"
 
 namespace ranksight::probe {
 
@@ -16,6 +17,7 @@ struct ProcessState {
   Communicators communicators{journal, world};
   Pauses pauses{journal};
   Requests requests{};
+  UnseenReceives unseen_receives{};
   std::atomic<bool> has_cancelled = false;
 };
 
@@ -30,8 +32,9 @@ struct OpenCall {
   // `here` is on the stack of a new call.
   bool is_gone(const volatile Word* here) const { return std::greater_equal()(here, mark) || *mark != serial; }
 
-  // Otherwise the new call is MPI's own, such as that of a Fortran binding to C.
+  // Whether the new call is a callback's. Otherwise it is MPI's own, such as that of a Fortran binding to C.
   bool may_hold(const Invocation& inner) const {
+    if (!inner.is_from_mpi) return true;
     return routine->runs_callbacks() && !(is_fortran && !inner.form.is_fortran && inner.routine == routine);
   }
 };

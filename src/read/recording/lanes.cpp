@@ -18,12 +18,10 @@ class EventWriter {
 
   void add(const Event& event) {
     if (event.kind == layout::Event::enter) {
-      write_starts();
-      open_.push_back({&process_.calls.at(event.call), completions_.size()});
-      entered_ = event.tick;
-      writer_.enter(now_ = process_.clock.time_of(event.tick), open_.back().call->function);
+      now_ = process_.clock.time_of(event.tick);
+      open_.push_back({&process_.calls.at(event.call), event.tick, now_, starts_.size(), completions_.size()});
+      writer_.enter(now_, open_.back().call->function);
     } else if (event.kind == layout::Event::note) {
-      write_starts();
       now_ = process_.clock.time_of(event.tick);
       const Annotation note{.begin = now_, .end = now_, .kind = AnnotationKind::instant, .name = event.text};
       writer_.cover(now_);
@@ -33,7 +31,7 @@ class EventWriter {
     } else if (event.kind == layout::Event::leave) {
       leave(process_.clock.time_of(event.tick));
     } else if (event.kind == layout::Event::failed) {
-      starts_.clear();
+      starts_.resize(open_.back().first_start);
       unmatch_collective();
     } else if (event.kind != layout::Event::post) {
       add_transfer(event);
@@ -53,13 +51,17 @@ class EventWriter {
  private:
   struct OpenCall {
     const Call* call;
+    std::uint64_t tick;
+    Time entered;
+    std::size_t first_start;
     std::size_t first_completion;
   };
 
   // A collective that has not ended well says nothing of when the others came. Its record may be missing too, and
   // the call would then be matched by its name.
   void unmatch_collective() {
-    const auto [call, first] = open_.back();
+    const Call* const call = open_.back().call;
+    const std::size_t first = open_.back().first_completion;
     const Collective kind = reading_.trace.functions[call->function].role.collective;
     if (first == completions_.size() && kind != Collective::none) {
       completions_.push_back({.time = now_,
@@ -73,12 +75,14 @@ class EventWriter {
     }
   }
 
+  // Those of a call that held others come after them, since a lane's records are in order.
   void write_starts() {
-    for (const Transfer& transfer : starts_) {
+    for (Transfer& transfer : std::span(starts_).subspan(open_.back().first_start)) {
       unknown_peers_ += transfer.peer == no_rank ? 1 : 0;
+      transfer.time = std::max(transfer.time, now_);
       writer_.transfer(transfer);
     }
-    starts_.clear();
+    starts_.resize(open_.back().first_start);
   }
 
   void leave(Time time) {
@@ -96,13 +100,15 @@ class EventWriter {
   void add_transfer(const Event& event) {
     using enum layout::Event;
     const Communicator& communicator = member_.communicators.at(event.communicator);
-    Transfer transfer{.time = now_,
-                      .began = event.ago == 0 ? now_ : std::min(now_, process_.clock.time_of(entered_ - event.ago)),
-                      .bytes = event.bytes,
-                      .tag = event.tag,
-                      .site = open_.back().call->site,
-                      .peer = communicator.world_rank(event.peer),
-                      .communicator = series_.communicator_of(event, communicator.id)};
+    const OpenCall& open = open_.back();
+    Transfer transfer{
+        .time = now_,
+        .began = event.ago == 0 ? open.entered : std::min(open.entered, process_.clock.time_of(open.tick - event.ago)),
+        .bytes = event.bytes,
+        .tag = event.tag,
+        .site = open_.back().call->site,
+        .peer = communicator.world_rank(event.peer),
+        .communicator = series_.communicator_of(event, communicator.id)};
     if (event.kind == put || event.kind == get)
       transfer.operation = event.kind == put ? Operation::put : Operation::get;
     if (event.kind == sent) transfer.operation = Operation::send_complete;
@@ -126,7 +132,6 @@ class EventWriter {
   std::vector<OpenCall> open_;
   std::vector<Transfer> starts_;       // held until it is known that their call has not failed
   std::vector<Transfer> completions_;  // they take the time of their call's end
-  std::uint64_t entered_ = 0;
   Time now_ = 0;
   std::uint64_t unknown_peers_ = 0;
 };

@@ -81,8 +81,8 @@ void Process::define(layout::Definition kind, ByteReader in) {
   using Kind = layout::Definition;
   if (kind == Kind::process) {
     host = in.text();
-    own_offset = read_time(in);
-    own_offset -= read_time(in);
+    start = read_time(in);
+    own_offset = start - read_time(in);
   } else if (kind == Kind::place) {
     const std::string_view id = in.text();
     rank = in.below<Rank>(std::numeric_limits<Rank>::max());

@@ -103,6 +103,7 @@ struct Process {
   Rank rank = 0;
   std::uint64_t ranks = 0;
   std::string host;
+  Time start = 0;  // since 1970
   Timebase clock;
   std::vector<Module> modules;
   std::vector<Call> calls;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "base/units.hpp"
 #include "read/flaws.hpp"
 #include "read/rank_roll.hpp"
@@ -15,6 +16,7 @@ namespace {
 constexpr Flaw unfinished_rank{"unfinished", "rank", "not finished: the job was killed, hangs or still runs"};
 constexpr Flaw damaged_definitions{"damaged_definitions", "file", "with damaged definitions; all before them is kept"};
 constexpr std::size_t most_repairs_listed = 10;
+constexpr Time most_disagreement = 100'000'000;  // of two clocks of one host; beyond it, two machines have one name
 
 // Those that say whose they are.
 std::vector<Process> processes_of(std::span<const Input> inputs, Reading& reading) {
@@ -37,8 +39,63 @@ std::vector<Process> processes_of(std::span<const Input> inputs, Reading& readin
   return known;
 }
 
+bool share_clock(const Process& one, const Process& other) {
+  return one.host == other.host && std::abs(one.own_offset - other.own_offset) < most_disagreement;
+}
+
+// Of processes with one id, in the order of their starts. Times of different hosts alone prove nothing.
+bool may_be_mixed(std::span<Process* const> namesakes) {
+  std::map<std::string, std::set<Rank>> ranks;
+  std::map<std::pair<std::string, std::string>, const Process*> first_to_end;  // by run and host
+  for (const Process* process : namesakes) {
+    ranks[process->run].insert(process->rank);
+    const Process*& ended = first_to_end[{process->run, process->host}];
+    if (ended && share_clock(*ended, *process) && ended->clock.last_known() < process->start) return true;
+    if (!ended && process->ended_well() && process->file.is_closed()) ended = process;
+  }
+  return std::ranges::any_of(ranks, [&](const auto& run) { return run.second != ranks.begin()->second; });
+}
+
+// Where a launcher's id comes again, each rank takes its own next suffix, so a rank that an earlier run lacks lands in
+// that run. The ranks of one run live at the same time. Returns whether any process was moved.
+bool part_runs_of_one_id(std::span<Process> processes) {
+  std::map<std::string, std::vector<Process*>> by_id;
+  for (Process& process : processes) {
+    if (process.has_begun_mpi && process.file.version() > 1)
+      by_id[process.run.substr(0, process.run.find('.'))].push_back(&process);
+  }
+  bool has_moved = false;
+  for (auto& [id, namesakes] : by_id) {
+    std::ranges::stable_sort(namesakes, {}, &Process::start);
+    if (!may_be_mixed(namesakes)) continue;
+    std::set<Rank> ranks;
+    Time end = namesakes.front()->start;
+    for (int turn = 1; Process * process : namesakes) {
+      if (ranks.contains(process->rank) || end < process->start) {
+        ++turn;
+        ranks.clear();
+      }
+      ranks.insert(process->rank);
+      end = std::max(end, process->clock.last_known());
+      const std::string run = turn == 1 ? id : fmt::format("{}.{}", id, turn);
+      has_moved = std::exchange(process->run, run) != run || has_moved;
+    }
+  }
+  return has_moved;
+}
+
+std::string files_of_run(std::span<const Process> processes, const std::string& run, bool names_tell_runs) {
+  if (names_tell_runs) return fmt::format("'{}-rank%.rsrec'", run);
+  std::vector<std::string> names;
+  for (const Process& process : processes) {
+    if (process.run == run) names.emplace_back(file_name(process.file.name()));
+  }
+  return joined(names, " ");
+}
+
 // A job that another has spawned is read only where it stands alone.
 void keep_last_run(std::vector<Process>& processes, Diagnostics& diagnostics) {
+  const bool names_tell_runs = !part_runs_of_one_id(processes);
   const auto order = [](const Process& one) { return std::tuple(!one.is_spawned, one.clock.last_known(), one.run); };
   const std::string last = std::ranges::max_element(processes, {}, order)->run;
   std::set<std::string> others;
@@ -49,14 +106,16 @@ void keep_last_run(std::vector<Process>& processes, Diagnostics& diagnostics) {
   if (!others.empty()) {
     diagnostics.add({"other_runs", others.size(),
                      fmt::format("the files are of {}, and only the last, {}, is read; for another, name its files, as "
-                                 "in '{}-rank%.rsrec'",
-                                 counted(others.size() + 1, "run"), last, *others.begin())});
+                                 "in {}",
+                                 counted(others.size() + 1, "run"), last,
+                                 files_of_run(processes, *others.begin(), names_tell_runs))});
   }
   if (!spawned.empty()) {
     diagnostics.add({"spawned_jobs", spawned.size(),
                      fmt::format("{} left out, since each has ranks of its own; to read one, name its files, as in "
-                                 "'{}-rank%.rsrec'",
-                                 counted(spawned.size(), "spawned job"), *spawned.begin())});
+                                 "{}",
+                                 counted(spawned.size(), "spawned job"),
+                                 files_of_run(processes, *spawned.begin(), names_tell_runs))});
   }
   std::erase_if(processes, [&](const Process& process) { return process.run != last; });
 }
@@ -64,7 +123,6 @@ void keep_last_run(std::vector<Process>& processes, Diagnostics& diagnostics) {
 // The ranks of a host have one monotonic clock, which keeps the order of their events better than the date that each
 // read beside it. Version 1 compared the clocks itself.
 void share_clocks_within_hosts(std::span<Process> processes) {
-  constexpr Time most_disagreement = 100'000'000;  // beyond it, two machines have one name
   std::map<std::string, Time> offsets;
   for (Process& process : processes) {
     const Time difference = offsets.try_emplace(process.host, process.own_offset).first->second - process.own_offset;
