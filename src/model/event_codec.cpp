@@ -23,11 +23,11 @@ Time time_after(Time before, ByteReader& in) {
 
 [[gnu::flatten]] Transfer decode(const Transfer& before, ByteReader& in) {
   Transfer transfer{.lane = before.lane};
-  const auto operation = in.below<unsigned>(2U * raw(Operation::send_complete) + 2);
+  const auto operation = in.below<unsigned>(2U * raw(Operation::untraced) + 2);
   transfer.operation = static_cast<Operation>(operation / 2);
   transfer.internal = operation % 2 == 1;
   transfer.type = in.below<TransferType>(raw(TransferType::single) + 1);
-  transfer.collective = in.below<Collective>(raw(Collective::other) + 1);
+  transfer.collective = in.below<Collective>(raw(Collective::loose) + 1);
   transfer.time = time_after(before.time, in);
   transfer.began = time_after(transfer.time, in);
   transfer.step = before.step + in.varint();

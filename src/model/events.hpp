@@ -48,6 +48,21 @@ enum class Operation : std::uint8_t {
   receive,        // recorded when it completes
   collective,     // any but a barrier
   send_complete,  // of a non-blocking send, whose peer, communicator and tag it repeats
+
+  // A non-blocking or persistent collective. Its end has the start's time as `began`, and the same `tag`. Whichever
+  // of the two knows them has the kind, the root and the communicator; the start has the bytes.
+  collective_start,
+  collective_complete,
+
+  // A tie between two calls that is no message: in a neighbourhood collective, or a one-sided epoch. They are matched
+  // like sends and receives, but the call that is signalled need not have waited.
+  signal,
+  signalled,
+
+  file,      // a read or a write, at the end of its call
+  visit,     // only tells the site of a call that has no other row
+  flush,     // the tracer holds the thread up from `began`, for `bytes` nanoseconds
+  untraced,  // nothing is recorded from `began`, for `bytes` nanoseconds
 };
 
 // GASNet's types.
@@ -83,7 +98,7 @@ struct Transfer {
   // Whether it marks the end of something.
   bool completes() const {
     return operation != Operation::send && operation != Operation::get && operation != Operation::put &&
-           operation != Operation::copy;
+           operation != Operation::copy && operation != Operation::collective_start && operation != Operation::signal;
   }
 
   // What `sites` sums: nanoseconds for a barrier, else bytes.

@@ -25,8 +25,8 @@ constexpr auto collectives = std::to_array<NamedCollective>({
     {"reducelocal", Collective::none},
     {"reduce", Collective::to_root},
     {"gather", Collective::to_root},
-    {"scan", Collective::other},
-    {"exscan", Collective::other},
+    {"scan", Collective::loose},
+    {"exscan", Collective::loose},
 });
 
 constexpr auto libraries = std::to_array<std::string_view>(
@@ -148,11 +148,30 @@ constexpr auto mpi_routines = std::to_array<std::string_view>({"abort",
                                                                "wtick",
                                                                "wtime"});
 
-constexpr auto waiting_prefixes = std::to_array<std::string_view>(
-    {"!$omp barrier", "!$omp implicit barrier", "!$omp taskwait", "gomp_barrier", "gomp_team_barrier", "__kmpc_barrier",
-     "__kmp_barrier", "__kmp_fork_barrier", "<omp barrier", "pthread_barrier_wait", "pthread_cond_wait", "pthread_join",
-     "cudadevicesynchronize", "cudastreamsynchronize", "cudaeventsynchronize", "hipdevicesynchronize",
-     "hipstreamsynchronize", "hipeventsynchronize"});
+constexpr auto waiting_prefixes = std::to_array<std::string_view>({"!$omp barrier",
+                                                                   "!$omp implicit barrier",
+                                                                   "!$omp taskwait",
+                                                                   "gomp_barrier",
+                                                                   "gomp_team_barrier",
+                                                                   "__kmpc_barrier",
+                                                                   "__kmp_barrier",
+                                                                   "__kmp_fork_barrier",
+                                                                   "<omp barrier",
+                                                                   "pthread_barrier_wait",
+                                                                   "pthread_cond_wait",
+                                                                   "pthread_join",
+                                                                   "cudadevicesynchronize",
+                                                                   "cudastreamsynchronize",
+                                                                   "cudaeventsynchronize",
+                                                                   "hipdevicesynchronize",
+                                                                   "hipstreamsynchronize",
+                                                                   "hipeventsynchronize",
+                                                                   "pthread_cond_timedwait",
+                                                                   "epoll_wait",
+                                                                   "epoll_pwait",
+                                                                   "__poll",
+                                                                   "__gi___poll",
+                                                                   "poll [libc"});
 
 constexpr auto io_names = std::to_array<std::string_view>(
     {"read",  "write",     "pread",  "pwrite", "pread64", "pwrite64", "readv", "writev", "fread",   "fwrite",
@@ -207,6 +226,16 @@ Role category_by_name(std::string_view name) {
   return {std::ranges::find(io_names, bare) == io_names.end() ? Category::compute : Category::io};
 }
 
+Stage stage_by_name(std::string_view name) {
+  const std::string bare = bare_name(name);
+  const std::string_view call = mpi_routine(bare);
+  if (call == "init" || call == "init_thread" || bare == "shmem_init") return Stage::start_up;
+  if (call == "finalize" || bare == "shmem_finalize") return Stage::shut_down;
+  if (bare == "trace buffer flush" || name == flush_name) return Stage::flush;
+  const bool is_off = bare == "measurement off" || bare == "tracing disabled" || name == untraced_name;
+  return is_off ? Stage::untraced : Stage::none;
+}
+
 }  // namespace
 
 Role role_by_name(std::string_view name) {
@@ -215,11 +244,20 @@ Role role_by_name(std::string_view name) {
     return std::ranges::any_of(words, [&](std::string_view word) { return contains(lower, word); });
   };
   Role role = category_by_name(name);
-  role.messages = {.receives_or_waits = has({"recv", "receive", "wait", "mpi_start"}),
-                   .completes_receives = has({"mpi_wait", "mpi_recv", "mpi_sendrecv"}),
-                   .returns_at_once =
-                       has({"_isend", "_issend", "_ibsend", "_irsend", "_bsend", "mpi_start", "mpi_test", "immediate"}),
-                   .launches_kernel = lower.starts_with("nccl:") || lower.starts_with("rccl:")};
+  MessageRole& messages = role.messages;
+  messages.polls = has({"mpi_test", "iprobe", "improbe", "win_test", "parrived", "request_get_status", "test/probe"});
+  messages.probes = has({"probe"}) && !has({"mprobe"});
+  messages.receives_or_waits = has({"recv", "receive", "wait", "mpi_start"}) || messages.probes;
+  messages.completes_receives = has({"mpi_wait", "mpi_recv", "mpi_sendrecv"});
+  messages.returns_at_once =
+      has({"_isend", "_issend", "_ibsend", "_irsend", "_bsend", "mpi_start", "mpi_test", "immediate"});
+  messages.may_block = !messages.polls && !messages.returns_at_once && !has({"mpi_i", "_init", "unlock"}) &&
+                       (role.collective != Collective::none || has({"wait", "probe", "send", "recv", "receive", "fence",
+                                                                    "lock", "neighbor", "group comm", "nccl", "gloo"}));
+  messages.launches_kernel = lower.starts_with("nccl:") || lower.starts_with("rccl:");
+  role.stage = stage_by_name(name);
+  role.is_of_thread_team =
+      has({"!$omp", "gomp_", "__kmp", "<omp", "pthread_barrier", "fork/join"}) || lower == "synchronization";
   role.sounds_like_waiting =
       has({"wait", "barrier", "halo", "exchange", "reduce", "sync", "comm", "mpi", "recv", "bcast"});
   return role;

@@ -26,6 +26,15 @@ struct Standstill {
     outside,  // of MPI; `call` is the last that it made, if any
     exited,   // the same, and its process has ended without MPI_Finalize
     finished,
+    aborted,  // it has called MPI_Abort
+  };
+
+  // A message that was sent to these ranks, and that none of their receives takes.
+  struct Stray {
+    Rank from = 0;
+    std::uint64_t tag = 0;
+
+    auto operator<=>(const Stray&) const = default;
   };
 
   State state = State::finished;
@@ -34,6 +43,9 @@ struct Standstill {
   std::string routine{};        // the innermost timer; may be empty
   std::vector<Rank> awaited{};  // those that have not entered the collective, or that messages are open with
   std::vector<Rank> ranks{};
+  std::vector<std::uint64_t> tags{};  // of the messages that are open; none for a wildcard
+  std::vector<Stray> strays{};        // a few, from the ranks that are awaited
+  bool is_blocked = false;            // only the awaited ranks can end its wait: nothing that would is on its way
 };
 
 // By MPI_Pcontrol, on the rank's own clock.

@@ -24,7 +24,8 @@ enum class Collective : std::uint8_t {
   all_to_all,  // any other in which every rank needs every other
   from_root,
   to_root,
-  other,  // promises no order: a scan, a non-blocking start, making a communicator
+  other,  // promises no order, so nothing is matched with it
+  loose,  // all take part, but a rank need not wait for all: a scan, or collective I/O
 };
 
 // A function's part in messages. It counts only where the function communicates.
@@ -32,8 +33,25 @@ struct MessageRole {
   bool receives_or_waits = false;
   bool completes_receives = false;  // blocks until some have arrived
   bool returns_at_once = false;
+  bool polls = false;            // asks whether something is done, and returns at once
+  bool probes = false;           // tells of a message, and leaves it to the next receive
+  bool may_block = false;        // until another rank has done something
   bool launches_kernel = false;  // where the run has collective kernels, it is those that wait
 };
+
+// What a function tells of the run as a whole.
+enum class Stage : std::uint8_t {
+  none,
+  start_up,   // the judged span begins when it ends
+  shut_down,  // and ends when this begins
+  flush,      // the tracer holds the thread up
+  untraced,   // what the rank does meanwhile is not known
+};
+
+// The names by which exports keep what a run lacks.
+constexpr std::string_view flush_name = "(trace flush)";
+constexpr std::string_view untraced_name = "(not recorded)";
+constexpr std::string_view missing_ranks_name = "(ranks are missing)";
 
 // What a function is for. A reader sets the category and the collective from its format's own fields, where it has
 // them; the rest comes from the name.
@@ -41,6 +59,8 @@ struct Role {
   Category category = Category::compute;
   Collective collective = Collective::none;
   MessageRole messages{};
+  Stage stage = Stage::none;
+  bool is_of_thread_team = false;    // a barrier, fork or join of threads that share their work
   bool sounds_like_waiting = false;  // a weak hint, for timers that cannot tell waiting from work
 };
 

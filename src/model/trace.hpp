@@ -20,6 +20,9 @@ struct Recorded;
 
 constexpr std::string_view fabric_format = "mpigraph";
 
+// What tables and findings call the work between recorded calls.
+constexpr std::string_view gap_name = "(outside recorded calls)";
+
 enum class Timeline : std::uint8_t {
   none,
   instrumented,
@@ -50,6 +53,10 @@ struct Trace {
   Diagnostics diagnostics;
 
   bool has_times() const { return timeline == Timeline::instrumented || timeline == Timeline::sampled; }
+  // Between its calls, the main thread of an instrumented program does work that was not recorded. Paraver's states
+  // cover all work, so it is idle between them.
+  bool gaps_are_work() const { return timeline == Timeline::instrumented && format != "paraver"; }
+
   bool is_fabric_test() const { return format == fabric_format; }
   const Function& innermost(ContextId context) const { return functions[contexts[context].function]; }
 

@@ -8,7 +8,7 @@ namespace ranksight {
 namespace {
 
 constexpr std::string_view container_magic = "\x89RSIGHT\n";
-constexpr std::uint32_t container_version = 1;
+constexpr std::uint32_t container_version = 2;
 constexpr std::size_t header_size = 12;
 constexpr std::size_t trailer_size = 40;
 constexpr std::size_t write_size = std::size_t{1} << 20U;

@@ -198,7 +198,7 @@ void read_names(const Container& container, Trace& trace) {
     expect_last(trace.functions.intern(in.text()), before);
     Function& function = trace.functions.edit(FunctionId{before});
     function.role.category = in.below<Category>(category_count);
-    function.role.collective = in.below<Collective>(raw(Collective::other) + 1);
+    function.role.collective = in.below<Collective>(raw(Collective::loose) + 1);
     if (const std::uint64_t colour = in.varint(); colour > 0) function.colour = static_cast<std::uint32_t>(colour - 1);
     function.defined_at = in.below<SiteId>(trace.sites.size());
     function.is_kernel = in.varint() != 0;

@@ -8,6 +8,7 @@
 
 #include <random>
 
+#include <utility>
 #include "base/deflate.hpp"
 #include "base/error.hpp"
 #include "base/file_watch.hpp"
