@@ -1,5 +1,6 @@
 // The questions that a run answers.
 #include <fmt/format.h>
+#include "analysis/call_site_sums.hpp"
 #include "analysis/name_search.hpp"
 #include "base/text.hpp"
 #include "engine/run.hpp"
@@ -35,6 +36,10 @@ auto Run::answer(const Question& question) {
   return total(sums);
 }
 
+IndexWindow Run::index_window() const {
+  return index_ ? IndexWindow{index_.get(), &clocks(), request_.window} : IndexWindow{};
+}
+
 Census Run::take_census(std::vector<Consumer*> others) {
   EventCounts counts;
   if (index_ && request_.window.is_everything()) {
@@ -56,6 +61,8 @@ Census Run::census() { return take_census({}); }
 Profile Run::profile(bool tree) {
   return answer<ProfileSums>(ProfileQuestion{selection_, tree, request_.window.is_everything()});
 }
+
+CallSites Run::call_sites() { return answer<CallSiteSums>(CallSitesQuestion{selection_, index_window()}); }
 
 Sites Run::sites(SitesQuestion question) {
   question.selection = selection_;

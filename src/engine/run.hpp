@@ -2,9 +2,11 @@
 
 #include <memory>
 #include <optional>
+#include "analysis/call_sites.hpp"
 #include "analysis/diff.hpp"
 #include "analysis/find.hpp"
 #include "analysis/frame.hpp"
+#include "analysis/index_window.hpp"
 #include "analysis/stacks.hpp"
 #include "base/encoding.hpp"
 #include "base/file_watch.hpp"
@@ -42,6 +44,7 @@ class Run {
   // Tables of the selected ranks, in the window. Without an index, only one can be asked for.
   Census census();
   Profile profile(bool tree);
+  CallSites call_sites();
   Sites sites(SitesQuestion question);
   Traffic traffic(bool internal);
   RunTotals totals();
@@ -93,6 +96,8 @@ class Run {
   void end_reading();
   void set_clocks(const ClockRepair& repair);
   void warn_if_outside_run(const Window& window);
+
+  IndexWindow index_window() const;
 
   // Sends the events in the window to the consumers.
   void feed(const std::vector<Consumer*>& consumers);

@@ -11,16 +11,6 @@
 namespace ranksight {
 namespace {
 
-void describe_spread(Fields& fields, std::string_view name, const Spread& spread) {
-  fields.begin_group(name);
-  fields.field("mean_ns", spread.mean);
-  fields.field("min_ns", spread.min);
-  fields.field("min_rank", rank_or_null(spread.min_rank));
-  fields.field("max_ns", spread.max);
-  fields.field("max_rank", rank_or_null(spread.max_rank));
-  fields.end_group();
-}
-
 // The cells of a row that all profile tables share. A cell that says nothing of this input is empty.
 class ProfileCells {
  public:
@@ -139,6 +129,16 @@ void print_tree(const Profile& profile, const Trace& trace, std::size_t most, Pa
 }
 
 }  // namespace
+
+void describe_spread(Fields& fields, std::string_view name, const Spread& spread) {
+  fields.begin_group(name);
+  fields.field("mean_ns", spread.mean);
+  fields.field("min_ns", spread.min);
+  fields.field("min_rank", rank_or_null(spread.min_rank));
+  fields.field("max_ns", spread.max);
+  fields.field("max_rank", rank_or_null(spread.max_rank));
+  fields.end_group();
+}
 
 Table profile_table(const Profile& profile, const Trace& trace, std::size_t most) {
   return table_of(profile.rows, most, [&](Fields& fields, const ProfileRow& row) {

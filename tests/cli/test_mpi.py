@@ -107,7 +107,7 @@ def test_the_report_and_the_index_are_those_of_one_process(tmp_path, folder, kin
 @pytest.mark.parametrize("kind", INPUTS)
 def test_the_tables_are_those_of_one_process(tmp_path, folder, kind):
     trace = INPUTS[kind](folder)
-    for command in (["profile", "--tree"], ["sites", "--by=peer"], ["matrix"]):
+    for command in (["profile", "--tree"], ["profile", "--by-site"], ["sites", "--by=peer"], ["matrix"]):
         assert_same(3, tmp_path / "cache", command[0], trace, *command[1:], "--format=json")
 
 

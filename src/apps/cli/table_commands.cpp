@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "apps/cli/session.hpp"
+#include "views/call_sites.hpp"
 #include "views/fabric.hpp"
 #include "views/info.hpp"
 #include "views/profile.hpp"
@@ -12,6 +13,13 @@ namespace ranksight {
 namespace {
 
 Flag internal_flag(bool& on) { return switch_flag("--internal", "Count the runtime's own events too", on); }
+
+ExitStatus show_call_sites(const Options& options) {
+  Session session(options);
+  const CallSites sites = session->call_sites();
+  const std::size_t ranks = session->selection().ranks(session->outline().lanes).size();
+  return session.show(call_sites_answer(sites, ranks, session->trace(), options.top));
+}
 
 }  // namespace
 
@@ -26,11 +34,15 @@ Command info_command() {
 
 Command profile_command() {
   const auto tree = std::make_shared<bool>();
+  const auto by_site = std::make_shared<bool>();
   return {"profile",
           "Time per function, with its spread over ranks",
           "run/traces.otf2 --tree --ranks 0-3",
-          {switch_flag("--tree", "A row per call path", *tree)},
-          [tree](const Options& options) {
+          {switch_flag("--tree", "A row per call path", *tree),
+           switch_flag("--by-site", "A row per MPI or I/O call and source line", *by_site)},
+          [tree, by_site](const Options& options) {
+            if (*tree && *by_site) throw UsageError("--tree and --by-site are different tables. Ask for one of them.");
+            if (*by_site) return show_call_sites(options);
             Session session(options);
             const Profile profile = session->profile(*tree);
             return session.show(profile_answer(profile, session->trace(), options.top));
