@@ -38,13 +38,14 @@ Time time_outside(std::span<const Window> holes, const Window& within) {
   return time;
 }
 
-Coverage::Coverage(const Trace& trace, const Clocks& clocks, std::span<const std::uint32_t> selected, const Window& run)
-    : has_pauses_(trace.recorded && !trace.recorded->pauses.empty()),
+Coverage::Coverage(const Trace& trace, const Clocks& clocks, std::span<const RankPause> untraced,
+                   std::span<const std::uint32_t> selected, const Window& run)
+    : has_pauses_(!untraced.empty() || (trace.recorded && !trace.recorded->pauses.empty())),
       ends_early_(trace.has_times() && has_lost_ends(trace)) {
   if (!has_pauses_ && !ends_early_) return;
   const LaneTable& lanes = trace.lanes;
   own_.resize(lanes.ranks().size());
-  for (const RankPause& pause : has_pauses_ ? trace.recorded->pauses : std::span<const RankPause>()) {
+  for (const RankPause& pause : trace.recorded ? trace.recorded->pauses : untraced) {
     const std::size_t rank = lanes.position_of(pause.rank);
     if (rank >= own_.size()) continue;
     const RankClock clock = clocks.of(lanes.lanes_at(rank).front());
@@ -57,7 +58,7 @@ Coverage::Coverage(const Trace& trace, const Clocks& clocks, std::span<const std
     std::ranges::sort(own_[rank], {}, &Window::begin);
     own_[rank] = united(own_[rank], {});
   }
-  if (selected.empty() || (!ends_early_ && trace.recorded->is_paused_alike)) return;
+  if (selected.empty() || (!ends_early_ && trace.recorded && trace.recorded->is_paused_alike)) return;
   // Start-up is recorded on all ranks, and says nothing of them.
   const Time start = trace.recorded ? clocks.of(lanes.lanes_at(0).front()).place(trace.recorded->start_up_end) : 0;
   share_holes({selected.begin(), selected.end()}, {run.clamp(start), run.end});

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/clock.hpp"
+#include "model/recorded.hpp"
 #include "model/trace.hpp"
 
 namespace ranksight {
@@ -46,8 +47,9 @@ class HoleCutter {
 // Ranks are named by their position in LaneTable::ranks.
 class Coverage {
  public:
-  // `run` is the part of the run's time that is asked about.
-  Coverage(const Trace& trace, const Clocks& clocks, std::span<const std::uint32_t> selected, const Window& run);
+  // `run` is the part of the run's time that is asked about. `untraced` is where the tracer was switched off.
+  Coverage(const Trace& trace, const Clocks& clocks, std::span<const RankPause> untraced,
+           std::span<const std::uint32_t> selected, const Window& run);
 
   // Where the rank is not judged: where any judged rank is not recorded or, if all paused alike, where it is not.
   std::span<const Window> holes_of(std::uint32_t rank) const { return own_.empty() ? shared_ : own_[rank]; }

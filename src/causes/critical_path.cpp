@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include "base/hash_map.hpp"
 
 namespace ranksight {
 namespace {
@@ -27,15 +28,28 @@ class Walk {
       shares.team().broadcast_from(walker, at_);
     }
     shares.pool(stretches_);
+    shares.team().merge_all(turns, [](auto& ours, const auto& theirs) {
+      for (const auto& [call, time] : theirs) ours[call] += time;
+    });
     return std::move(stretches_);
   }
+
+  std::map<std::uint64_t, Time> turns;  // see CriticalPath::in_turns; by the function and site that waits
 
  private:
   struct Position {
     std::uint32_t rank = 0;
     CallRef call{};  // only the calls before it are left; all are if it does not exist
     Time time = 0;
+    Time waited = 0;  // by the rank that the path has come from
+    std::uint64_t waiter = 0;
   };
+
+  void add_stretch(Time begin) {
+    stretches_[at_.rank].push_back({begin, at_.time});
+    const Time length = scope_.judged.clamp(at_.time) - scope_.judged.clamp(begin);
+    if (length > 0 && 2 * at_.waited >= length) turns[at_.waiter] += std::min(length, at_.waited);
+  }
 
   // No call is visited twice, so the walk ends also where matching has gone wrong.
   CallRef unvisited_before(CallRef ref) {
@@ -55,11 +69,12 @@ class Walk {
       const CallWait wait = waits_.of(ref);
       if (!wait.cause.exists() || graph.rank_of(wait.cause) == rank) continue;
       if (wait.cause_ready > std::min(at_.time, waits_.times_of(ref).end)) continue;
-      stretches_[rank].push_back({wait.cause_ready, at_.time});
-      at_ = {graph.rank_of(wait.cause), wait.cause, wait.cause_ready};
+      add_stretch(wait.cause_ready);
+      at_ = {graph.rank_of(wait.cause), wait.cause, wait.cause_ready, static_cast<Time>(wait.split.waiting()),
+             pack(raw(graph[ref].function), raw(graph[ref].site))};
       return;
     }
-    stretches_[rank].push_back({0, at_.time});
+    add_stretch(0);
     at_.rank = no_number;
   }
 
@@ -75,14 +90,15 @@ std::map<FunctionId, Time> time_by_function(const Scope& scope, std::uint32_t ra
                                             const std::vector<Window>& stretches) {
   std::map<FunctionId, Time> times;
   auto next = stretches.rbegin();
-  scope.for_each_stretch(scope.lanes_of(rank).front(), [&](const Step& step, Time local_begin, Time local_end) {
-    const Window piece{scope.place(rank, local_begin), scope.place(rank, local_end)};
-    while (next != stretches.rend() && next->end <= piece.begin) ++next;
-    for (auto stretch = next; stretch != stretches.rend() && stretch->begin < piece.end; ++stretch) {
-      if (const Time time = piece.clamp(stretch->end) - piece.clamp(stretch->begin); time > 0)
-        times[scope.function_of(step.context)] += time;
-    }
-  });
+  scope.for_each_stretch(
+      scope.lanes_of(rank).front(), scope.window, [&](const Step& step, Time local_begin, Time local_end) {
+        const Window piece{scope.place(rank, local_begin), scope.place(rank, local_end)};
+        while (next != stretches.rend() && next->end <= piece.begin) ++next;
+        for (auto stretch = next; stretch != stretches.rend() && stretch->begin < piece.end; ++stretch) {
+          if (const Time time = piece.clamp(stretch->end) - piece.clamp(stretch->begin); time > 0)
+            times[scope.function_of(step.context)] += time;
+        }
+      });
   Time outside = 0;
   for (const Window& stretch : stretches)
     outside += time_outside(scope.coverage.holes_of(rank),
@@ -95,11 +111,19 @@ std::map<FunctionId, Time> time_by_function(const Scope& scope, std::uint32_t ra
 }  // namespace
 
 CriticalPath critical_path_of(const Scope& scope, const WaitStates& waits) {
-  const std::vector<std::vector<Window>> stretches = Walk(scope, waits).stretches();
+  Walk walk(scope, waits);
+  const std::vector<std::vector<Window>> stretches = walk.stretches();
   const auto by_rank = scope.map_chosen([&](std::uint32_t rank) {
     return stretches[rank].empty() ? std::map<FunctionId, Time>() : time_by_function(scope, rank, stretches[rank]);
   });
   CriticalPath path;
+  for (Time most = 0; const auto& [call, time] : walk.turns) {
+    path.in_turns += time;
+    if (time <= most) continue;
+    most = time;
+    path.turns_wait_in =
+        scope.name_of(FunctionId{static_cast<std::uint32_t>(call >> 32U)}, SiteId{static_cast<std::uint32_t>(call)});
+  }
   for (const std::uint32_t rank : scope.chosen) {
     for (const auto& [function, time] : by_rank[rank]) {
       path.shares.push_back({scope.rank_at(rank), scope.name_of(function), time});

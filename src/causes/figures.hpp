@@ -1,6 +1,7 @@
 // What is measured of a run's losses, as plain values.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 #include "model/ids.hpp"
@@ -18,15 +19,17 @@ struct Efficiency {
 struct WaitSplit {
   Int128 late_sender = 0;
   Int128 late_receiver = 0;
+  Int128 no_progress = 0;       // a large message stands still until its other end is back in MPI
   Int128 collective = 0;        // barriers and all-reduces
   Int128 other_collective = 0;  // the rest, such as waiting for a broadcast's root
   Int128 moving = 0;
 
-  Int128 waiting() const { return late_sender + late_receiver + collective + other_collective; }
+  Int128 waiting() const { return late_sender + late_receiver + no_progress + collective + other_collective; }
 
   void merge(const WaitSplit& other) {
     late_sender += other.late_sender;
     late_receiver += other.late_receiver;
+    no_progress += other.no_progress;
     collective += other.collective;
     other_collective += other.other_collective;
     moving += other.moving;
@@ -39,11 +42,29 @@ struct WaitRow {
   WaitSplit split{};
 };
 
+// A call, and where it is made.
+struct CallPlace {
+  std::string function{};
+  std::string place{};  // "solver.c:88"; may be empty
+};
+
+// The calls of one function from one site, on all ranks.
+struct SiteWaits {
+  FunctionId function = FunctionId::idle;
+  SiteId site = SiteId::none;
+  CallPlace name{};
+  WaitSplit split{};
+  Int128 time_before = 0;  // since the calls before them
+  double least_bytes = 0;  // of one rank's messages
+  double most_bytes = 0;
+};
+
 struct Waits {
   WaitSplit total;
   std::vector<WaitRow> by_rank;      // rising
   std::vector<WaitRow> by_function;  // by falling waiting time
   std::vector<WaitRow> by_rank_and_function;
+  std::vector<SiteWaits> by_site;  // by falling waiting time
 };
 
 struct PathShare {
@@ -62,6 +83,10 @@ struct CriticalPath {
   Time length = 0;
   std::vector<PathShare> shares;       // by falling time
   std::vector<PathStretch> stretches;  // in order
+
+  // Of the stretches for most of which the next rank waited, so that the two worked one after the other.
+  Time in_turns = 0;
+  std::optional<CallPlace> turns_wait_in{};  // the call that waits most for those
 };
 
 // Of all the streams of one rank together.

@@ -31,7 +31,8 @@ std::optional<GpuUse> use_of_rank(const Scope& scope, std::uint32_t rank) {
   };
   std::vector<Overlap> overlaps;
   for (const LaneId id : gpu_lanes_of(scope, rank)) {
-    scope.for_each_stretch(id, [&](const Step& step, Time begin, Time end) { add(step.context, begin, end); });
+    scope.for_each_stretch(id, scope.window,
+                           [&](const Step& step, Time begin, Time end) { add(step.context, begin, end); });
     const StoredLane lane = scope.index.lane(id);
     const Window local = scope.rank_clocks[rank].local(scope.window);
     for (const RowBlock& block : lane.row_blocks<Overlap>(local)) {

@@ -1,12 +1,12 @@
-// Where some lanes of each rank spend their time, and what follows from that alone.
+// Where some lanes of a rank spend their judged time.
 #pragma once
 
-#include <optional>
+#include <span>
+#include <tuple>
 #include <vector>
 
-#include <tuple>
-#include "causes/figures.hpp"
-#include "causes/scope.hpp"
+#include "base/sparse_sums.hpp"
+#include "causes/spells.hpp"
 
 namespace ranksight {
 
@@ -14,23 +14,35 @@ struct FunctionUse {
   FunctionId function = FunctionId::idle;
   std::uint64_t calls = 0;
   Time inclusive = 0;
-  Time work = 0;  // exclusive, and outside cooperation
+  Time work = 0;       // exclusive: computing and I/O
+  Time threading = 0;  // exclusive
+  Time blind = 0;      // in it and all that it calls, where it is the call that may wait
 };
 
 struct LaneUse {
   std::vector<FunctionUse> functions;  // by id
-  Time useful = 0;                     // outside cooperation, overhead and idleness
-  Time gaps = 0;
-  Time cooperating = 0;
+  UseTimes times;
 
-  static auto members(auto& self) { return std::tie(self.functions, self.useful, self.gaps, self.cooperating); }
+  static auto members(auto& self) { return std::tie(self.functions, self.times); }
 };
 
-// Of the lanes that `lanes_of` gives for each chosen rank, summed; by rank.
-std::vector<LaneUse> use_of_lanes(const Scope& scope,
-                                  const std::function<std::vector<LaneId>(std::uint32_t)>& lanes_of);
+// One for each thread that uses it.
+class LaneUseMeter {
+ public:
+  LaneUse measure(const Scope& scope, const WaitStates& waits, std::span<const LaneId> lanes);
 
-// Where a trace records no work at all, the gaps between its calls count as useful. Empty if there is no time.
-std::optional<Efficiency> efficiency_of(const Scope& scope, const std::vector<LaneUse>& main_threads);
+ private:
+  struct PathUseSum {
+    Time time = 0;
+    Time below = 0;
+    Time own = 0;  // in which it has the use of its context
+    std::uint64_t calls = 0;
+  };
+
+  std::vector<FunctionUse> sum_paths(const Scope& scope);
+
+  SparseSums<PathUseSum> paths_;
+  SparseSums<FunctionUse> functions_;
+};
 
 }  // namespace ranksight

@@ -19,13 +19,22 @@ class Relief {
   Time total() const { return total_; }
 
   // Up to the begin of a call of the rank.
-  Time before(const CallRef& ref) const { return by_lane_[ref.lane - first_lane_][ref.call]; }
+  Time before(const CallRef& ref) const {
+    return by_lane_.empty() ? 0 : by_lane_[ref.lane - first_lane_].amounts[ref.call];
+  }
 
  private:
+  struct OfLane {
+    std::span<Time> amounts;
+    std::size_t next = 0;  // the first call after the latest removal
+  };
+
+  SpillArena* arena_;
   std::uint32_t rank_;
   std::uint32_t first_lane_;
   std::span<const Node> nodes_;
-  std::vector<std::span<Time>> by_lane_;
+  std::vector<OfLane> by_lane_;  // empty until some is removed
+  Time latest_ = 0;
   Time total_ = 0;
 };
 

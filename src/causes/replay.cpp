@@ -8,10 +8,10 @@ namespace ranksight {
 // has begun, round after round.
 class Replay::Play {
  public:
-  Play(const Replay& replay, std::span<const Relief* const> reliefs)
-      : scope_(replay.scope_), waits_(replay.waits_), foreign_(replay.foreign_), shifts_(replay.shifts_) {
-    for (const Relief* relief : reliefs) reliefs_[relief->rank()].push_back(relief);
-    outcome_.spared_by_rank.resize(graph_.rank_count());
+  Play(const Replay& replay, const Cure& cure)
+      : scope_(replay.scope_), waits_(replay.waits_), foreign_(replay.foreign_), shifts_(replay.shifts_), cure_(cure) {
+    for (const Relief* relief : cure.reliefs) reliefs_[relief->rank()].push_back(relief);
+    outcome_.removed.resize(graph_.rank_count());
     outcome_.spared_by_cause.resize(graph_.rank_count());
     outcome_.spared_by_function.resize(scope_.trace.functions.size());
   }
@@ -34,18 +34,18 @@ class Replay::Play {
 
   Outcome outcome() {
     for (const std::uint32_t rank : graph_.shares.own()) {
-      if (scope_.coverage.leaves_out(rank)) continue;
-      const CallRef last = graph_.last_call_of(rank);
-      const Time gained = last.exists() ? lanes_[last.lane].gained : 0;
-      Time end = scope_.end_of(rank) + gained;
-      for (const Relief* relief : reliefs_[rank]) end -= relief->total();
-      outcome_.spared_by_rank[rank] = -gained;
-      outcome_.end = std::max(outcome_.end, end);
+      if (!scope_.is_chosen[rank]) continue;
+      for (const Relief* relief : reliefs_[rank]) outcome_.removed[rank] += relief->total();
+      outcome_.end = std::max(outcome_.end, scope_.lives[rank].end + gained_in_life_[rank] - outcome_.removed[rank]);
     }
     graph_.team().merge_all(outcome_, [](Outcome& ours, const Outcome& theirs) {
+      const auto add = [](auto& sums, const auto& more) {
+        std::ranges::transform(sums, more, sums.begin(), std::plus());
+      };
       ours.end = std::max(ours.end, theirs.end);
-      for (const auto sums : {&Outcome::spared_by_rank, &Outcome::spared_by_cause, &Outcome::spared_by_function})
-        std::ranges::transform(ours.*sums, theirs.*sums, (ours.*sums).begin(), std::plus());
+      add(ours.removed, theirs.removed);
+      add(ours.spared_by_cause, theirs.spared_by_cause);
+      add(ours.spared_by_function, theirs.spared_by_function);
     });
     return std::move(outcome_);
   }
@@ -103,6 +103,11 @@ class Replay::Play {
     std::uint32_t count;
     Ready last;
   };
+
+  // It is taken to hold nobody up. One that the coverage leaves out waited in calls that are not known.
+  bool is_forgotten(std::uint32_t rank) const {
+    return !scope_.is_chosen[rank] && (cure_.forgets_other_ranks || scope_.coverage.leaves_out(rank));
+  }
 
   // Once nothing can run, a rank that has calls left is in one of them.
   std::uint32_t first_stuck_lane() {
@@ -178,8 +183,8 @@ class Replay::Play {
     const std::uint32_t rank = graph_.rank_of(ref);
     Time shift = state.gained;
     for (const Relief* relief : reliefs_[rank]) shift -= relief->before(ref);
-    // A rank that is left out waited in calls that are not known, so it is taken to hold nobody up.
-    if (scope_.coverage.leaves_out(rank)) shift = -scope_.clocks.span();
+
+    if (is_forgotten(rank)) shift = -scope_.clocks.span();
     shifts_[ref.lane][ref.call] = shift;
     state.edge = 0;
     state.then = state.now = {};
@@ -195,12 +200,28 @@ class Replay::Play {
       arrivals_.push_back({call.meeting, gathering.own_arrived, gathering.last});
   }
 
+  // False if some have yet to come.
+  bool await_meeting(std::uint32_t number, const Window& times, std::uint32_t lane) {
+    const Meeting& meeting = waits_.meeting(number);
+    if (meeting.contributors == 0 || meeting.last_ready > times.end) return true;
+    Gathering& gathering = gatherings_[number];
+    if (gathering.arrived < meeting.contributors) {
+      gathering.waiters.push_back(lane);
+      return false;
+    }
+    lanes_[lane].then.cover({meeting.last_ready, graph_.rank_of(meeting.last)});
+    lanes_[lane].now.cover(gathering.last);
+    return true;
+  }
+
   // False if one of them has yet to begin.
   bool gather_causes(const CallRef& ref) {
     LaneState& state = lanes_[ref.lane];
     const Window times = waits_.times_of(ref);
     for (const std::span<const Edge> edges = graph_.edges_of(ref); state.edge < edges.size(); ++state.edge) {
       const Edge& edge = edges[state.edge];
+      if (edge.type == EdgeType::collective && !await_meeting(graph_[edge.cause].meeting, times, ref.lane))
+        return false;
       const std::uint32_t rank = graph_.rank_of(edge.cause);
       if (rank == graph_.rank_of(ref) || !waits_.binds(edge, times)) continue;
       if (!has_reached(edge.cause.lane, begin_of(edge.cause.call), ref.lane)) return false;
@@ -209,29 +230,29 @@ class Replay::Play {
       state.now.cover({ready + shift_of(edge.cause), rank});
     }
     const SyncCall& call = graph_[ref];
-    if (!call.awaits) return true;
-    const Meeting& meeting = waits_.meeting(call.meeting);
-    if (meeting.contributors == 0 || meeting.last_ready > times.end) return true;
-    Gathering& gathering = gatherings_[call.meeting];
-    if (gathering.arrived < meeting.contributors) {
-      gathering.waiters.push_back(ref.lane);
-      return false;
-    }
-    state.then.cover({meeting.last_ready, graph_.rank_of(meeting.last)});
-    state.now.cover(gathering.last);
-    return true;
+    return !call.awaits || await_meeting(call.meeting, times, ref.lane);
+  }
+
+  bool moves_at_once(const CallRef& ref, Time begin) const {
+    const SyncCall& call = graph_[ref];
+    return cure_.has_ideal_network && call.is_tied && scope_.judged.contains(begin) &&
+           scope_.trace.functions[call.function].role.category != Category::io &&
+           scope_.is_recorded(graph_.rank_of(ref), begin);
   }
 
   void finish(std::uint32_t lane) {
     LaneState& state = lanes_[lane];
     const CallRef ref{lane, state.call++};
     reach(lane, end_of(ref.call));
-    if (scope_.coverage.leaves_out(graph_.rank_of(ref))) return;
-    const Time begin = waits_.times_of(ref).begin;
+    const std::uint32_t rank = graph_.rank_of(ref);
+    if (is_forgotten(rank)) return;
+    const auto [begin, end] = waits_.times_of(ref);
     const Time new_begin = begin + shifts_[lane][ref.call];
     const Time wait = std::max(state.now.time, new_begin) - new_begin;
     const Time recorded_wait = std::max(state.then.time, begin) - begin;
     state.gained += wait - recorded_wait;
+    if (moves_at_once(ref, begin)) state.gained -= std::max<Time>(0, scope_.judged.clamp(end) - begin - recorded_wait);
+    if (begin < scope_.lives[rank].end) gained_in_life_[rank] = state.gained;
     outcome_.spared_by_function[raw(graph_[ref].function)] += recorded_wait - wait;
     if (recorded_wait > 0) outcome_.spared_by_cause[state.then.rank] += recorded_wait;
     if (wait > 0) outcome_.spared_by_cause[state.now.rank] -= wait;
@@ -255,6 +276,8 @@ class Replay::Play {
   const WaitStates& waits_;
   const ForeignCauses& foreign_;
   const std::vector<std::span<Time>>& shifts_;
+  const Cure& cure_;
+  std::vector<Time> gained_in_life_ = std::vector<Time>(graph_.rank_count());  // by rank: up to its shut-down
   std::vector<std::vector<const Relief*>> reliefs_{graph_.rank_count()};
   std::vector<LaneState> lanes_{graph_.lanes.size()};
   std::vector<Gathering> gatherings_{graph_.meetings};
@@ -272,9 +295,9 @@ Replay::Replay(const Scope& scope, const WaitStates& waits) : scope_(scope), wai
         scope.graph.arena->allocate<Time>(scope.graph.lanes[lane].calls.size() + foreign_.wanted[lane].size()));
 }
 
-Outcome Replay::without(std::span<const Relief* const> reliefs) const {
-  Play play(*this, reliefs);
-  if (!reliefs.empty()) play.play();
+Outcome Replay::play(const Cure& cure) const {
+  Play play(*this, cure);
+  if (!cure.reliefs.empty() || cure.has_ideal_network) play.play();
   return play.outcome();
 }
 

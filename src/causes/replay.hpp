@@ -1,5 +1,5 @@
-// The run played again with some work taken out. Each call keeps the time that it took to move its data, and waits for
-// whatever it depends on, so a delay that is removed vanishes all along the chain of ranks that passed it on.
+// The run played again with a cure. Each call keeps the time that it took to move its data, and waits for whatever it
+// depends on, so a delay that is removed vanishes all along the chain of ranks that passed it on.
 #pragma once
 
 #include <span>
@@ -13,11 +13,22 @@
 
 namespace ranksight {
 
+struct Cure {
+  std::vector<const Relief*> reliefs{};
+  bool has_ideal_network = false;    // in the judged span, calls whose waiting is followed take no time but that
+  bool forgets_other_ranks = false;  // those that are not chosen hold nobody up
+
+  Cure& add(std::span<const Relief> more) {
+    for (const Relief& relief : more) reliefs.push_back(&relief);
+    return *this;
+  }
+};
+
 class Replay {
  public:
   Replay(const Scope& scope, const WaitStates& waits);
 
-  Outcome without(std::span<const Relief* const> reliefs) const;
+  Outcome play(const Cure& cure) const;
 
  private:
   class Play;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
+#include "causes/stages.hpp"
 #include "model/selection.hpp"
 
 namespace ranksight {
@@ -25,21 +27,50 @@ Scope::Scope(const Index& run, const Clocks& run_clocks, const Graph& run_graph,
       graph(run_graph),
       window(asked),
       elapsed{asked.clamp(0), asked.clamp(run_clocks.span())},
+      judged(elapsed),
       chosen(selected_ranks(trace.lanes, selection)),
-      coverage(trace, clocks, chosen, elapsed),
+      coverage(trace, clocks, graph.untraced, chosen, elapsed),
       is_chosen(trace.lanes.ranks().size()),
-      cooperates(trace.contexts.size()) {
+      uses(uses_of_contexts(trace, graph)),
+      lives(is_chosen.size()) {
   for (std::uint32_t rank = 0; rank < is_chosen.size(); ++rank)
     rank_clocks.push_back(clocks.of(lanes_of(rank).front()));
   std::erase_if(chosen, [&](std::uint32_t rank) { return coverage.leaves_out(rank); });
+  for (const std::uint32_t rank : chosen) is_chosen[rank] = true;
+  if (trace.timeline != Timeline::none) find_judged_span();
   for (const std::uint32_t rank : chosen) {
-    is_chosen[rank] = true;
-    length = std::max(length, time_outside(coverage.holes_of(rank), elapsed));
+    recorded = std::max(recorded, recorded_in(rank, elapsed));
+    length = std::max(length, recorded_in(rank, judged));
   }
-  for (std::uint32_t id = 1; id < cooperates.size(); ++id) {
-    cooperates[id] = cooperates[raw(trace.contexts[ContextId{id}].parent)] ||
-                     is_cooperation(trace.innermost(ContextId{id}).role.category);
+}
+
+// Ranks that shut down early wait there for the last, which is part of the run.
+void Scope::find_judged_span() {
+  const auto has = [&](Stage stage) {
+    return trace.has_times() && std::ranges::count(uses, stage, &ContextUse::stage) > 0;
+  };
+  const bool has_start_up = has(Stage::start_up);
+  const bool has_shut_down = has(Stage::shut_down);
+  const std::vector<Stages> stages = map_chosen([&](std::uint32_t rank) {
+    return stages_of(index.lane(lanes_of(rank).front()), uses, has_start_up, has_shut_down);
+  });
+  Window span{0, 0};
+  for (const std::uint32_t rank : chosen) {
+    Extent extent;
+    for (const LaneId lane : lanes_of(rank)) extent.cover(trace.lanes[lane].extent);
+    const auto& [started, stopping] = stages[rank];
+    Window& life = lives[rank] = {0, 0};
+    if (!extent.empty()) life = {place(rank, extent.first), place(rank, stopping.value_or(extent.last))};
+    span = {std::max(span.begin, started ? place(rank, *started) : 0), std::max(span.end, life.end)};
   }
+  if (!has_shut_down) span.end = std::max(span.end, chosen.size() == lives.size() ? elapsed.end : 0);
+  if (span.begin > span.end) span.begin = 0;
+  judged = {elapsed.clamp(span.begin), elapsed.clamp(span.end)};
+}
+
+bool Scope::hides_waits() const {
+  const auto cooperates = [](const ContextUse& one) { return one.use >= Use::threading && one.use != Use::idle; };
+  return trace.recorded && graph.is_empty() && std::ranges::none_of(uses, cooperates);
 }
 
 Time Scope::end_of(std::uint32_t rank) const {
@@ -51,7 +82,11 @@ Time Scope::end_of(std::uint32_t rank) const {
 }
 
 std::string Scope::name_of(FunctionId function) const {
-  return function == FunctionId::idle ? "(outside recorded calls)" : trace.functions[function].name;
+  return function == FunctionId::idle ? std::string(gap_name) : trace.functions[function].name;
+}
+
+CallPlace Scope::name_of(FunctionId function, SiteId site) const {
+  return {name_of(function), std::string(file_name(trace.sites[site].place()))};
 }
 
 }  // namespace ranksight

@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "causes/coverage.hpp"
+#include "causes/figures.hpp"
+#include "causes/uses.hpp"
 #include "graph/graph.hpp"
 #include "store/index.hpp"
 #include "team/shares.hpp"
@@ -23,12 +25,15 @@ class Scope {
   const Graph& graph;
   Window window;                      // as asked
   Window elapsed;                     // the run's part in the window
+  Window judged;                      // the same, from the last rank's start-up to the last one's shut-down
   std::vector<std::uint32_t> chosen;  // the selected ranks, less those that the coverage leaves out
   Coverage coverage;
-  Time length = 0;                     // of what is judged: `elapsed` without the holes
+  Time recorded = 0;                   // the length of `elapsed` without the holes
+  Time length = 0;                     // and that of `judged`
   std::vector<bool> is_chosen;         // by rank
   std::vector<RankClock> rank_clocks;  // by rank
-  std::vector<bool> cooperates;        // by context: it or a caller communicates or synchronises
+  std::vector<ContextUse> uses;        // by context
+  std::vector<Window> lives;           // by chosen rank: from its first record to its shut-down or its last record
 
   Rank rank_at(std::uint32_t position) const { return trace.lanes.ranks()[position]; }
   std::span<const LaneId> lanes_of(std::uint32_t rank) const { return trace.lanes.lanes_at(rank); }
@@ -54,27 +59,29 @@ class Scope {
   // In the run's time.
   Time end_of(std::uint32_t rank) const;
 
-  bool has_holes() const { return length < elapsed.end - elapsed.begin; }
+  // The part of `judged` in which a chosen rank has begun and not finished.
+  Window active(std::uint32_t rank) const { return {judged.clamp(lives[rank].begin), judged.clamp(lives[rank].end)}; }
 
-  // Of a moment in the run's time.
-  bool judges(std::uint32_t rank, Time time) const {
-    return window.contains(time) && time_outside(coverage.holes_of(rank), {time, time + 1}) > 0;
+  Time recorded_in(std::uint32_t rank, const Window& within) const {
+    return time_outside(coverage.holes_of(rank), within);
   }
 
-  // Between calls, an instrumented program does work that was not recorded.
-  bool gaps_are_work() const { return trace.timeline == Timeline::instrumented; }
+  // Of a moment in the run's time.
+  bool is_recorded(std::uint32_t rank, Time time) const { return recorded_in(rank, {time, time + 1}) > 0; }
 
   // Timers alone do not know which routines wait, so all ranks seem busy for as long as the slowest.
-  bool hides_waits() const { return trace.recorded && graph.is_empty() && std::ranges::count(cooperates, true) == 0; }
+  bool hides_waits() const;
 
   std::string name_of(FunctionId function) const;
+  CallPlace name_of(FunctionId function, SiteId site) const;
 
-  // Calls visit(step, begin, end) for each step of a lane that is in force in the window, clipped to it and on the
-  // lane's own clock; once for each piece that the holes leave. The step is inside the window if it begins at `begin`.
+  // Calls visit(step, begin, end) for each step of a lane that is in force `within` the run's time, clipped to it and
+  // on the lane's own clock; once for each piece that the holes leave. The step is inside the window if it begins at
+  // `begin`.
   template <class Visit>
-  void for_each_stretch(LaneId id, Visit visit) const {
+  void for_each_stretch(LaneId id, const Window& within, Visit visit) const {
     const StoredLane lane = index.lane(id);
-    const Window local = clocks.of(id).local(window);
+    const Window local = clocks.of(id).local(within);
     HoleCutter cutter(coverage.holes_of(static_cast<std::uint32_t>(trace.lanes.position_of(trace.lanes[id].rank))),
                       clocks.of(id));
     const BlockRange range = lane.blocks_of(local);
@@ -92,6 +99,9 @@ class Scope {
     }
     if (range.last - range.first > 1) lane.release();
   }
+
+ private:
+  void find_judged_span();
 };
 
 }  // namespace ranksight

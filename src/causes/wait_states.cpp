@@ -1,7 +1,6 @@
 #include "causes/wait_states.hpp"
 
 #include <algorithm>
-#include <map>
 
 namespace ranksight {
 
@@ -35,45 +34,34 @@ CallWait WaitStates::of(const CallRef& ref) const {
     wait.cause_ready = ready;
   };
   const std::span<const Edge> edges = scope_.graph.edges_of(ref);
-  for (const Edge& edge : edges) {
-    if (edge.type == EdgeType::message) wait_for(edge.cause, ready_time(edge), wait.split.late_sender);
-  }
-  for (const Edge& edge : edges) {
-    if (edge.type == EdgeType::receive_posted && binds(edge, times))
-      wait_for(edge.cause, ready_time(edge), wait.split.late_receiver);
+  const auto wait_for_edges = [&](EdgeType type, Int128& kind) {
+    for (const Edge& edge : edges) {
+      if (edge.type == type && (type == EdgeType::message || binds(edge, times)))
+        wait_for(edge.cause, ready_time(edge), kind);
+    }
+  };
+  const auto wait_for_meeting = [&](std::uint32_t number, bool must, Int128& kind) {
+    if (const Meeting& met = meetings_[number]; must || met.last_ready <= times.end)
+      wait_for(met.last, met.last_ready, kind);
+  };
+  WaitSplit& split = wait.split;
+  if (!edges.empty()) {
+    wait_for_edges(EdgeType::message, split.late_sender);
+    wait_for_edges(EdgeType::probe, split.late_sender);
+    wait_for_edges(EdgeType::receive_posted, split.late_receiver);
+    wait_for_edges(EdgeType::signal, split.other_collective);
+    wait_for_edges(EdgeType::progress, split.no_progress);
+    for (const Edge& edge : edges) {
+      if (edge.type == EdgeType::collective)
+        wait_for_meeting(scope_.graph[edge.cause].meeting, false, split.other_collective);
+    }
   }
   if (call.awaits) {
-    const Meeting& met = meetings_[call.meeting];
-    wait_for(met.last, met.last_ready, call.synchronises() ? wait.split.collective : wait.split.other_collective);
+    wait_for_meeting(call.meeting, call.collective != Collective::loose,
+                     call.synchronises() ? split.collective : split.other_collective);
   }
   wait.split.moving = times.end - times.begin - wait.split.waiting();
   return wait;
-}
-
-Waits WaitStates::summary() const {
-  const auto by_rank = scope_.map_chosen([&](std::uint32_t rank) {
-    std::map<FunctionId, WaitSplit> splits;
-    scope_.graph.for_each_call_of(rank, [&](const CallRef& ref, const SyncCall& call) {
-      if (scope_.judges(rank, scope_.place(rank, call.begin))) splits[call.function].merge(of(ref).split);
-    });
-    return splits;
-  });
-  Waits waits;
-  std::map<FunctionId, WaitSplit> by_function;
-  for (const std::uint32_t rank : scope_.chosen) {
-    WaitRow& sum = waits.by_rank.emplace_back(WaitRow{scope_.rank_at(rank)});
-    for (const auto& [function, split] : by_rank[rank]) {
-      sum.split.merge(split);
-      by_function[function].merge(split);
-      waits.by_rank_and_function.push_back({sum.rank, scope_.name_of(function), split});
-    }
-    waits.total.merge(sum.split);
-  }
-  for (const auto& [function, split] : by_function)
-    waits.by_function.push_back({no_rank, scope_.name_of(function), split});
-  std::ranges::stable_sort(waits.by_function, std::greater(),
-                           [](const WaitRow& row) { return std::pair(row.split.waiting(), row.split.moving); });
-  return waits;
 }
 
 }  // namespace ranksight

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "causes/lane_use.hpp"
+#include "causes/scope.hpp"
 
 namespace ranksight {
 
@@ -30,9 +30,6 @@ class WaitStates {
   // Of a call of this process. From its begin until its cause is ready, and never longer than the call.
   CallWait of(const CallRef& ref) const;
 
-  // Of the calls that the chosen ranks begin in the window.
-  Waits summary() const;
-
   Time ready_time(const CallRef& ref) const { return place(ref, scope_.graph[ref].ready); }
   Time ready_time(const Edge& edge) const { return place(edge.cause, edge.ready); }
 
@@ -42,9 +39,13 @@ class WaitStates {
     const Time ready = ready_time(edge);
     switch (edge.type) {
       case EdgeType::message:
+      case EdgeType::probe:
+      case EdgeType::signal:
         return ready <= call.end;
       case EdgeType::receive_posted:
+      case EdgeType::progress:
         return ready > call.begin && ready < call.end;
+      case EdgeType::collective:
       case EdgeType::turn:
         break;
     }

@@ -8,6 +8,7 @@
 #include "base/spill_arena.hpp"
 #include "model/ids.hpp"
 #include "model/lanes.hpp"
+#include "model/recorded.hpp"
 #include "model/role.hpp"
 #include "team/shares.hpp"
 
@@ -17,19 +18,22 @@ constexpr std::uint32_t no_number = std::numeric_limits<std::uint32_t>::max();
 
 // A call that sends, receives, waits or takes part in a collective.
 struct SyncCall {
-  Time begin = 0;
+  Time begin = 0;  // of a poll: of the first of those that led to it
   Time end = 0;
   Time ready = 0;  // from when others may go on: its begin, or the notice of a split-phase barrier
   FunctionId function = FunctionId::idle;
+  SiteId site = SiteId::none;
   std::uint32_t meeting = no_number;  // one collective, by a number that all its calls share
   std::uint32_t first_edge = 0;
+  float bytes = 0;  // of the messages that it starts or ends
   Collective collective = Collective::none;
   bool contributes = false;  // others in its meeting wait for it
   bool awaits = false;       // it waits for those that contribute
+  bool is_tied = false;      // it has a meeting or an edge from another call, so its waiting can be followed
 
   // No rank can leave such a call before all have entered it.
   bool synchronises() const {
-    return meeting != no_number && (collective == Collective::barrier || collective == Collective::all_reduce);
+    return awaits && (collective == Collective::barrier || collective == Collective::all_reduce);
   }
 };
 
@@ -44,7 +48,11 @@ struct CallRef {
 // How a call depends on another. The calls of a collective depend on each other through their meeting instead.
 enum class EdgeType : std::uint8_t {
   message,         // it cannot end before the cause has sent
+  probe,           // the same, but it leaves the message to a later call
   receive_posted,  // if its message is large, it cannot end before the cause asks for that
+  progress,        // if its message is large, that may not move before the other end is back in MPI, in the cause
+  signal,          // it may need the cause to have begun: a neighbour's collective, or the other side of an epoch
+  collective,      // it ends the collective that the cause, on its own lane, has started, and waits for that meeting
   turn,            // the cause is the rank's call before it, on another lane, which is all that is known to tie the two
 };
 
@@ -58,8 +66,9 @@ struct Edge {
 // A thread or a GPU stream.
 struct Node {
   std::uint32_t rank = 0;
-  std::span<SyncCall> calls{};  // in order
-  std::span<Edge> edges{};      // into its calls
+  std::span<SyncCall> calls{};    // in order
+  std::span<Edge> edges{};        // into its calls
+  std::vector<Window> flushes{};  // in which the tracer holds it up; rising
 
   std::span<const Edge> edges_of(std::size_t call) const {
     const std::size_t last = call + 1 < calls.size() ? calls[call + 1].first_edge : edges.size();
@@ -75,6 +84,7 @@ struct Graph {
   Shares shares;                      // of the ranks
   std::shared_ptr<SpillArena> arena;  // holds the calls and edges
   std::vector<Node> lanes;
+  std::vector<RankPause> untraced;  // of all ranks, also in a team
   std::uint32_t meetings = 0;
   bool meetings_by_name = false;  // some have no communicator
   std::uint64_t matched = 0;      // messages

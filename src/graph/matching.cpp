@@ -14,6 +14,7 @@ namespace {
 struct RankEnds {
   std::span<MessageEnd> sends;
   std::span<MessageEnd> receives;
+  std::span<const LaneSync> lanes{};
 };
 
 RankEnds joined_ends(std::span<const LaneSync> lanes, SpillArena& arena) {
@@ -23,25 +24,39 @@ RankEnds joined_ends(std::span<const LaneSync> lanes, SpillArena& arena) {
     for (const LaneSync& lane : lanes) all.insert(all.end(), (lane.*kind).begin(), (lane.*kind).end());
     return arena.copy(all);
   };
-  return {joined(&LaneSync::sends), joined(&LaneSync::receives)};
+  return {joined(&LaneSync::sends), joined(&LaneSync::receives), lanes};
 }
 
-auto channel_of(const MessageEnd& end) { return std::pair(end.communicator, end.tag); }
+auto channel_of(const MessageEnd& end) { return std::tuple(end.is_signal, end.communicator, end.tag); }
 
 void sort_by_channel(std::span<MessageEnd> ends) {
-  const auto key = [](const MessageEnd& end) { return std::tuple(end.peer, end.communicator, end.tag, end.posted); };
+  const auto key = [](const MessageEnd& end) {
+    return std::tuple(end.peer, end.is_signal, end.communicator, end.tag, end.posted);
+  };
   if (!std::ranges::is_sorted(ends, {}, key)) std::ranges::stable_sort(ends, {}, key);
+}
+
+// When a lane comes back to MPI in this call, if it has been away since its last one.
+std::optional<Time> return_to_mpi(const CallRef& ref, const Graph& graph) {
+  constexpr Time least_time_away = 20'000;
+  const Time begin = graph[ref].begin;
+  const bool was_away = ref.call > 0 && begin - graph[{ref.lane, ref.call - 1}].end >= least_time_away;
+  return was_away ? std::optional(begin) : std::nullopt;
 }
 
 void describe_sends(std::span<MessageEnd> sends, const Graph& graph) {
   for (MessageEnd& send : sends) {
     const SyncCall& call = graph[send.ref];
     send.ready = call.ready;
+    if (send.is_large && send.blocked_call != no_number && send.blocked_call != send.ref.call)
+      send.back = return_to_mpi({send.ref.lane, send.blocked_call}, graph);
     send.length = static_cast<std::uint32_t>(std::clamp<Time>(call.end - call.begin, 0, 4'000'000'000));
   }
 }
 
-Edge edge_from(const MessageEnd& send) { return {send.ref, send.ready, send.length}; }
+Edge edge_from(const MessageEnd& send) {
+  return {send.ref, send.ready, send.length, send.is_signal ? EdgeType::signal : EdgeType::message};
+}
 
 // Most receives are posted a call or two before they complete.
 CallRef posting_of(const MessageEnd& receive, const Graph& graph) {
@@ -85,16 +100,21 @@ class Matcher {
   Matcher(std::vector<LaneSync> lanes, const Trace& trace, const Shares& shares,
           const std::shared_ptr<SpillArena>& arena)
       : trace_(trace),
+        lanes_(std::move(lanes)),
         graph_(trace.lanes, shares, arena),
         ranks_(shares.count()),
         senders_(ranks_.size()),
         arrivals_(ranks_.size()) {
-    std::ranges::sort(lanes, {}, [&](const LaneSync& one) { return trace.lanes[one.lane].number; });
+    std::ranges::sort(lanes_, {}, [&](const LaneSync& one) { return trace.lanes[one.lane].number; });
     shares.for_each_own([&](std::size_t rank) {
-      const auto own = std::ranges::equal_range(lanes, trace.lanes.ranks()[rank], {},
+      const auto own = std::ranges::equal_range(lanes_, trace.lanes.ranks()[rank], {},
                                                 [&](const LaneSync& one) { return trace.lanes[one.lane].rank; });
       if (own.empty()) return;
-      for (const LaneSync& lane : own) graph_.lanes[trace.lanes[lane.lane].number].calls = lane.calls;
+      for (const LaneSync& lane : own) {
+        Node& node = graph_.lanes[trace.lanes[lane.lane].number];
+        node.calls = lane.calls;
+        node.flushes = lane.flushes;
+      }
       ranks_[rank] = joined_ends(own, *arena);
       describe_sends(ranks_[rank].sends, graph_);
       sort_by_channel(ranks_[rank].sends);
@@ -126,10 +146,12 @@ class Matcher {
                                    [&](std::uint32_t /*sender*/, std::size_t /*count*/) { return next++->sends; });
                   });
     graph_.shares.for_each_own([this](std::uint32_t rank) { write_edges(rank); });
-    number_meetings(graph_);
+    number_meetings(graph_, lanes_, trace_.lanes);
+    gather_untraced();
 
     std::uint64_t sends = 0;
-    for (const RankEnds& rank : ranks_) sends += rank.sends.size();
+    for (const RankEnds& rank : ranks_)
+      sends += static_cast<std::uint64_t>(std::ranges::count(rank.sends, false, &MessageEnd::is_signal));
     graph_.matched = team.sum(matched_.load());
     graph_.guessed = team.sum(guessed_.load());
     graph_.unmatched = team.sum(sends) - graph_.matched - graph_.guessed;
@@ -141,6 +163,31 @@ class Matcher {
     CallRef call;
     Edge edge;
   };
+
+  void gather_untraced() {
+    for (const LaneSync& lane : lanes_) {
+      const std::uint32_t number = trace_.lanes[lane.lane].number;
+      if (number != graph_.first_lane(graph_.lanes[number].rank)) continue;
+      for (const auto& [begin, end] : lane.untraced)
+        graph_.untraced.push_back({trace_.lanes[lane.lane].rank, begin, end});
+    }
+    graph_.team().join_all(graph_.untraced);
+  }
+
+  void tie(MessageEnd& send, const MessageEnd& receive, std::vector<EdgeInto>& found) const {
+    found.push_back({receive.ref, edge_from(send)});
+    if (send.is_signal) return;
+    if (send.back)
+      found.push_back({receive.ref, {{send.ref.lane, send.blocked_call}, *send.back, 0, EdgeType::progress}});
+    const CallRef posting = posting_of(receive, graph_);
+    if (const CallRef before{posting.lane, posting.call - 1};
+        posting.call > 0 && trace_.functions[graph_[before].function].role.messages.probes)
+      found.push_back({before, {send.ref, send.ready, 0, EdgeType::probe}});
+    send.receive_posted = posting;
+    send.ready = graph_[posting].ready;
+    send.back = send.is_large && posting != receive.ref ? return_to_mpi(receive.ref, graph_) : std::nullopt;
+    if (send.back) send.receive_ended = receive.ref.call;
+  }
 
   // By the receiver's owner, then by sender.
   std::vector<std::vector<Bundle>> bundles_by_process() const {
@@ -162,18 +209,17 @@ class Matcher {
     std::vector<const MessageEnd*> left_over;
     const auto receives = std::ranges::equal_range(receiver.receives, sender, {}, &MessageEnd::peer);
     auto receive = receives.begin();
+    std::uint64_t matched = 0;
     for (MessageEnd& send : sends) {
       while (receive != receives.end() && channel_of(*receive) < channel_of(send)) ++receive;
-      if (receive == receives.end() || channel_of(*receive) != channel_of(send)) {
+      if (receive != receives.end() && channel_of(*receive) == channel_of(send)) {
+        tie(send, *receive++, found);
+        matched += send.is_signal ? 0 : 1;
+      } else if (!send.is_signal) {
         left_over.push_back(&send);
-        continue;
       }
-      found.push_back({receive->ref, edge_from(send)});
-      send.receive_posted = posting_of(*receive, graph_);
-      send.ready = graph_[send.receive_posted].ready;
-      ++receive;
     }
-    matched_ += sends.size() - left_over.size();
+    matched_ += matched;
     return left_over;
   }
 
@@ -235,8 +281,17 @@ class Matcher {
       };
       for (const auto& [call, edge] : arrivals_[rank]) into(call, edge);
       for (const MessageEnd& send : ranks_[rank].sends) {
-        if (send.blocked_call != no_number && send.receive_posted.exists())
-          into({send.ref.lane, send.blocked_call}, {send.receive_posted, send.ready, 0, EdgeType::receive_posted});
+        if (send.blocked_call == no_number || !send.receive_posted.exists()) continue;
+        const CallRef blocked{send.ref.lane, send.blocked_call};
+        into(blocked, {send.receive_posted, send.ready, 0, EdgeType::receive_posted});
+        if (send.back)
+          into(blocked, {{send.receive_posted.lane, send.receive_ended}, *send.back, 0, EdgeType::progress});
+      }
+      for (const LaneSync& lane : ranks_[rank].lanes) {
+        const std::uint32_t number = trace_.lanes[lane.lane].number;
+        for (const auto& [start, call, awaits] : lane.collective_ends) {
+          if (awaits) into({number, call}, {{number, start}, 0, 0, EdgeType::collective});
+        }
       }
       for (const auto& [call, edge] : turns) into(call, edge);
     };
@@ -245,14 +300,21 @@ class Matcher {
     for (std::uint32_t lane = graph_.first_lane(rank); lane < graph_.first_lane(rank + 1); ++lane) {
       Node& node = graph_.lanes[lane];
       std::uint32_t count = 0;
-      for (SyncCall& call : node.calls) call.first_edge = count += call.first_edge;
+      for (SyncCall& call : node.calls) {
+        call.first_edge = count += call.first_edge;
+        call.is_tied = call.collective != Collective::none;
+      }
       node.edges = graph_.arena->allocate<Edge>(count);
     }
-    for_each_edge([](Node& node, SyncCall& call, const Edge& edge) { node.edges[--call.first_edge] = edge; });
+    for_each_edge([](Node& node, SyncCall& call, const Edge& edge) {
+      node.edges[--call.first_edge] = edge;
+      call.is_tied = call.is_tied || edge.type != EdgeType::turn;
+    });
     for (const Node& node : graph_.nodes_of(rank)) graph_.arena->note_use(2 * node.calls.size_bytes());
   }
 
   const Trace& trace_;
+  std::vector<LaneSync> lanes_;
   Graph graph_;
   std::vector<RankEnds> ranks_;
   std::vector<std::vector<Bundle>> senders_;  // by receiver

@@ -21,9 +21,30 @@ void for_each_collective(const Graph& graph, Visit visit) {
   }
 }
 
+void refuse_too_many(std::uint32_t meetings, std::uint32_t more) {
+  if (more >= no_number - meetings) throw Error("the input is past the limit of 4 billion collectives.");
+}
+
+void meet_at_ends(Graph& graph, std::span<const LaneSync> lanes, const LaneTable& table) {
+  if (!graph.team().any(std::ranges::any_of(lanes, [](const LaneSync& one) { return !one.collective_ends.empty(); })))
+    return;
+  refuse_too_many(graph.meetings, graph.meetings);
+  for (const LaneSync& lane : lanes) {
+    const std::span<SyncCall> calls = graph.lanes[table[lane.lane].number].calls;
+    for (const auto& [start, end, awaits] : lane.collective_ends) {
+      SyncCall& call = calls[end];
+      if (call.collective != Collective::none) continue;
+      call.collective = Collective::loose;
+      call.meeting = graph.meetings + calls[start].meeting;
+      call.contributes = call.awaits = call.is_tied = true;
+    }
+  }
+  graph.meetings *= 2;
+}
+
 }  // namespace
 
-void number_meetings(Graph& graph) {
+void number_meetings(Graph& graph, std::span<const LaneSync> lanes, const LaneTable& table) {
   IntegerMap<std::uint32_t> lengths;  // by series
   for_each_collective(graph, [&](const SyncCall& /*call*/, std::uint64_t series, std::uint32_t nth) {
     lengths[series] = std::max(lengths[series], nth + 1);
@@ -34,12 +55,13 @@ void number_meetings(Graph& graph) {
   });
   IntegerMap<std::uint32_t> firsts;
   for (const auto& [series, length] : all) {
-    if (length >= no_number - graph.meetings) throw Error("the input is past the limit of 4 billion collectives.");
+    refuse_too_many(graph.meetings, length);
     firsts[series] = std::exchange(graph.meetings, graph.meetings + length);
     graph.meetings_by_name = graph.meetings_by_name || series >> 32U == no_communicator;
   }
   for_each_collective(
       graph, [&](SyncCall& call, std::uint64_t series, std::uint32_t nth) { call.meeting = firsts[series] + nth; });
+  meet_at_ends(graph, lanes, table);
 }
 
 }  // namespace ranksight

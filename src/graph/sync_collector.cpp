@@ -3,6 +3,17 @@
 #include "graph/matching.hpp"
 
 namespace ranksight {
+namespace {
+
+// Smaller messages are sent at once by every MPI.
+constexpr std::uint64_t least_large_bytes = 4000;
+
+// Between polls, a longer gap is taken for work. So is any but the shortest, unless the polls are several.
+constexpr Time longest_polling_gap = 200'000;
+constexpr Time least_work_between_polls = 10'000;
+constexpr std::uint64_t least_polls_in_a_loop = 3;
+
+}  // namespace
 
 void SyncCollector::learn_contexts() {
   if (!has_collective_kernels_) {
@@ -16,9 +27,12 @@ void SyncCollector::learn_contexts() {
   for (auto id = static_cast<std::uint32_t>(anchors_.size()); id < trace_.contexts.size(); ++id) {
     Anchor anchor = anchors_[raw(trace_.contexts[ContextId{id}].parent)];
     const Function& function = trace_.innermost(ContextId{id});
-    if (anchor.context == ContextId::idle && is_cooperation(function.role.category)) {
-      anchor = {ContextId{id}, function.role.messages,
-                function.role.messages.launches_kernel && *has_collective_kernels_};
+    if (const Stage stage = function.role.stage; stage == Stage::flush || stage == Stage::untraced) {
+      if (anchor.context == ContextId::idle) anchor = {.context = ContextId{id}, .stage = stage};
+    } else if (anchor.context == ContextId::idle && is_cooperation(function.role.category)) {
+      anchor = {.context = ContextId{id},
+                .role = function.role.messages,
+                .only_launches = function.role.messages.launches_kernel && *has_collective_kernels_};
     }
     anchors_.push_back(anchor);
   }
@@ -29,31 +43,92 @@ void SyncCollector::begin_lane(LaneId lane) {
   on_gpu_ = trace_.lanes[lane].kind == LaneKind::gpu;
   steps_ = 0;
   open_ = {};
+  polling_ = {};
   notified_.reset();
 }
 
-void SyncCollector::step(const Step& step) {
-  if (open_.context != ContextId::idle) {
-    calls_.back().end = step.time;
-    if (!open_is_used_ && !open_.role.receives_or_waits) calls_.pop_back();
-  }
+void SyncCollector::open(const Step& step) {
   open_ = anchors_[raw(step.context)];
+  opened_ = step.time;
   open_is_used_ = false;
-  if (open_.context == ContextId::idle) return;
+  if (!open_.is_call()) return;
+  // Only the last of several probes can have found the message that is received next.
+  if (open_.role.probes && !calls_.empty() && !calls_.back().is_tied &&
+      trace_.functions[calls_.back().function].role.messages.probes)
+    calls_.pop_back();
   calls_.push_back(
       {.begin = step.time, .end = step.time, .ready = step.time, .function = trace_.contexts[open_.context].function});
+  if (!open_.role.polls) return;
+  if (polling_.count == 0 || polling_.next_step != steps_ || step.time - polling_.end > longest_polling_gap)
+    polling_ = {.begin = step.time, .end = step.time};
+  polling_.gaps += step.time - polling_.end;
+}
+
+void SyncCollector::close_poll() {
+  SyncCall& call = calls_.back();
+  if (++polling_.count >= least_polls_in_a_loop || polling_.gaps < least_work_between_polls) {
+    const Time earliest = calls_.size() > 1 ? calls_[calls_.size() - 2].end : polling_.begin;
+    call.begin = call.ready = std::min(call.begin, std::max(polling_.begin, earliest));
+  }
+  polling_.end = call.end;
+  polling_.next_step = steps_ + 1;
+  if (open_is_used_) polling_.count = 0;
+}
+
+// A tracer flushes as it writes a record, so before the real call begins or after it has ended.
+void SyncCollector::leave_out_flush() {
+  SyncCall& call = calls_.back();
+  const Window flush = flushes_.back();
+  if (flush.begin < call.begin || flush.end > call.end) return;
+  if (flush.begin - call.begin <= call.end - flush.end) {
+    call.begin = call.ready = flush.end;
+  } else {
+    call.end = flush.begin;
+  }
+}
+
+void SyncCollector::close(Time time) {
+  if (open_.stage != Stage::none) note_tracer(open_.stage, {opened_, time});
+  if (!open_.is_call()) return;
+  calls_.back().end = time;
+  if (open_.role.polls) close_poll();
+  if (!flushes_.empty()) leave_out_flush();
+  if (!open_is_used_ && !open_.role.receives_or_waits) calls_.pop_back();
+}
+
+// An input may tell of one stretch both by a call and by a record.
+void SyncCollector::note_tracer(Stage stage, const Window& time) {
+  std::vector<Window>& known = stage == Stage::flush ? flushes_ : untraced_;
+  if (known.empty() || time.begin > known.back().end) known.push_back(time);
+  known.back().end = std::max(known.back().end, time.end);
 }
 
 // A transfer outside any such call gets one of its own.
 CallRef SyncCollector::call_for(const Transfer& transfer) {
   open_is_used_ = true;
-  if (open_.context == ContextId::idle) {
+  if (!open_.is_call()) {
     const Time earliest = calls_.empty() ? transfer.began : std::min(calls_.back().end, transfer.time);
-    const Time begin = transfer.collective == Collective::none ? transfer.time : std::max(transfer.began, earliest);
-    calls_.push_back(
-        {.begin = begin, .end = transfer.time, .ready = begin, .function = trace_.contexts[transfer.context].function});
+    const Time begin = transfer.operation == Operation::barrier || transfer.operation == Operation::collective
+                           ? std::max(transfer.began, earliest)
+                           : transfer.time;
+    calls_.push_back({.begin = begin,
+                      .end = transfer.time,
+                      .ready = begin,
+                      .function = trace_.contexts[transfer.context].function,
+                      .site = transfer.site});
   }
+  calls_.back().is_tied = true;  // until the calls are matched: it is used
   return {trace_.lanes[lane_].number, static_cast<std::uint32_t>(calls_.size() - 1)};
+}
+
+void SyncCollector::describe_collective(const Transfer& transfer, SyncCall& call) const {
+  const bool is_root = transfer.peer == trace_.lanes[lane_].rank;
+  call.collective = transfer.collective;
+  call.meeting = transfer.communicator;
+  call.contributes =
+      transfer.collective == Collective::from_root ? is_root : transfer.collective != Collective::to_root || !is_root;
+  call.awaits =
+      transfer.collective == Collective::to_root ? is_root : transfer.collective != Collective::from_root || !is_root;
 }
 
 void SyncCollector::join_collective(const Transfer& transfer) {
@@ -62,37 +137,91 @@ void SyncCollector::join_collective(const Transfer& transfer) {
   if (call.collective != Collective::none &&
       (call.meeting != no_communicator || transfer.communicator == no_communicator))
     return;
-  const bool is_root = transfer.peer == trace_.lanes[lane_].rank;
-  call.collective = transfer.collective;
-  call.meeting = transfer.communicator;
-  call.contributes =
-      transfer.collective == Collective::from_root ? is_root : transfer.collective != Collective::to_root || !is_root;
-  call.awaits =
-      transfer.collective == Collective::to_root ? is_root : transfer.collective != Collective::from_root || !is_root;
+  describe_collective(transfer, call);
   if (transfer.type == TransferType::wait) call.ready = std::min(call.begin, notified_.value_or(call.begin));
   notified_.reset();
 }
 
+// A call has one meeting, so each collective that it starts gets a call of no length before it.
+void SyncCollector::start_collective(const Transfer& transfer) {
+  if (transfer.collective == Collective::other) return;
+  const std::uint32_t place = call_for(transfer).call;
+  if (open_.is_call()) {
+    const SyncCall rest = calls_.back();
+    calls_.back().end = rest.begin;
+    calls_.push_back(rest);
+  }
+  SyncCall& call = calls_[place];
+  if (transfer.collective != Collective::none) describe_collective(transfer, call);
+  started_[{transfer.time, transfer.tag}] = {place, std::exchange(call.awaits, false)};
+}
+
+void SyncCollector::complete_collective(const Transfer& transfer) {
+  auto found = started_.extract({transfer.began, transfer.tag});
+  if (found.empty()) return;
+  StartedCollective& started = found.mapped();
+  if (SyncCall& start = calls_[started.call]; start.collective == Collective::none) {
+    if (transfer.collective == Collective::none || transfer.collective == Collective::other) return;
+    describe_collective(transfer, start);
+    started.awaits = std::exchange(start.awaits, false);
+  }
+  collective_ends_.push_back({started.call, call_for(transfer).call, started.awaits});
+}
+
 void SyncCollector::complete_send(const Transfer& transfer, std::uint32_t peer) {
+  if (open_.role.returns_at_once && !open_.role.polls) return;
   for (MessageEnd& send : std::ranges::equal_range(sends_, transfer.began, {}, &MessageEnd::posted)) {
-    if (send.peer != peer || send.tag != transfer.tag || send.blocked_call != no_number) continue;
-    if (!open_.role.returns_at_once) send.blocked_call = call_for(transfer).call;
+    if (send.peer != peer || send.tag != transfer.tag || send.blocked_call != no_number || send.is_signal) continue;
+    send.blocked_call = call_for(transfer).call;
+    calls_.back().bytes += static_cast<float>(transfer.bytes);
     return;
   }
 }
 
-void SyncCollector::apply(const Transfer& transfer) {
-  if (transfer.type == TransferType::notify_wait) notified_ = transfer.began;
-  if (transfer.collective != Collective::none) join_collective(transfer);
+void SyncCollector::apply_message(const Transfer& transfer) {
   const auto peer = static_cast<std::uint32_t>(trace_.lanes.position_of(transfer.peer));
   if (transfer.operation == Operation::send_complete) {
     complete_send(transfer, peer);
-  } else if (transfer.operation == Operation::receive) {
-    receives_.push_back({transfer.tag, transfer.began, peer, transfer.communicator, call_for(transfer)});
-  } else if (transfer.operation == Operation::send) {
-    const CallRef ref = call_for(transfer);
-    sends_.push_back({transfer.tag, transfer.time, peer, transfer.communicator, ref,
-                      open_.role.returns_at_once ? no_number : ref.call});
+    return;
+  }
+  const bool is_signal = transfer.operation == Operation::signal || transfer.operation == Operation::signalled;
+  MessageEnd end{transfer.tag, transfer.began, peer, transfer.communicator, call_for(transfer), is_signal};
+  calls_.back().bytes += static_cast<float>(transfer.bytes);
+  if (transfer.completes()) {
+    receives_.push_back(end);
+    return;
+  }
+  end.posted = transfer.time;
+  end.is_large = transfer.bytes >= least_large_bytes;
+  if (!open_.role.returns_at_once && !is_signal) end.blocked_call = end.ref.call;
+  sends_.push_back(end);
+}
+
+void SyncCollector::apply(const Transfer& transfer) {
+  if (open_.is_call() && calls_.back().site == SiteId::none) calls_.back().site = transfer.site;
+  if (transfer.type == TransferType::notify_wait) notified_ = transfer.began;
+  switch (transfer.operation) {
+    case Operation::send:
+    case Operation::receive:
+    case Operation::send_complete:
+    case Operation::signal:
+    case Operation::signalled:
+      apply_message(transfer);
+      break;
+    case Operation::collective_start:
+      start_collective(transfer);
+      break;
+    case Operation::collective_complete:
+      complete_collective(transfer);
+      break;
+    case Operation::flush:
+    case Operation::untraced:
+      note_tracer(
+          transfer.operation == Operation::flush ? Stage::flush : Stage::untraced,
+          {transfer.began, static_cast<Time>(std::min<Int128>(Int128{transfer.began} + transfer.bytes, time_limit))});
+      break;
+    default:
+      if (transfer.collective != Collective::none) join_collective(transfer);
   }
 }
 
@@ -106,7 +235,10 @@ void SyncCollector::add(const Batch& batch) {
   };
   for (const Step& one : batch.steps) {
     apply_due();
-    if (anchors_[raw(one.context)].context != open_.context) step(one);
+    if (anchors_[raw(one.context)].context != open_.context) {
+      close(one.time);
+      open(one);
+    }
     ++steps_;
   }
   apply_due();
@@ -114,9 +246,14 @@ void SyncCollector::add(const Batch& batch) {
 }
 
 void SyncCollector::end_lane() {
-  if (!calls_.empty() && trace_.lanes[lane_].kind != LaneKind::side) {
-    lanes_.push_back({lane_, arena_->copy(calls_), arena_->copy(sends_), arena_->copy(receives_)});
+  if (trace_.lanes[lane_].kind != LaneKind::side && !(calls_.empty() && flushes_.empty() && untraced_.empty())) {
+    lanes_.push_back({lane_, arena_->copy(calls_), arena_->copy(sends_), arena_->copy(receives_),
+                      arena_->copy(collective_ends_), flushes_, untraced_});
   }
+  started_.clear();
+  collective_ends_.clear();
+  flushes_.clear();
+  untraced_.clear();
   pending_.clear();
   calls_.clear();
   sends_.clear();

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include <map>
 #include "graph/graph.hpp"
 #include "model/sink.hpp"
 #include "model/trace.hpp"
@@ -15,11 +16,24 @@ struct MessageEnd {
   Time posted;
   std::uint32_t peer;
   std::uint32_t communicator;
-  CallRef ref;                             // the call that starts a send, or completes a receive
-  std::uint32_t blocked_call = no_number;  // of a send: the call of the same lane that waits until it is done
-  CallRef receive_posted{};                // of a send: the peer's call that asks for it
-  std::uint32_t length = 0;                // of a send: see Edge
-  Time ready = 0;                          // of a send: its call's, and once it is matched that of `receive_posted`
+  CallRef ref;  // the call that starts a send, or completes a receive
+  bool is_signal = false;
+
+  // The rest is of a send. Once it is matched, the times are those of the receiver's calls.
+  bool is_large = false;
+  std::uint32_t blocked_call = no_number;   // the call of the same lane that waits until it is done
+  CallRef receive_posted{};                 // the peer's call that asks for it
+  std::uint32_t receive_ended = no_number;  // and the one of that lane that it comes back to MPI for, if any
+  std::uint32_t length = 0;                 // see Edge
+  Time ready = 0;                           // its call's; then that of `receive_posted`
+  std::optional<Time> back{};               // when it comes back to MPI, in `blocked_call`; then in `receive_ended`
+};
+
+// A call that ends a non-blocking collective of its lane.
+struct CollectiveEnd {
+  std::uint32_t start = 0;
+  std::uint32_t call = 0;
+  bool awaits = false;
 };
 
 // A collective's `meeting` still holds its communicator.
@@ -28,6 +42,9 @@ struct LaneSync {
   std::span<SyncCall> calls;
   std::span<MessageEnd> sends;
   std::span<MessageEnd> receives;
+  std::span<CollectiveEnd> collective_ends{};
+  std::vector<Window> flushes{};
+  std::vector<Window> untraced{};
 };
 
 // Gathers the calls that take part in messages and collectives. Of nested ones, the outermost is the call.
@@ -50,13 +67,38 @@ class SyncCollector final : public Sink {
   struct Anchor {
     ContextId context = ContextId::idle;
     MessageRole role{};
+    Stage stage = Stage::none;   // if the frame is the tracer's instead
     bool only_launches = false;  // on a CPU thread: the waiting is a kernel's
+
+    bool is_call() const { return context != ContextId::idle && stage == Stage::none; }
+  };
+
+  // Failed polls that follow closely on one another.
+  struct Polling {
+    Time begin = 0;
+    Time end = 0;
+    Time gaps = 0;
+    std::uint64_t count = 0;
+    std::uint64_t next_step = 0;  // at which another may join them
+  };
+
+  struct StartedCollective {
+    std::uint32_t call = 0;
+    bool awaits = false;
   };
 
   void learn_contexts();
-  void step(const Step& step);
+  void open(const Step& step);
+  void close(Time time);
+  void close_poll();
+  void leave_out_flush();
+  void note_tracer(Stage stage, const Window& time);
   void apply(const Transfer& transfer);
+  void apply_message(const Transfer& transfer);
   void join_collective(const Transfer& transfer);
+  void describe_collective(const Transfer& transfer, SyncCall& call) const;
+  void start_collective(const Transfer& transfer);
+  void complete_collective(const Transfer& transfer);
   void complete_send(const Transfer& transfer, std::uint32_t peer);
   CallRef call_for(const Transfer& transfer);
 
@@ -70,13 +112,19 @@ class SyncCollector final : public Sink {
   bool on_gpu_ = false;
 
   std::uint64_t steps_ = 0;
-  Anchor open_;  // the last of `calls_` is going on, unless this is idle
+  Anchor open_;  // if it is a call, that is the last of `calls_`
+  Time opened_ = 0;
   bool open_is_used_ = false;
+  Polling polling_;
+  std::map<std::pair<Time, std::uint64_t>, StartedCollective> started_;  // by time and tag
   std::optional<Time> notified_;
   std::vector<Transfer> pending_;  // that come after steps still to come
   std::vector<SyncCall> calls_;
   std::vector<MessageEnd> sends_;
   std::vector<MessageEnd> receives_;
+  std::vector<CollectiveEnd> collective_ends_;
+  std::vector<Window> flushes_;
+  std::vector<Window> untraced_;
 };
 
 // With half the workspace's memory.

@@ -53,7 +53,7 @@ void write_recorded(const Trace& trace, const StoredIds& ids, ContainerWriter& w
       out.varint(number);
     }
   }
-  for (const auto& [state, call, place, routine, awaited, ranks] : trace.recorded->standstills) {
+  for (const auto& [state, call, place, routine, awaited, ranks, tags, strays, is_blocked] : trace.recorded->standstills) {
     out.varint(raw(state));
     for (const std::string* text : {&call, &place, &routine}) out.text(*text);
     write_rank_list(awaited, out);

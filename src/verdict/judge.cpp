@@ -1,6 +1,8 @@
 #include "verdict/judge.hpp"
 #include "causes/critical_path.hpp"
+#include "causes/exchanges.hpp"
 #include "causes/gpu_use.hpp"
+#include "causes/wait_summary.hpp"
 #include "model/recorded.hpp"
 #include "verdict/loops.hpp"
 #include "verdict/ranking.hpp"
@@ -19,52 +21,117 @@ void place_clocks(const Scope& scope, Verdict& verdict) {
   }
 }
 
-void note_unexplained(const std::vector<LaneUse>& main_threads, const std::optional<Waits>& waits, Judged& judged) {
+void note_uses(const std::vector<RankUse>& ranks, const std::optional<Waits>& waits, Judged& judged) {
   for (std::size_t at = 0; at < judged.chosen.size(); ++at) {
-    const std::uint32_t rank = judged.chosen[at];
+    const RankUse& use = ranks[judged.chosen[at]];
+    const UseTimes& times = use.main.times;
+    const Time held = times.cooperating() + (use.helpers.empty() ? times[Use::threading] : 0);
     const Int128 waiting = waits ? waits->by_rank[at].split.waiting() : 0;
-    judged.ranks[rank].unexplained = static_cast<Time>(std::max<Int128>(0, main_threads[rank].cooperating - waiting));
+    JudgedRank& rank = judged.ranks[judged.chosen[at]];
+    rank.unexplained = static_cast<Time>(std::max<Int128>(0, held - waiting));
+    rank.io = times[Use::io];
+  }
+}
+
+WorkSource main_threads_of(const Scope& scope, const WaitStates& waits, const std::vector<RankUse>& ranks,
+                           std::span<const SiteWaits> calls) {
+  WorkSource source{
+      scope, waits, calls, [&scope](std::uint32_t rank) { return std::vector{scope.lanes_of(rank).front()}; }, {}};
+  for (const RankUse& use : ranks) source.has_helpers.push_back(!use.helpers.empty());
+  return source;
+}
+
+std::vector<LaneUse> main_uses(const std::vector<RankUse>& ranks) {
+  std::vector<LaneUse> uses;
+  uses.reserve(ranks.size());
+  for (const RankUse& use : ranks) uses.push_back(use.main);
+  return uses;
+}
+
+class FurtherPasses final : public RunEvents {
+ public:
+  FurtherPasses(const Scope& scope, const WaitStates& waits, const Pricer& pricer, const RunTables& tables)
+      : scope_(scope), waits_(waits), pricer_(pricer), tables_(tables) {}
+
+  const CallSites& call_sites() const override {
+    return call_sites_ ? *call_sites_ : call_sites_.emplace(tables_.call_sites());
+  }
+  std::vector<Exchange> exchanges() const override { return exchanges_of(scope_, waits_); }
+  Time saving_without_io() const override { return saving_by(pricer_.without(Use::io)); }
+  Time saving_if_less_busy(std::span<const Time> by_rank) const override {
+    return saving_by(pricer_.less_busy(by_rank));
+  }
+
+ private:
+  Time saving_by(const std::vector<Relief>& reliefs) const {
+    return std::max<Time>(0, pricer_.baseline().end - pricer_.play(Cure().add(reliefs)).end);
+  }
+
+  const Scope& scope_;
+  const WaitStates& waits_;
+  const Pricer& pricer_;
+  const RunTables& tables_;
+  mutable std::optional<CallSites> call_sites_;
+};
+
+void enter_threads(const Scope& scope, const std::vector<RankUse>& ranks, const Accounts& accounts,
+                   Evidence& evidence) {
+  evidence.ledger = accounts.ledger;
+  for (const std::uint32_t rank : scope.chosen) {
+    if (!ranks[rank].helpers.empty()) evidence.threads.push_back({rank, ranks[rank].team, accounts.idle_in_rank[rank]});
+    for (const FunctionUse& use : ranks[rank].main.functions) {
+      const Time blind = use.blind + (ranks[rank].helpers.empty() ? use.threading : 0);
+      if (blind > 0) evidence.blind_calls[use.function] += blind;
+    }
   }
 }
 
 }  // namespace
 
-Verdict judge(const Scope& scope, const Sites& sites, const Traffic& traffic, const std::string& step) {
+Verdict judge(const Scope& scope, const RunTables& tables, const std::string& step) {
   Verdict verdict;
   place_clocks(scope, verdict);
-  verdict.judged = judged_part(scope, traffic);
+  verdict.judged = judged_part(scope, tables.traffic);
   verdict.gaps = gaps_in(scope);
   if (scope.trace.timeline == Timeline::none || scope.chosen.empty()) return verdict;
 
-  const std::vector<LaneUse> main_threads =
-      use_of_lanes(scope, [&](std::uint32_t rank) { return std::vector{scope.lanes_of(rank).front()}; });
   const WaitStates waits(scope);
+  const std::vector<RankUse> ranks = use_of_ranks(scope, waits);
   verdict.ties = ties_in(scope);
   verdict.gpus = gpu_use_of(scope);
-  if (!scope.hides_waits()) verdict.efficiency = efficiency_of(scope, main_threads);
-  if (scope.trace.timeline == Timeline::instrumented) verdict.waits = waits.summary();
-  note_unexplained(main_threads, verdict.waits, verdict.judged);
+  if (scope.trace.timeline == Timeline::instrumented) verdict.waits = summary_of(scope, waits);
+  note_uses(ranks, verdict.waits, verdict.judged);
 
-  const Replay replay(scope, waits);
-  const LoopFinder finder(scope, replay, main_threads, verdict.gpus.size() > 1, step);
-  verdict.iterations = iterations_of(finder.main_loop());
+  const Pricer pricer(scope, waits, ranks);
+  const FurtherPasses passes(scope, waits, pricer, tables);
   Evidence evidence{.functions = scope.trace.functions,
-                    .judged = verdict.judged,
-                    .loops = finder.loops(verdict.judged),
-                    .message_sites = message_sites_of(sites, scope.trace),
-                    .flows = traffic.flows};
+                    .sites = scope.trace.sites,
+                    .events = passes,
+                    .message_sites = message_sites_of(tables.sites, scope.trace),
+                    .flows = tables.traffic.flows};
+  if (verdict.waits) evidence.waits = verdict.waits->by_site;
   if (!scope.graph.is_empty()) evidence.critical_path = critical_path_of(scope, waits);
   if (scope.trace.recorded) evidence.standstills = scope.trace.recorded->standstills;
 
+  const LoopFinder finder(main_threads_of(scope, waits, ranks, evidence.waits), pricer, main_uses(ranks),
+                          verdict.gpus.size() > 1, step);
+  verdict.iterations = iterations_of(finder.main_loop());
+  if (!verdict.gpus.empty()) {
+    evidence.ledger = ledger_of_gpus(scope, verdict.gpus, verdict.waits.value_or(Waits{}));
+  } else if (!scope.hides_waits()) {
+    EvenWork even{finder.even_work(), {}};
+    if (!finder.main_loop().has_whole_iterations)
+      even.most_in_turns = evidence.critical_path ? evidence.critical_path->in_turns : 0;
+    enter_threads(scope, ranks, accounts_of_threads(scope, ranks, pricer, even, !verdict.gaps.missing_ranks.empty()),
+                  evidence);
+  }
+  verdict.ledger = evidence.ledger;
+  if (verdict.ledger.workers > 0) verdict.judged.all_time = verdict.ledger.judged();
+  evidence.judged = verdict.judged;
+  evidence.loops = finder.loops(verdict.judged);
+
   rank_findings(detect(evidence), verdict);
   verdict.critical_path = std::move(evidence.critical_path);
-  // A thread that waits for its GPU loses nothing by that.
-  if (!verdict.gpus.empty()) {
-    verdict.gpu_loss = loss_of(verdict.gpus);
-  } else if (scope.chosen.size() > 1 &&
-             std::ranges::none_of(verdict.findings, [](const Finding& one) { return one.saving.has_value(); })) {
-    verdict.blameless_loss = loss_to_cooperation(scope, main_threads);
-  }
   return verdict;
 }
 

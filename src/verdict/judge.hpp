@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include <functional>
+#include "analysis/call_sites.hpp"
 #include "analysis/sites.hpp"
 #include "analysis/traffic.hpp"
 #include "causes/scope.hpp"
@@ -9,8 +11,14 @@
 
 namespace ranksight {
 
-// `sites` and `traffic` are of the scope. `step` names the function that marks the iterations; if empty it is looked
-// for.
-Verdict judge(const Scope& scope, const Sites& sites, const Traffic& traffic, const std::string& step);
+// The run's tables, of the same ranks and window as the scope.
+struct RunTables {
+  const Sites& sites;
+  const Traffic& traffic;
+  std::function<CallSites()> call_sites;  // is asked at most once, and only if much time goes on such calls
+};
+
+// `step` names the function that marks the iterations; if empty it is looked for.
+Verdict judge(const Scope& scope, const RunTables& tables, const std::string& step);
 
 }  // namespace ranksight

@@ -23,20 +23,21 @@ std::vector<FunctionId> keep_recurring(std::vector<LaneUse>& uses, const std::ve
 // Keeps what it has worked out, since detectors ask alike.
 class IndexedEvents final : public LoopEvents {
  public:
-  IndexedEvents(const Scope& scope, const WorkWalker& walker, const Replay& replay)
-      : scope_(scope), walker_(walker), replay_(replay) {}
+  IndexedEvents(const Scope& scope, const WorkWalker& walker, const Pricer& pricer)
+      : scope_(scope), walker_(walker), pricer_(pricer), stops_(walker.table(), scope.chosen) {}
 
   Outcome replay_without(const Lineup& suspects) const override {
+    if (suspects.empty()) return pricer_.baseline();
     Lineup key = suspects;
     std::ranges::sort(key);
     if (const auto known = outcomes_.find(key); known != outcomes_.end()) return known->second;
     for (const Suspect* suspect : suspects) reliefs_.try_emplace(suspect);
-    std::vector<const Relief*> reliefs(suspects.size());
+    Cure cure{std::vector<const Relief*>(suspects.size())};
     parallel_for(suspects.size(), [&](std::size_t at) {
       std::optional<Relief>& relief = reliefs_.at(suspects[at]);
-      reliefs[at] = relief ? &*relief : &relief.emplace(walker_.relief_from(suspects[at]->excesses));
+      cure.reliefs[at] = relief ? &*relief : &relief.emplace(relief_from(*suspects[at]));
     });
-    return outcomes_.emplace(key, replay_.without(reliefs)).first->second;
+    return outcomes_.emplace(key, pricer_.play(std::move(cure))).first->second;
   }
 
   Window window_of_steps(std::uint32_t rank, std::size_t first, std::size_t count) const override {
@@ -50,32 +51,65 @@ class IndexedEvents final : public LoopEvents {
   }
 
  private:
+  Relief relief_from(const Suspect& suspect) const {
+    Relief relief(scope_, suspect.rank());
+    if (!scope_.is_own(suspect.rank())) return relief;
+    std::vector<double> by_bin(walker_.table().bins);
+    std::uint64_t columns = 0;
+    for (const Excess& excess : suspect.excesses) {
+      std::ranges::transform(by_bin, excess.by_bin, by_bin.begin(), std::plus());
+      columns |= std::uint64_t{1} << excess.column;
+    }
+    walker_.take_out(by_bin, columns, stops_, relief);
+    relief.close();
+    return relief;
+  }
+
   const Scope& scope_;
   const WorkWalker& walker_;
-  const Replay& replay_;
+  const Pricer& pricer_;
+  StopComparison stops_;
   mutable std::map<const Suspect*, std::optional<Relief>> reliefs_;
   mutable std::map<Lineup, Outcome> outcomes_;
 };
 
 }  // namespace
 
-LoopFinder::LoopFinder(const Scope& scope, const Replay& replay, const std::vector<LaneUse>& main_threads,
+LoopFinder::LoopFinder(const WorkSource& main_threads, const Pricer& pricer, std::vector<LaneUse> uses,
                        bool compares_gpus, const std::string& step)
-    : scope_(scope), replay_(replay) {
-  const auto main_thread = [&scope](std::uint32_t rank) { return std::vector{scope.lanes_of(rank).front()}; };
+    : scope_(main_threads.scope), pricer_(pricer) {
   // Functions that recur apart from one loop's steps are judged by the steps of their own loop.
-  std::vector<LaneUse> unjudged = main_threads;
-  std::optional<Steps> steps = find_steps(scope, unjudged, step);
+  std::optional<Steps> steps = find_steps(scope_, uses, step);
   while (walkers_.empty() || steps) {
     if (steps) steps->of_main_loop = walkers_.empty();
-    auto& [walker, of_later_loop] = walkers_.emplace_back(WorkWalker(scope, main_thread, unjudged, steps), 0);
-    std::vector<FunctionId> apart = keep_recurring(unjudged, walker.functions_apart());
-    steps = walkers_.size() < threshold::most_loops ? find_steps(scope, unjudged, "") : std::nullopt;
-    if (steps) of_later_loop = std::move(apart);
+    Walked& walked = walkers_.emplace_back(Walked{{main_threads, uses, steps}});
+    std::vector<FunctionId> apart = keep_recurring(uses, walked.walker.functions_apart());
+    steps = walkers_.size() < threshold::most_loops ? find_steps(scope_, uses, "") : std::nullopt;
+    if (steps) walked.of_later_loop = std::move(apart);
   }
   if (!compares_gpus) return;
-  const auto streams = [&scope](std::uint32_t rank) { return gpu_lanes_of(scope, rank); };
-  walkers_.emplace_back(WorkWalker(scope, streams, use_of_lanes(scope, streams), std::nullopt), 0);
+  WorkSource gpus = main_threads;
+  gpus.lanes_of = [&scope = scope_](std::uint32_t rank) { return gpu_lanes_of(scope, rank); };
+  PerWorker<LaneUseMeter> meters;
+  uses = scope_.map_chosen(
+      [&](std::uint32_t rank) { return meters.local().measure(scope_, gpus.waits, gpus.lanes_of(rank)); });
+  walkers_.push_back({{gpus, uses, std::nullopt}});
+}
+
+std::vector<Relief> LoopFinder::even_work() const {
+  const WorkWalker& walker = walkers_.front().walker;
+  const WorkTable& table = walker.table();
+  const StopComparison stops(table, scope_.chosen);
+  std::vector<double> means(table.bins);
+  for (const std::uint32_t rank : scope_.chosen)
+    std::ranges::transform(means, table.of(rank, table.total_column()), means.begin(), std::plus());
+  for (double& mean : means) mean /= static_cast<double>(scope_.chosen.size());
+  return pricer_.reliefs([&](std::uint32_t rank, Relief& relief) {
+    std::vector<double> extra(table.bins);
+    std::ranges::transform(table.of(rank, table.total_column()), means, extra.begin(),
+                           [](double work, double mean) { return std::max(0.0, work - mean); });
+    if (std::ranges::max(extra) > 0) walker.take_out(extra, std::uint64_t{1} << table.total_column(), stops, relief);
+  });
 }
 
 std::vector<Loop> LoopFinder::loops(const Judged& judged) const {
@@ -85,9 +119,13 @@ std::vector<Loop> LoopFinder::loops(const Judged& judged) const {
     const WorkTable& table = walker.table();
     std::vector<Excess> excesses = find_excesses(judged, scope_.trace.functions, table);
     std::erase_if(excesses, [&](const Excess& one) {
-      return std::ranges::binary_search(of_later_loop, table.functions[one.column]);
+      return one.column != table.total_column() &&
+             std::ranges::binary_search(of_later_loop, table.functions[one.column]);
     });
-    loops.push_back({table, {std::move(excesses), judged}, std::make_unique<IndexedEvents>(scope_, walker, replay_)});
+    loops.push_back({table,
+                     {table, judged.chosen},
+                     {std::move(excesses), judged, table},
+                     std::make_unique<IndexedEvents>(scope_, walker, pricer_)});
   }
   return loops;
 }

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <list>
-#include "causes/replay.hpp"
+
+#include "causes/accounts.hpp"
 #include "verdict/evidence/evidence.hpp"
 #include "verdict/work_walker.hpp"
 
@@ -11,18 +12,26 @@ namespace ranksight {
 class LoopFinder {
  public:
   // `step` names the function that marks the iterations; if empty it is looked for.
-  LoopFinder(const Scope& scope, const Replay& replay, const std::vector<LaneUse>& main_threads, bool compares_gpus,
+  LoopFinder(const WorkSource& main_threads, const Pricer& pricer, std::vector<LaneUse> uses, bool compares_gpus,
              const std::string& step);
 
-  const WorkTable& main_loop() const { return walkers_.front().first.table(); }
+  const WorkTable& main_loop() const { return walkers_.front().walker.table(); }
+
+  // Takes out of each rank what it has more than the mean, in each step of the main loop.
+  std::vector<Relief> even_work() const;
 
   // They refer to this object.
   std::vector<Loop> loops(const Judged& judged) const;
 
  private:
+  struct Walked {
+    WorkWalker walker;
+    std::vector<FunctionId> of_later_loop{};
+  };
+
   const Scope& scope_;
-  const Replay& replay_;
-  std::list<std::pair<WorkWalker, std::vector<FunctionId>>> walkers_;  // each with the functions of a later loop
+  const Pricer& pricer_;
+  std::list<Walked> walkers_;
 };
 
 }  // namespace ranksight

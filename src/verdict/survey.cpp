@@ -26,7 +26,9 @@ Judged judged_part(const Scope& scope, const Traffic& traffic) {
   Judged judged{.chosen = scope.chosen,
                 .is_cut = !scope.window.is_everything(),
                 .elapsed = scope.elapsed.end - scope.elapsed.begin,
+                .recorded = scope.recorded,
                 .length = scope.length,
+                .all_time = Int128{scope.length} * scope.chosen.size(),
                 .follows_waits = !scope.graph.is_empty(),
                 .hides_waits = scope.hides_waits()};
   const std::vector<std::size_t> partners = partners_in(traffic, scope.trace.lanes);
@@ -41,10 +43,14 @@ Judged judged_part(const Scope& scope, const Traffic& traffic) {
 }
 
 Gaps gaps_in(const Scope& scope) {
-  Gaps gaps{.has_pauses = scope.coverage.has_pauses(), .ends_early = scope.coverage.ends_early()};
+  Gaps gaps{.has_pauses = scope.coverage.has_pauses(),
+            .is_own_recording = scope.trace.recorded != nullptr,
+            .ends_early = scope.coverage.ends_early()};
   for (Warning& warning : scope.trace.diagnostics.warnings()) {
     if (warning.code == "missing_ranks" && !warning.text.empty()) gaps.missing_ranks.push_back(std::move(warning.text));
   }
+  if (scope.trace.functions.find(missing_ranks_name))
+    gaps.missing_ranks.emplace_back("the run that this was exported from lacks some ranks");
   for (const std::uint32_t rank : scope.coverage.left_out()) gaps.left_out.push_back(scope.rank_at(rank));
   return gaps;
 }
@@ -63,6 +69,7 @@ std::vector<MessageSite> message_sites_of(const Sites& sites, const Trace& trace
     if (row.site != SiteId::none) site.place = trace.sites[row.site].place();
     if (row.context == ContextId::idle) continue;
     site.function = trace.innermost(row.context).name;
+    site.is_timed = is_cooperation(trace.innermost(row.context).role.category);
     const ContextId caller = trace.contexts[row.context].parent;
     if (row.site == SiteId::none)
       site.place = (caller == ContextId::idle ? "" : trace.innermost(caller).name + " > ") + *site.function;
@@ -77,35 +84,6 @@ std::optional<Iterations> iterations_of(const WorkTable& table) {
     if (!row.steps.empty()) longest = std::max(longest, row.steps.last - row.steps.first);
   }
   return Iterations{table.steps->name, table.steps->count, longest / static_cast<Time>(table.steps->count - 1)};
-}
-
-std::optional<BlamelessLoss> loss_to_cooperation(const Scope& scope, const std::vector<LaneUse>& main_threads) {
-  Int128 total = 0;
-  std::vector<Int128> by_function(scope.trace.functions.size());
-  for (const LaneUse& use : main_threads) {
-    total += use.cooperating;
-    for (const FunctionUse& one : use.functions) {
-      if (is_cooperation(scope.trace.functions[one.function].role.category))
-        by_function[raw(one.function)] += one.inclusive;
-    }
-  }
-  const double part = share(total, Int128{scope.length} * scope.chosen.size());
-  if (part < threshold::much_cooperation) return std::nullopt;
-  const auto most = static_cast<std::uint32_t>(std::ranges::max_element(by_function) - by_function.begin());
-  return BlamelessLoss{part, scope.name_of(FunctionId{most})};
-}
-
-std::optional<GpuLoss> loss_of(const std::vector<GpuUse>& gpus) {
-  Int128 all = 0;
-  Int128 idle = 0;
-  Int128 exposed = 0;
-  for (const GpuUse& gpu : gpus) {
-    all += Int128{gpu.busy} + gpu.idle;
-    idle += gpu.idle;
-    exposed += gpu.exposed_communication;
-  }
-  if (share(idle + exposed, all) < threshold::much_gpu_loss) return std::nullopt;
-  return GpuLoss{share(idle, all), share(exposed, all)};
 }
 
 }  // namespace ranksight

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/sites.hpp"
-#include "causes/lane_use.hpp"
+#include "causes/scope.hpp"
 #include "verdict/evidence/evidence.hpp"
 #include "verdict/verdict.hpp"
 
@@ -13,9 +13,5 @@ Gaps gaps_in(const Scope& scope);
 Ties ties_in(const Scope& scope);
 std::vector<MessageSite> message_sites_of(const Sites& sites, const Trace& trace);
 std::optional<Iterations> iterations_of(const WorkTable& table);
-
-// These are empty if the loss is small.
-std::optional<BlamelessLoss> loss_to_cooperation(const Scope& scope, const std::vector<LaneUse>& main_threads);
-std::optional<GpuLoss> loss_of(const std::vector<GpuUse>& gpus);
 
 }  // namespace ranksight

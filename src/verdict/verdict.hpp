@@ -17,6 +17,7 @@ struct Iterations {
 struct Gaps {
   std::vector<std::string> missing_ranks{};  // the reader's warnings
   bool has_pauses = false;
+  bool is_own_recording = false;
   bool ends_early = false;
   std::vector<Rank> left_out{};  // too little of them is recorded
 };
@@ -30,26 +31,13 @@ struct Ties {
   std::uint64_t unmatched = 0;
 };
 
-// Much time goes on communication, and no rank is to blame.
-struct BlamelessLoss {
-  double share_of_all_time = 0;
-  std::string mostly_in;
-};
-
-struct GpuLoss {
-  double idle = 0;  // shares of the GPUs' time
-  double exposed = 0;
-};
-
 struct Verdict {
   std::vector<Finding> findings;             // the most costly first; none if nothing stands out
   std::vector<Found<StartUp>> minor_starts;  // too small for a finding
   Judged judged;
   Gaps gaps;
   std::optional<Ties> ties;  // none if there is nothing to judge
-  std::optional<BlamelessLoss> blameless_loss;
-  std::optional<GpuLoss> gpu_loss;
-  std::optional<Efficiency> efficiency;
+  Ledger ledger;
   std::optional<Waits> waits;
   std::optional<CriticalPath> critical_path;
   std::optional<Iterations> iterations;

@@ -4,38 +4,12 @@
 #include <cmath>
 #include <numeric>
 #include "verdict/evidence/thresholds.hpp"
+#include "verdict/periods.hpp"
 
 namespace ranksight {
 namespace {
 
 constexpr std::uint8_t no_work = 255;
-
-// A thread that another thread's collective holds up shows it as one long stretch, which ends just after that call.
-class HeldUpTime {
- public:
-  explicit HeldUpTime(std::span<const Node> others) {
-    for (const Node& node : others) {
-      for (const SyncCall& call : node.calls) {
-        if (call.meeting != no_number) calls_.push_back({call.begin, call.end});
-      }
-    }
-    std::ranges::sort(calls_, {}, &Window::end);
-  }
-
-  // Of a stretch; stretches come in order.
-  Time within(Time begin, Time end) {
-    Time held = 0;
-    for (Time counted_to = begin; next_ < calls_.size() && calls_[next_].end <= end; ++next_) {
-      held += std::max<Time>(0, calls_[next_].end - std::max(calls_[next_].begin, counted_to));
-      counted_to = std::max(counted_to, calls_[next_].end);
-    }
-    return held;
-  }
-
- private:
-  std::vector<Window> calls_;
-  std::size_t next_ = 0;
-};
 
 // A step begins with a marker that works, or else ends with one that communicates.
 class StepCounter {
@@ -72,56 +46,71 @@ class StepCounter {
   std::size_t marks_ = 0;
 };
 
-// The lower one, between two. There are some values.
-template <class Number>
-Number quantile_of(std::vector<Number> values, double share_below) {
-  const auto place = values.begin() + static_cast<std::ptrdiff_t>(share_below * static_cast<double>(values.size() - 1));
-  std::ranges::nth_element(values, place);
-  return *place;
-}
+// Holds the pieces of one bin, until it is known how much of them is extra.
+class Removal {
+ public:
+  explicit Removal(Relief& relief) : relief_(relief) {}
 
-// This many bins together hold about even work; 1 if no number does.
-std::size_t evening_group(std::vector<float> work) {
-  for (std::size_t group = 1; work.size() >= threshold::least_even_bins; group *= 2) {
-    const double mean = std::accumulate(work.begin(), work.end(), 0.0) / static_cast<double>(work.size());
-    if (quantile_of(work, 0.25) >= mean / 2) return group;
-    for (std::size_t at = 0; 2 * at + 1 < work.size(); ++at) work[at] = work[2 * at] + work[2 * at + 1];
-    work.resize(work.size() / 2);
+  void add(Time begin, double work, double extra_share) {
+    pieces_.push_back({begin, work, work * extra_share});
+    work_ += work;
+    extra_ += work * extra_share;
   }
-  return 1;
-}
+
+  bool is_full() const { return pieces_.size() >= std::size_t{1} << 16U; }
+
+  void take(double fraction) {
+    const double amount = std::clamp(fraction, -1.0, 1.0) * work_;
+    const double of_extra = extra_ > 0 ? std::clamp(amount / extra_, 0.0, 1.0) : 0;
+    const double of_rest = work_ > extra_ ? (amount - of_extra * extra_) / (work_ - extra_) : 0;
+    for (const auto& [begin, work, extra] : pieces_)
+      relief_.remove(begin, std::llround(of_extra * extra + of_rest * (work - extra)));
+    pieces_.clear();
+    work_ = extra_ = 0;
+  }
+
+ private:
+  struct Held {
+    Time begin;
+    double work;
+    double extra;
+  };
+
+  Relief& relief_;
+  std::vector<Held> pieces_;
+  double work_ = 0;
+  double extra_ = 0;
+};
 
 }  // namespace
 
-WorkWalker::WorkWalker(const Scope& scope, LanesOf lanes_of, const std::vector<LaneUse>& uses,
-                       std::optional<Steps> steps)
-    : scope_(scope), lanes_of_(std::move(lanes_of)), table_{std::move(steps)} {
+WorkWalker::WorkWalker(WorkSource source, const std::vector<LaneUse>& uses, std::optional<Steps> steps)
+    : source_(std::move(source)), scope_(source_.scope), table_{std::move(steps)} {
   choose_functions(uses);
+  choose_stops();
   const std::size_t series = std::max<std::size_t>(uses.size(), 1) * (table_.functions.size() + 1);
-  fill_all(table_.steps ? std::clamp<std::size_t>(threshold::most_cells / series, 1, table_.steps->count) : 1);
-  if (const std::size_t bins = bins_of_even_work(); bins != table_.bins) fill_all(bins);
+  const std::size_t count = table_.steps ? table_.steps->count : 1;
+  fill_all((count - 1) / std::max<std::size_t>(threshold::most_cells / series, 1) + 1);
+  const Grouping grouping = grouping_for(table_, scope_.chosen);
+  table_.has_whole_iterations = table_.steps && table_.stride == 1 && grouping.is_one_iteration;
+  if (grouping.bins > 1) fill_all(table_.stride * grouping.bins);
 }
 
-void WorkWalker::fill_all(std::size_t bins) {
-  table_.bins = bins;
+void WorkWalker::fill_all(std::size_t stride) {
+  table_.stride = stride;
+  table_.bins = table_.steps ? (table_.steps->count - 1) / stride + 1 : 1;
   table_.rows = scope_.map_chosen([this](std::uint32_t rank) { return row_of(rank); });
 }
 
-// A call that comes several times in each iteration marks steps of which most hold next to no work, and which need not
-// be in phase between ranks. A lasting excess then looks like noise, unless a bin holds many iterations.
-std::size_t WorkWalker::bins_of_even_work() const {
-  constexpr std::size_t sampled_ranks = 16;
-  if (table_.bins < threshold::least_even_bins + 2 || scope_.chosen.empty()) return table_.bins;
-  std::vector<std::size_t> groups;
-  for (std::size_t at = 0; at < scope_.chosen.size(); at += scope_.chosen.size() / sampled_ranks + 1) {
-    // The first and the last bin hold what comes before and after the steps.
-    const std::span<const float> work = table_.of(scope_.chosen[at], table_.total_column());
-    groups.push_back(evening_group({work.begin() + 1, work.end() - 1}));
+void WorkWalker::choose_stops() {
+  std::vector<const SiteWaits*> calls;
+  for (const SiteWaits& call : source_.calls) calls.push_back(&call);
+  std::ranges::stable_sort(calls, std::greater(), &SiteWaits::time_before);
+  const std::size_t room = threshold::most_cells / (scope_.graph.rank_count() * (table_.functions.size() + 1));
+  for (const SiteWaits* call : std::span(calls).first(std::min({calls.size(), threshold::most_stops, room}))) {
+    stop_numbers_[pack(raw(call->function), raw(call->site))] = static_cast<std::uint8_t>(table_.stops.size());
+    table_.stops.push_back(call->name);
   }
-  const std::size_t group = quantile_of(groups, 0.5);
-  if (group == 1) return table_.bins;
-  return std::max(table_.bins / group / threshold::iterations_in_a_bin,
-                  std::min(table_.bins / group, 2 * threshold::least_even_bins));
 }
 
 void WorkWalker::choose_functions(const std::vector<LaneUse>& uses) {
@@ -131,10 +120,10 @@ void WorkWalker::choose_functions(const std::vector<LaneUse>& uses) {
     for (const FunctionUse& one : use.functions) most[raw(one.function)] = std::max(most[raw(one.function)], one.work);
   }
   const bool on_gpu = std::ranges::any_of(scope_.chosen, [&](std::uint32_t rank) {
-    return !std::ranges::count(lanes_of_(rank), scope_.lanes_of(rank).front());
+    return !std::ranges::count(lanes_of(rank), scope_.lanes_of(rank).front());
   });
   const auto counts = [&](FunctionId id) {
-    return on_gpu ? trace.functions[id].is_kernel : id != FunctionId::idle || scope_.gaps_are_work();
+    return on_gpu ? trace.functions[id].is_kernel : id != FunctionId::idle || trace.gaps_are_work();
   };
   for (std::uint32_t id = 0; id < most.size(); ++id) {
     if (counts(FunctionId{id}) && share(most[id], scope_.length) >= threshold::least_function_share)
@@ -146,7 +135,7 @@ void WorkWalker::choose_functions(const std::vector<LaneUse>& uses) {
     const FunctionId function = scope_.function_of(ContextId{id});
     const auto column =
         static_cast<std::uint8_t>(std::ranges::find(table_.functions, function) - table_.functions.begin());
-    columns_.push_back(scope_.cooperates[id] || !counts(function) ? no_work : column);
+    columns_.push_back(counts(function) ? column : no_work);
   }
 }
 
@@ -154,45 +143,64 @@ template <class Visit>
 Extent WorkWalker::walk(std::uint32_t rank, Visit visit) const {
   StepCounter counter(scope_, table_.steps ? table_.steps->markers[rank] : std::span<const FunctionId>());
   const std::size_t step_count = table_.steps ? table_.steps->count : 1;
-  for (const LaneId lane : lanes_of_(rank)) {
-    const bool is_main = lane == scope_.lanes_of(rank).front();
-    HeldUpTime held(is_main ? scope_.graph.nodes_of(rank).subspan(1) : std::span<const Node>());
-    scope_.for_each_stretch(lane, [&](const Step& step, Time begin, Time end) {
-      const std::size_t number = std::min(counter.step_of(step, step.time == begin), step_count - 1);
-      const std::uint8_t column = columns_[raw(step.context)];
-      if (column == no_work || begin == end) return;
-      visit(column, table_.bins == step_count ? number : number * table_.bins / step_count, begin,
-            end - held.within(begin, end));
+  const bool has_helpers = source_.has_helpers[rank];
+  for (const LaneId lane : lanes_of(rank)) {
+    const SyncCall* next = nullptr;
+    std::size_t stop = table_.stops.size();
+    SpellWalk(scope_, source_.waits, lane).run([&](const Spell& spell) {
+      const std::size_t number = std::min(counter.step_of(spell.step, spell.step.time == spell.begin), step_count - 1);
+      const std::uint8_t column = columns_[raw(spell.step.context)];
+      const bool is_work =
+          spell.use == Use::work || spell.use == Use::io || (has_helpers && spell.use == Use::threading);
+      if (!is_work || column == no_work || spell.begin == spell.end) return;
+      if (std::exchange(next, spell.next) != spell.next) stop = stop_of(next);
+      visit(Piece{column, table_.stride == 1 ? number : number / table_.stride, stop, spell.begin, spell.end});
     });
   }
-
   return counter.extent;
 }
 
-Relief WorkWalker::relief_from(std::span<const Excess> excesses) const {
-  const std::uint32_t rank = excesses.front().rank;
-  Relief relief(scope_, rank);
-  if (!scope_.is_own(rank)) return relief;
-  std::vector<double> fractions((table_.total_column() + 1) * table_.bins);
-  for (const Excess& excess : excesses) {
-    for (std::size_t bin = 0; bin < table_.bins; ++bin) {
-      const float work = table_.of(rank, excess.column)[bin];
-      if (work > 0) fractions[excess.column * table_.bins + bin] += excess.by_bin[bin] / work;
-    }
-  }
-  walk(rank, [&](std::size_t column, std::size_t bin, Time begin, Time end) {
-    const double fraction = std::clamp(fractions[column * table_.bins + bin], -1.0, 1.0);
-    if (fraction != 0) relief.remove(begin, std::llround(fraction * static_cast<double>(end - begin)));
+std::size_t WorkWalker::stop_of(const SyncCall* call) const {
+  const auto known = call ? stop_numbers_.find(pack(raw(call->function), raw(call->site))) : stop_numbers_.end();
+  return known == stop_numbers_.end() ? table_.stops.size() : known->second;
+}
+
+void WorkWalker::take_out(std::span<const double> by_bin, std::uint64_t columns, const StopComparison& stops,
+                          Relief& relief) const {
+  const std::uint32_t rank = relief.rank();
+  const bool takes_all = (columns >> table_.total_column() & 1U) != 0;
+  const auto is_taken = [&](std::size_t column) { return takes_all || (columns >> column & 1U) != 0; };
+  const auto fraction_in = [&](std::size_t bin) {
+    double work = 0;
+    for (std::size_t column = takes_all ? table_.total_column() : 0; column <= table_.total_column(); ++column)
+      work += is_taken(column) ? static_cast<double>(table_.of(rank, column)[bin]) : 0;
+    return work > 0 ? by_bin[bin] / work : 0;
+  };
+  const std::vector<float> extra_shares = stops.extra_shares(rank);
+  Removal removal(relief);
+  // A rank that does not count off the steps has an even share of its work in each.
+  const bool has_no_steps = table_.steps && table_.steps->markers[rank].empty();
+  double mean_fraction = 0;
+  for (std::size_t bin = 0; has_no_steps && bin < table_.bins; ++bin)
+    mean_fraction += fraction_in(bin) / static_cast<double>(table_.bins);
+  std::size_t held_bin = 0;
+  const auto take_held = [&] { removal.take(has_no_steps ? mean_fraction : fraction_in(held_bin)); };
+  walk(rank, [&](const Piece& piece) {
+    if (!is_taken(piece.column) || (!has_no_steps && by_bin[piece.bin] == 0)) return;
+    if (piece.bin != held_bin || removal.is_full()) take_held();
+    held_bin = piece.bin;
+    removal.add(piece.begin, static_cast<double>(piece.end - piece.begin),
+                static_cast<double>(extra_shares[table_.cell_of(piece.stop, piece.column)]));
   });
-  relief.close();
-  return relief;
+  take_held();
 }
 
 Window WorkWalker::window_of_steps(std::uint32_t rank, std::size_t first, std::size_t count) const {
   return scope_.from_owner(rank, [&] {
     Extent extent;
-    walk(rank, [&](std::size_t /*column*/, std::size_t bin, Time begin, Time end) {
-      if (table_.first_step(bin + 1) > first && table_.first_step(bin) < first + count) extent.cover({begin, end});
+    walk(rank, [&](const Piece& piece) {
+      if (table_.first_step(piece.bin + 1) > first && table_.first_step(piece.bin) < first + count)
+        extent.cover({piece.begin, piece.end});
     });
     return extent.empty() ? Window{0, 0} : Window{scope_.place(rank, extent.first), scope_.place(rank, extent.last)};
   });
@@ -215,10 +223,18 @@ std::vector<FunctionId> WorkWalker::functions_apart() const {
 WorkTable::Row WorkWalker::row_of(std::uint32_t rank) const {
   std::vector<Time> sums((table_.functions.size() + 1) * table_.bins);
   WorkTable::Row row{std::vector<float>(sums.size())};
-  row.steps = walk(rank, [&](std::size_t column, std::size_t bin, Time begin, Time end) {
-    if (column != table_.total_column()) sums[column * table_.bins + bin] += end - begin;
-    sums[table_.total_column() * table_.bins + bin] += end - begin;
+  std::vector<Time> by_stop(table_.cell_of(table_.stops.size() + 1, 0));
+  row.steps = walk(rank, [&](const Piece& piece) {
+    const Time work = piece.end - piece.begin;
+    if (piece.column != table_.total_column()) sums[piece.column * table_.bins + piece.bin] += work;
+    sums[table_.total_column() * table_.bins + piece.bin] += work;
+    by_stop[table_.cell_of(piece.stop, piece.column)] += work;
+    row.stops_made |= std::uint64_t{1} << piece.stop;
   });
+  for (const Time work : by_stop) row.by_stop.push_back(static_cast<float>(work));
+  for (const SyncCall& call : scope_.graph.nodes_of(rank).front().calls) {
+    if (call.collective != Collective::none) row.stops_made |= std::uint64_t{1} << stop_of(&call);
+  }
   // A rank that does not count off the steps has all its work in the first bin, and gets an even share in each.
   const bool spread_evenly = table_.steps && table_.steps->markers[rank].empty();
   for (std::size_t at = 0; at < sums.size(); ++at) {

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
+#include <array>
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "views/report_page_parts.hpp"
 #include "views/verdict.hpp"
+#include "views/words/causes.hpp"
 
 namespace ranksight {
 namespace {
@@ -28,11 +30,27 @@ Html finding_html(const Wording& finding, std::span<const std::string> inputs) {
   Html html;
   for (const std::string& sentence : finding.sentences)
     html += html.empty() ? tag("h2", sentence_html(sentence)) : tag("p", sentence_html(sentence));
+  if (!finding.advice.empty()) html += tag("p", tag("b", "What helps: ") + sentence_html(finding.advice));
   Html evidence;
   for (const std::string& line : finding.evidence) evidence += tag("li", sentence_html(line));
   if (!evidence.empty()) html += tag("ul", "note", evidence);
   html += tag("pre", Html(command_line(finding, inputs), longest_command));
   return tag("article", finding.accuses ? "finding accusing" : "finding", html);
+}
+
+Html ledger_html(const Ledger& ledger) {
+  constexpr auto colours = std::to_array<std::string_view>({"good", "poor", "cooperation", "other", "work", "rest"});
+  std::vector<BarPart> parts;
+  Html legend;
+  for (const Cause cause : causes_to_show(ledger)) {
+    const std::string_view colour = colours.at(std::min(parts.size(), colours.size() - 1));
+    parts.push_back({ledger.share_of(cause), colour});
+    legend += swatch({"class", std::string(colour)},
+                     fmt::format("{} {:.0f}%", label_of(cause), 100 * ledger.share_of(cause)));
+  }
+  return tag("div", "ledger",
+             tag("h2", "Where the time goes") + bar_cell(parts).content + tag("ul", "legend", legend) +
+                 tag("p", "note", fmt::format("{}. {}", workers_text(ledger), set_aside_sentence(ledger))));
 }
 
 Html left_out_note(std::size_t shown, std::size_t total, std::string_view noun) {
@@ -63,17 +81,19 @@ Html wait_table(std::vector<WaitRow> rows, std::string_view noun) {
                    {"", ColumnKind::bar},
                    {"Late sender", ColumnKind::number, 1},
                    {"Late receiver", ColumnKind::number, 1},
+                   {"Peer not in MPI", ColumnKind::number, 1},
                    {"Collective", ColumnKind::number, 1},
                    {"Moving data"}});
   for (const auto& [rank, function, split] : rows) {
     const Int128 collective = split.collective + split.other_collective;
     table.add({rank_cell(rank), name_cell(function), amount_cell(split.waiting(), duration_text),
                bar_cell({{share(split.late_sender, most), "poor"},
-                         {share(split.late_receiver, most), "other"},
+                         {share(split.late_receiver + split.no_progress, most), "other"},
                          {share(collective, most), "cooperation"},
                          {share(split.moving, most), "rest"}}),
                time_cell_unless_zero(split.late_sender), time_cell_unless_zero(split.late_receiver),
-               time_cell_unless_zero(collective), amount_cell(split.moving, duration_text)});
+               time_cell_unless_zero(split.no_progress), time_cell_unless_zero(collective),
+               amount_cell(split.moving, duration_text)});
   }
   Html html = table.html(rows.size(), noun);
   if (rows.size() == total) return html;
@@ -86,12 +106,11 @@ Html wait_table(std::vector<WaitRow> rows, std::string_view noun) {
 
 Html verdict_part(const Report& report, std::span<const Warning> warnings) {
   const Story story = story_of(report);
-  Html html;
+  Html html = report.verdict.ledger.judged() > 0 ? ledger_html(report.verdict.ledger) : Html();
   if (story.findings.empty()) {
-    const bool was_judged = report.profile.busy > 0 || (report.fabric && report.fabric->hosts->size() > 2);
-    html = was_judged
-               ? tag("article", report.verdict.is_partial() ? "finding" : "finding healthy", tag("h2", story.summary))
-               : tag("article", "finding", tag("h2", "There is too little here to judge."));
+    const bool has_too_few_hosts = report.is_of_fabric_alone && (!report.fabric || report.fabric->hosts->size() <= 2);
+    html += tag("article", story.is_all_clear && !has_too_few_hosts ? "finding healthy" : "finding",
+                tag("h2", has_too_few_hosts ? "There is too little here to judge." : story.summary));
   }
   for (const Wording& finding : first_rows(story.findings, most_findings)) html += finding_html(finding, report.inputs);
   html += left_out_note(most_findings, story.findings.size(), "finding");
@@ -102,19 +121,21 @@ Html verdict_part(const Report& report, std::span<const Warning> warnings) {
 }
 
 Html efficiency_part(const Verdict& verdict) {
-  if (!verdict.efficiency) return {};
+  const std::optional<Efficiency> known = verdict.ledger.efficiency();
+  if (!known) return {};
   Html html;
   if (const std::optional<Iterations>& steps = verdict.iterations) {
     html += tag("p", "note",
                 sentence_html(fmt::format("{} of {}, marked by `{}`.", counted(steps->count, "step"),
                                           duration_text(steps->mean_length), steps->step)));
   }
-  const Efficiency& efficiency = *verdict.efficiency;
+  const Efficiency& efficiency = *known;
   return html +
          tag("div", "gauges",
-             gauge("Parallel", efficiency.parallel, "The share of all ranks' time that is useful work") +
-                 gauge("Load balance", efficiency.load_balance, "The mean rank's work, against the busiest's") +
-                 gauge("Communication", efficiency.communication, "The busiest rank's work, against the run's length"));
+             gauge("Parallel", efficiency.parallel, "The share of the judged time that is useful work") +
+                 gauge("Load balance", efficiency.load_balance, "The mean worker's work, against the busiest's") +
+                 gauge("Communication", efficiency.communication,
+                       "The busiest worker's work, against the judged span"));
 }
 
 Html waits_part(const Verdict& verdict) {
@@ -122,7 +143,8 @@ Html waits_part(const Verdict& verdict) {
   const Waits& waits = *verdict.waits;
   const std::string remark = fmt::format("Summed over ranks, communication is {} of waiting and {} of moving data.",
                                          duration_text(waits.total.waiting()), duration_text(waits.total.moving));
-  const Html legend = swatch({"class", "poor"}, "Late sender") + swatch({"class", "other"}, "Late receiver") +
+  const Html legend = swatch({"class", "poor"}, "Late sender") +
+                      swatch({"class", "other"}, "Late receiver, or peer not in MPI") +
                       swatch({"class", "cooperation"}, "Collective") + swatch({"class", "rest"}, "Moving data");
   return tag("p", "note", remark) + tag("ul", "legend", legend) + wait_table(waits.by_function, "call") +
          wait_table(waits.by_rank, "rank");

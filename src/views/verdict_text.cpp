@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include <array>
+#include <cmath>
 #include "base/text.hpp"
 #include "base/unicode.hpp"
 #include "base/units.hpp"
 #include "render/text_table.hpp"
 #include "views/verdict.hpp"
+#include "views/words/causes.hpp"
 
 namespace ranksight {
 namespace {
@@ -21,6 +24,38 @@ std::string shell_word(const std::string& word) {
 
 std::string time_unless_zero(Int128 time) { return time == 0 ? "" : duration_text(time); }
 
+// Each part has a pattern of its own, so that the bar can be read without colour.
+void print_ledger(const Ledger& ledger, Page& page) {
+  constexpr auto blocks = std::to_array<std::string_view>({"█", "▓", "▒", "░", "≡", "·"});
+  constexpr auto letters = std::to_array<std::string_view>({"#", "x", "+", "=", "-", "."});
+  constexpr std::array inks = {Ink::green, Ink::red, Ink::yellow, Ink::magenta, Ink::blue, Ink::faint};
+  const std::size_t width = std::min<std::size_t>(page.terminal().width, 100);
+  std::string bar;
+  std::vector<std::string> legend(1);
+  std::size_t legend_width = 0;
+  long drawn = 0;
+  double reached = 0;
+  for (std::size_t nth = 0; const Cause cause : causes_to_show(ledger)) {
+    const std::size_t look = std::min(nth++, inks.size() - 1);
+    const std::string_view mark = (page.terminal().unicode ? blocks : letters).at(look);
+    std::string part;
+    for (reached += ledger.share_of(cause); drawn < std::lround(reached * static_cast<double>(width)); ++drawn)
+      part += mark;
+    bar += page.inked(part, inks.at(look));
+    const std::string label = fmt::format(" {} {:.0f}%   ", label_of(cause), 100 * ledger.share_of(cause));
+    if (legend_width += label.size() + 1; legend_width > width + 3) {
+      legend.emplace_back();
+      legend_width = label.size() + 1;
+    }
+    legend.back() += page.inked(mark, inks.at(look)) + label;
+  }
+  page.heading("Where the time goes", workers_text(ledger));
+  page.raw_line(bar);
+  for (const std::string& line : legend) page.raw_line(line);
+  if (const std::string aside = set_aside_sentence(ledger); !aside.empty()) page.note(aside);
+  page.raw_line("");
+}
+
 void print_efficiency(const Efficiency& efficiency, const std::optional<Iterations>& iterations, Page& page) {
   page.heading("Efficiency",
                iterations ? fmt::format("{} of {}, marked by {}", counted(iterations->count, "step"),
@@ -32,8 +67,8 @@ void print_efficiency(const Efficiency& efficiency, const std::optional<Iteratio
     page.raw_line(text + page.inked(page.elided(meaning, page.terminal().width - 34), Ink::faint));
   };
   line("Parallel", efficiency.parallel, "of all time is useful work");
-  line("Load balance", efficiency.load_balance, "mean work over the busiest rank's");
-  line("Communication", efficiency.communication, "the busiest rank's work over the run's length");
+  line("Load balance", efficiency.load_balance, "mean work over the busiest worker's");
+  line("Communication", efficiency.communication, "the busiest worker's work over the judged span");
 }
 
 void print_wait_rows(std::span<const WaitRow> rows, Page& page) {
@@ -43,6 +78,7 @@ void print_wait_rows(std::span<const WaitRow> rows, Page& page) {
                    {"", ColumnKind::bar, 1},
                    {"Late sender"},
                    {"Late receiver"},
+                   {"Peer not in MPI"},
                    {"Collective"},
                    {"Moving data"}});
   Int128 most = 0;
@@ -54,6 +90,7 @@ void print_wait_rows(std::span<const WaitRow> rows, Page& page) {
                {share(split.waiting(), most), Ink::red},
                time_unless_zero(split.late_sender),
                time_unless_zero(split.late_receiver),
+               time_unless_zero(split.no_progress),
                time_unless_zero(split.collective + split.other_collective),
                duration_text(split.moving)});
   }
@@ -140,11 +177,13 @@ std::string command_line(const Wording& finding, std::span<const std::string> in
 
 void print_verdict(const Report& report, Page& page) {
   const Story story = story_of(report);
+  if (report.verdict.ledger.judged() > 0) print_ledger(report.verdict.ledger, page);
   if (story.findings.empty()) page.paragraph(story.summary, Ink::bold);
   for (const Wording& finding : story.findings) {
     if (&finding != story.findings.data()) page.raw_line("");
     for (const std::string& sentence : finding.sentences)
       page.paragraph(sentence, &sentence == finding.sentences.data() ? Ink::bold : Ink::plain);
+    if (!finding.advice.empty()) page.paragraph("What helps: " + finding.advice);
     for (const std::string& line : finding.evidence) page.paragraph("- " + line, Ink::faint, 2);
     print_command(command_words(finding, report.inputs), page);
   }
@@ -153,7 +192,7 @@ void print_verdict(const Report& report, Page& page) {
 }
 
 void print_verdict_tables(const Verdict& verdict, const Top& top, Page& page) {
-  if (verdict.efficiency) print_efficiency(*verdict.efficiency, verdict.iterations, page);
+  if (const auto efficiency = verdict.ledger.efficiency()) print_efficiency(*efficiency, verdict.iterations, page);
   if (verdict.waits && verdict.waits->total.waiting() > 0) print_waits(*verdict.waits, top, page);
   if (verdict.critical_path && verdict.clock_offsets.size() > 1)
     print_critical_path(*verdict.critical_path, top.in_text(5), page);

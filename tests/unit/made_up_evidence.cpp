@@ -1,5 +1,6 @@
 #include "made_up_evidence.hpp"
 #include <algorithm>
+#include "verdict/ranking.hpp"
 
 namespace ranksight::testing {
 namespace {
@@ -10,7 +11,7 @@ class LockStep final : public LoopEvents {
 
   Outcome replay_without(const Lineup& suspects) const override {
     const std::size_t ranks = table_.rows.size();
-    Outcome outcome{0, std::vector<Int128>(ranks), std::vector<Int128>(ranks), {}};
+    Outcome outcome{0, std::vector<Time>(ranks), std::vector<Int128>(ranks), {}};
     for (std::size_t step = 0; step < table_.bins; ++step) {
       std::vector<float> then;
       for (std::uint32_t rank = 0; rank < ranks; ++rank) then.push_back(table_.of(rank, table_.total_column())[step]);
@@ -19,10 +20,8 @@ class LockStep final : public LoopEvents {
         for (const Excess& excess : suspect->excesses) now[excess.rank] -= excess.by_bin[step];
       }
       outcome.end += static_cast<Time>(std::ranges::max(now));
-      for (std::size_t rank = 0; rank < ranks; ++rank) {
-        outcome.spared_by_rank[rank] +=
-            static_cast<Time>((std::ranges::max(then) - then[rank]) - (std::ranges::max(now) - now[rank]));
-      }
+      for (std::size_t rank = 0; rank < ranks; ++rank)
+        outcome.removed[rank] += static_cast<Time>(then[rank] - now[rank]);
     }
     return outcome;
   }
@@ -47,6 +46,7 @@ MadeUpRun::MadeUpRun(std::uint32_t ranks, std::size_t steps)
     table_.rows.push_back({std::vector<float>(steps), {0, 1}});
   }
   evidence.judged.elapsed = evidence.judged.length = 1000 * millisecond;
+  evidence.ledger.workers = ranks;
 }
 
 MadeUpRun& MadeUpRun::works(std::string_view function, const Work& work) {
@@ -63,18 +63,47 @@ MadeUpRun& MadeUpRun::works(std::string_view function, const Work& work) {
   return *this;
 }
 
+MadeUpRun& MadeUpRun::loses(Cause cause, Time milliseconds) {
+  evidence.ledger[cause] += Int128{milliseconds} * millisecond * evidence.ledger.workers;
+  return *this;
+}
+
+MadeUpRun& MadeUpRun::calls(std::string_view function, std::uint64_t count, std::uint64_t bytes_each,
+                            Time milliseconds) {
+  CallSiteRow& row = events.calls.rows.emplace_back();
+  row.function = functions.intern(function);
+  row.site = sites.intern("src/halo.c", 10 * events.calls.rows.size());
+  row.calls = row.messages = count;
+  row.time.total = Int128{milliseconds} * millisecond;
+  row.bytes = row.carried = Int128{count} * bytes_each;
+  return *this;
+}
+
 const Evidence& MadeUpRun::finished() {
   if (table_.functions.empty() || !evidence.loops.empty()) return evidence;
-  auto events = std::make_unique<LockStep>(table_);
-  evidence.judged.elapsed = evidence.judged.length = events->replay_without({}).end;
+  Judged& judged = evidence.judged;
+  Ledger& ledger = evidence.ledger;
+  auto steps = std::make_unique<LockStep>(table_);
+  for (const std::uint32_t rank : judged.chosen)
+    ledger[Cause::useful] += static_cast<Time>(table_.sum_of(rank, table_.total_column()));
+  ledger[Cause::imbalance] += Int128{steps->replay_without({}).end} * judged.chosen.size() - ledger[Cause::useful];
+  judged.elapsed = judged.length = ledger.span_of(judged.all_time = ledger.total());
   evidence.loops.push_back(
-      {table_, {find_excesses(evidence.judged, functions, table_), evidence.judged}, std::move(events)});
+      {table_, {table_, judged.chosen}, {find_excesses(judged, functions, table_), judged, table_}, std::move(steps)});
   return evidence;
+}
+
+Verdict MadeUpRun::verdict() {
+  Verdict made;
+  made.judged = finished().judged;
+  made.ledger = evidence.ledger;
+  rank_findings(detect(evidence), made);
+  return made;
 }
 
 std::vector<std::string_view> MadeUpRun::kinds_found() {
   std::vector<std::string_view> kinds;
-  for (const Finding& finding : detect(finished()))
+  for (const Finding& finding : verdict().findings)
     kinds.push_back(std::visit([](const auto& facts) { return facts.kind; }, finding.facts));
   return kinds;
 }

@@ -5,10 +5,23 @@
 #include <random>
 #include "verdict/detectors/all.hpp"
 #include "verdict/evidence/evidence.hpp"
+#include "verdict/verdict.hpp"
 
 namespace ranksight::testing {
 
 constexpr Time millisecond = 1'000'000;
+
+// The answers of further passes, as a test sets them.
+struct MadeUpEvents final : RunEvents {
+  const CallSites& call_sites() const override { return calls; }
+  std::vector<Exchange> exchanges() const override { return between_hosts; }
+  Time saving_without_io() const override { return io_saving; }
+  Time saving_if_less_busy(std::span<const Time> by_rank) const override { return std::ranges::min(by_rank); }
+
+  CallSites calls;
+  std::vector<Exchange> between_hosts;
+  Time io_saving = 0;
+};
 
 // A run in which all ranks meet after each step, so that a step lasts as long as its busiest rank's work.
 class MadeUpRun {
@@ -20,15 +33,25 @@ class MadeUpRun {
   // With 1% of noise.
   MadeUpRun& works(std::string_view function, const Work& work);
 
+  // Each rank does, on top of its steps.
+  MadeUpRun& loses(Cause cause, Time milliseconds);
+
+  // Over all ranks, and with one message in each.
+  MadeUpRun& calls(std::string_view function, std::uint64_t count, std::uint64_t bytes_each, Time milliseconds);
+
   template <class Kind>
   std::vector<Found<Kind>> find() {
     return Kind::find(finished());
   }
 
+  // After ranking.
+  Verdict verdict();
   std::vector<std::string_view> kinds_found();
 
   FunctionTable functions;
-  Evidence evidence{functions};
+  SiteTable sites;
+  MadeUpEvents events;
+  Evidence evidence{functions, sites, events};
 
  private:
   const Evidence& finished();

@@ -1,20 +1,78 @@
 #include "verdict/detectors/imbalance.hpp"
-#include "verdict/evidence/delay_weighing.hpp"
+
+#include <algorithm>
+
+#include "verdict/evidence/evidence.hpp"
 #include "verdict/evidence/thresholds.hpp"
 
 namespace ranksight {
+namespace {
+
+// Summed over the steps: how much more of a column the busiest rank has than the mean.
+double unevenness(const WorkTable& table, std::span<const std::uint32_t> ranks, std::size_t column) {
+  double sum = 0;
+  for (std::size_t bin = 0; bin < table.bins; ++bin) {
+    double all = 0;
+    double most = 0;
+    for (const std::uint32_t rank : ranks) {
+      const auto work = static_cast<double>(table.of(rank, column)[bin]);
+      all += work;
+      most = std::max(most, work);
+    }
+    sum += most - all / static_cast<double>(ranks.size());
+  }
+  return sum;
+}
+
+void name_the_work(const Evidence& evidence, const Loop& loop, std::uint32_t busiest, Found<Imbalance>& found) {
+  const WorkTable& table = loop.work;
+  double most = threshold::leading_share * unevenness(table, evidence.judged.chosen, table.total_column());
+  for (std::size_t column = 0; column < table.functions.size(); ++column) {
+    const double uneven = unevenness(table, evidence.judged.chosen, column);
+    if (uneven <= most) continue;
+    most = uneven;
+    found.focus.function = evidence.name_of(table.functions[column]);
+    found.focus.place = evidence.place_of(evidence.functions[table.functions[column]].defined_at);
+    found.facts.is_between_calls = !found.focus.function;
+  }
+  if (!found.facts.is_between_calls || found.facts.moves) return;
+  found.facts.before = loop.stops.main_stop(busiest, table.total_column());
+  if (found.facts.before) found.focus.place = found.facts.before->place;
+}
+
+}  // namespace
 
 std::vector<Found<Imbalance>> Imbalance::find(const Evidence& evidence) {
-  std::vector<Found<Imbalance>> found;
-  for (const Loop& loop : evidence.loops) {
-    const Suspects& suspects = loop.suspects;
-    const Lineup steady = suspects.notably_steady();
-    const auto rest = steady.begin() + static_cast<std::ptrdiff_t>(suspects.steady_standing_out());
-    press({{rest, steady.end()}, threshold::least_lone_cost, {steady.begin(), rest}}, loop, evidence, found);
-    if (suspects.spikes_are_widespread(evidence.judged) && bins_struck(suspects.spiking) == 1)
-      press({notable(suspects.spiking, 0), threshold::least_one_off_cost}, loop, evidence, found);
+  const Ledger& ledger = evidence.ledger;
+  if (evidence.loops.empty() || ledger.is_of_gpus || ledger.share_of(Cause::imbalance) < threshold::least_lasting_loss)
+    return {};
+  const Loop& loop = evidence.loops.front();
+  const std::vector<std::uint32_t>& ranks = evidence.judged.chosen;
+  const auto work_of = [&](std::uint32_t rank) { return loop.work.sum_of(rank, loop.work.total_column()); };
+  double mean = 0;
+  for (const std::uint32_t rank : ranks) mean += work_of(rank) / static_cast<double>(ranks.size());
+  const auto [laziest, busiest] = std::ranges::minmax(ranks, {}, work_of);
+  const Time saving = ledger.span_of(ledger[Cause::imbalance]);
+
+  Imbalance facts{.moves = work_of(busiest) - mean < threshold::least_steady_part * static_cast<double>(saving),
+                  .mean = static_cast<Time>(mean),
+                  .most = static_cast<Time>(work_of(busiest)),
+                  .least = static_cast<Time>(work_of(laziest)),
+                  .weak = !evidence.judged.follows_waits};
+  if (!evidence.waits.empty() && evidence.waits.front().split.waiting() > 0)
+    facts.waiting_in = evidence.waits.front().name;
+  std::vector<std::uint32_t> heavy;
+  for (const std::uint32_t rank : ranks) {
+    if (!facts.moves && work_of(rank) >= std::min(threshold::more_than_its_share * mean, work_of(busiest)))
+      heavy.push_back(rank);
+    if (work_of(rank) < threshold::idle_share * mean) facts.idle.push_back(evidence.judged.ranks[rank].rank);
   }
-  return found;
+  const double lasting = loop.suspects.steady.empty() ? threshold::least_plain_loss : threshold::least_lasting_loss;
+  const double least = evidence.least_share(facts.moves ? threshold::least_vague_loss : lasting);
+  Found<Imbalance> found{
+      std::move(facts), evidence.focus_on(heavy), ledger[Cause::imbalance], saving, {{Cause::imbalance}, least}};
+  name_the_work(evidence, loop, busiest, found);
+  return {std::move(found)};
 }
 
 }  // namespace ranksight

@@ -1,4 +1,7 @@
 #include "verdict/detectors/serial_phase.hpp"
+
+#include <algorithm>
+
 #include "verdict/evidence/delay_weighing.hpp"
 #include "verdict/evidence/thresholds.hpp"
 
@@ -8,11 +11,22 @@ std::vector<Found<SerialPhase>> SerialPhase::find(const Evidence& evidence) {
   std::vector<Found<SerialPhase>> found;
   for (const Loop& loop : evidence.loops) {
     for (const Suspect& job : loop.suspects.jobs) {
+      // Ranks that do next to nothing all through the run are idle, and do not wait out a phase.
+      const auto works = [&](std::uint32_t rank) {
+        return rank != job.rank() &&
+               loop.work.sum_of(rank, loop.work.total_column()) >= threshold::next_to_no_work * job.amount;
+      };
+      const bool is_one_off = bins_struck({&job, 1}) < threshold::least_steps;
+      if (!is_one_off && std::ranges::none_of(evidence.judged.chosen, works)) continue;
       if (press({{&job}, threshold::least_serial_cost}, loop, evidence, found)) break;
     }
   }
-  // A rank's role is part of the design, and is listed after what is not.
-  for (Found<SerialPhase>& one : found) one.lost.reset();
+  // Shared out, the work still takes its part of the time.
+  for (Found<SerialPhase>& one : found) {
+    const auto share_of_each =
+        static_cast<Time>(one.facts.delay.extra.front().amount) / std::ssize(evidence.judged.chosen);
+    one.saving = std::max(one.saving.value_or(0) - share_of_each, one.saving.value_or(0) / 2);
+  }
   return found;
 }
 

@@ -14,6 +14,29 @@ double least_cost_for(const Suspect& suspect) {
   return main.significance >= threshold::certain_errors ? threshold::least_certain_cost : threshold::least_steady_cost;
 }
 
+bool has_uneven_traffic(std::span<const SiteWaits> sites) {
+  double most = 0;
+  double least = 0;
+  for (const SiteWaits& site : sites) {
+    most += site.most_bytes;
+    least += site.least_bytes;
+  }
+  return least < (1 - threshold::least_uneven_traffic) * most;
+}
+
+// Whether it has a larger part of the problem, which is for `imbalance` to tell. Its host is no slower, since another
+// rank is on it too.
+bool has_larger_part(const Suspect& suspect, const Loop& loop, const Evidence& evidence) {
+  const Judged& judged = evidence.judged;
+  const std::string& host = judged.ranks[suspect.rank()].host;
+  const double work = loop.work.sum_of(suspect.rank(), loop.work.total_column());
+  const double half_as_uneven = 1 + suspect.amount / std::max(work - suspect.amount, 1.0) / 2;
+  return judged.chosen.size() <= threshold::most_ranks_to_share_out && !host.empty() && !evidence.ledger.is_of_gpus &&
+         std::ranges::count(judged.ranks, host, &JudgedRank::host) > 1 && has_uneven_traffic(evidence.waits) &&
+         loop.stops.cells_above(suspect.rank(), half_as_uneven) > 1 &&
+         evidence.ledger.share_of(Cause::imbalance) >= threshold::least_lasting_loss;
+}
+
 // Of the first `count`. Two slow ranks hide each other, so each is judged in a run in which the others are mended.
 void accuse(const Lineup& suspects, std::size_t count, const Loop& loop, const Evidence& evidence,
             std::vector<Found<SlowRank>>& found) {
@@ -22,15 +45,21 @@ void accuse(const Lineup& suspects, std::size_t count, const Loop& loop, const E
   for (const Suspect* suspect : std::span(suspects).first(count)) {
     Charge charge{.guilty = {suspect}, .least_cost = least_cost_for(*suspect), .mended = suspects, .has_pattern = true};
     std::erase(charge.mended, suspect);
-    if (!press(charge, loop, evidence, found)) continue;
+    const bool is_steady = suspect->excesses.front().occasion == Occasion::steady;
+    if ((is_steady && has_larger_part(*suspect, loop, evidence)) || !press(charge, loop, evidence, found)) continue;
     accused.push_back(suspect);
     ranks.push_back(evidence.judged.ranks[suspect->rank()].rank);
   }
   if (accused.empty()) return;
   std::ranges::sort(ranks);
-  const Time saving = cost_of(accused, {}, loop, evidence.judged).saving;
-  for (Found<SlowRank>& one : std::span(found).last(accused.size())) {
-    one.saving = saving;
+  const Cost together = cost_of(accused, {}, loop, evidence.judged);
+  const std::span<Found<SlowRank>> own = std::span(found).last(accused.size());
+  Int128 apart = 0;
+  for (const Found<SlowRank>& one : own) apart += one.lost.value_or(0);
+  for (Found<SlowRank>& one : own) {
+    one.saving = together.saving;
+    one.lost = static_cast<Int128>(share(one.lost.value_or(0), apart) *
+                                   static_cast<double>(evidence.on_all_workers(together.waiting)));
     one.facts.saved_with = ranks;
   }
 }
@@ -41,11 +70,11 @@ std::vector<Found<SlowRank>> SlowRank::find(const Evidence& evidence) {
   std::vector<Found<SlowRank>> found;
   for (const Loop& loop : evidence.loops) {
     const Suspects& suspects = loop.suspects;
-    accuse(suspects.notably_steady(), suspects.steady_standing_out(), loop, evidence, found);
+    accuse(suspects.notably_steady(), suspects.standing_out, loop, evidence, found);
     const Lineup spiking = notable(suspects.spiking, threshold::notable_spike_share);
     if (!spiking.empty() && !suspects.spikes_are_widespread(evidence.judged) &&
         spiking.front()->excesses.front().significance >= threshold::certain_errors)
-      accuse(spiking, spiking.size(), loop, evidence, found);
+      accuse(spiking, evidence.judged.chosen.size() > 2 || found.empty() ? spiking.size() : 0, loop, evidence, found);
   }
   return found;
 }

@@ -10,8 +10,6 @@ std::vector<Found<StartUp>> StartUp::find(const Evidence& evidence) {
     press({notable(loop.suspects.starting, threshold::notable_start_up_share), threshold::least_start_up_cost}, loop,
           evidence, found);
   }
-  // It is paid once, and is listed after what goes on.
-  for (Found<StartUp>& one : found) one.lost.reset();
   return found;
 }
 

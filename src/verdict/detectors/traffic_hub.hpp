@@ -4,7 +4,7 @@
 
 namespace ranksight {
 
-// Most of the traffic goes to one rank.
+// In a run that loses much time, most of the traffic goes to one rank.
 struct TrafficHub {
   static constexpr std::string_view kind = "traffic_hub";
   static std::vector<Found<TrafficHub>> find(const Evidence& evidence);

@@ -11,7 +11,8 @@ struct Unfinished {
   static std::vector<Found<Unfinished>> find(const Evidence& evidence);
 
   std::vector<Standstill> places;
-  bool all_wait = false;  // each rank that is waited for waits itself
+  std::vector<Rank> cycle{};  // of a deadlock: each waits for the next, and the last for the first
+  std::vector<Rank> aborted{};
 };
 
 }  // namespace ranksight

@@ -10,6 +10,8 @@ struct WanderingDelay {
   static std::vector<Found<WanderingDelay>> find(const Evidence& evidence);
 
   Delay delay;
+  std::size_t delays = 0;
+  double time = 0;  // of all together
 };
 
 }  // namespace ranksight

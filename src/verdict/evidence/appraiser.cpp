@@ -18,8 +18,9 @@ Cost followed_cost(const Lineup& guilty, const Lineup& mended, const Loop& loop,
   for (const Suspect* suspect : guilty) is_guilty[suspect->rank()] = true;
   const bool all_guilty = guilty.size() >= judged.chosen.size() / 2 && guilty.size() > 1;
   Cost cost{.saving = std::max<Time>(0, with.end - without.end)};
+  // A rank is held up for as much less as the run is shorter, unless it has less to do.
   for (const std::uint32_t rank : judged.chosen) {
-    if (all_guilty || !is_guilty[rank]) cost.waiting += without.spared_by_rank[rank] - with.spared_by_rank[rank];
+    if (all_guilty || !is_guilty[rank]) cost.waiting += cost.saving - (without.removed[rank] - with.removed[rank]);
   }
   cost.waiting = std::max<Int128>(cost.waiting, 0);
   Int128 most = 0;
@@ -74,8 +75,7 @@ Cost cost_of(const Lineup& guilty, const Lineup& mended, const Loop& loop, const
   auto saving =
       static_cast<Time>(busiest_work(mended, table, judged) - busiest_work(both(mended, guilty), table, judged));
   if (judged.hides_waits) {
-    const std::span<const float> own = table.of(first.rank(), table.total_column());
-    const double slack = busiest_work({}, table, judged) - std::accumulate(own.begin(), own.end(), 0.0);
+    const double slack = busiest_work({}, table, judged) - table.sum_of(first.rank(), table.total_column());
     saving = std::max(saving, static_cast<Time>(first.amount - slack));
   }
   if (saving <= cost.saving) return cost;

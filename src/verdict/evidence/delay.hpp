@@ -11,6 +11,8 @@ struct ExtraWork {
   double amount = 0;
   double usual = 0;  // the other ranks' median, in the steps that it struck
   bool spares_some_steps = false;
+  bool is_spread = false;             // over many functions: the figures are of all its work
+  std::optional<CallPlace> before{};  // the call that most of it comes before
 };
 
 enum class Pattern { none, always, phase, few_steps, wanders };
@@ -26,8 +28,7 @@ struct Strikes {
 
 struct Delay {
   std::vector<ExtraWork> extra{};  // the greatest few, in order
-  Int128 waiting = 0;
-  std::optional<std::string> waiting_in{};
+  std::optional<CallPlace> waiting_in{};
   std::optional<Rank> through{};  // a victim that passes most of it on
   bool weak = false;              // judged without following the waits
   Pattern pattern = Pattern::none;

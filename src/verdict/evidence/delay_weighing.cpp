@@ -1,6 +1,7 @@
 #include "verdict/evidence/delay_weighing.hpp"
 #include <algorithm>
 #include <set>
+#include "base/statistics.hpp"
 #include "verdict/evidence/thresholds.hpp"
 
 namespace ranksight {
@@ -21,12 +22,16 @@ class DelayDescriber {
   }
 
   Found<Delay> describe(const Cost& cost) const {
-    Found<Delay> found{{.extra = extra_work(), .waiting = cost.waiting, .weak = cost.weak, .pattern = pattern()},
+    Found<Delay> found{{.extra = extra_work(), .weak = cost.weak, .pattern = pattern()},
                        focus(),
-                       cost.waiting,
-                       cost.saving};
+                       evidence_.on_all_workers(cost.waiting),
+                       cost.saving,
+                       {{Cause::imbalance, Cause::serialisation, Cause::unexplained, Cause::launch}}};
     Delay& delay = found.facts;
-    if (cost.waiting_in) delay.waiting_in = name_of(*cost.waiting_in);
+    if (cost.waiting_in) delay.waiting_in = most_waited_in(*cost.waiting_in);
+    const ExtraWork& work = delay.extra.front();
+    found.focus.function = work.function;
+    if (found.focus.place.empty() && !work.function && work.before) found.focus.place = work.before->place;
     if (cost.through) delay.through = judged_.ranks[*cost.through].rank;
     if (delay.pattern != Pattern::none && table_.steps) delay.strikes = strikes(*table_.steps);
     if (!cost.weak && ranks_.size() == 1) delay.share_of_critical_path = share_of_critical_path();
@@ -38,8 +43,23 @@ class DelayDescriber {
   }
 
  private:
-  std::optional<std::string> name_of(FunctionId function) const {
-    return function == FunctionId::idle ? std::nullopt : std::optional(evidence_.functions[function].name);
+  CallPlace most_waited_in(FunctionId function) const {
+    const auto site = std::ranges::find(evidence_.waits, function, &SiteWaits::function);
+    return site == evidence_.waits.end() ? CallPlace{evidence_.name_of(function).value_or("")} : site->name;
+  }
+
+  // Of an excess in the total: the function that has much of it, if one does.
+  std::optional<std::size_t> column_of(const Excess& excess) const {
+    if (excess.column != table_.total_column()) return excess.column;
+    for (std::size_t column = 0; column < table_.functions.size(); ++column) {
+      std::vector<double> others;
+      for (const std::uint32_t rank : judged_.chosen) {
+        if (rank != excess.rank) others.push_back(table_.sum_of(rank, column));
+      }
+      if (table_.sum_of(excess.rank, column) - median_of(others) >= threshold::leading_share * excess.amount)
+        return column;
+    }
+    return std::nullopt;
   }
 
   std::vector<ExtraWork> extra_work() const {
@@ -47,21 +67,26 @@ class DelayDescriber {
     std::vector<ExtraWork> extra;
     for (const Excess* one : std::span(excesses_).first(std::min(excesses_.size(), most))) {
       if (one->amount < main_.amount / 10) continue;
-      extra.push_back({judged_.ranks[one->rank].rank, name_of(table_.functions[one->column]), one->amount, one->usual,
-                       std::ranges::count(one->by_bin, 0.0F) > 0});
+      const std::optional<std::size_t> column = column_of(*one);
+      extra.push_back({.rank = judged_.ranks[one->rank].rank,
+                       .function = column ? evidence_.name_of(table_.functions[*column]) : std::nullopt,
+                       .amount = one->amount,
+                       .usual = one->usual,
+                       .spares_some_steps = std::ranges::count(one->by_bin, 0.0F) > 0,
+                       .is_spread = one->column == table_.total_column(),
+                       .before = loop_.stops.main_stop(one->rank, one->column)});
     }
     return extra;
   }
 
   Focus focus() const {
-    Focus focus{.window = close_up(), .around = around(), .function = name_of(table_.functions[main_.column])};
-    std::set<std::string> hosts;
-    for (const std::uint32_t rank : ranks_) {
-      focus.ranks.push_back(judged_.ranks[rank].rank);
+    Focus focus = evidence_.focus_on(std::vector(ranks_.begin(), ranks_.end()));
+    focus.window = close_up();
+    focus.around = around();
+    if (const std::optional<std::size_t> column = column_of(main_))
+      focus.place = evidence_.place_of(evidence_.functions[table_.functions[*column]].defined_at);
+    for (const std::uint32_t rank : ranks_)
       std::ranges::copy(loop_.events->lanes_of(rank), std::back_inserter(focus.lanes));
-      if (!judged_.ranks[rank].host.empty()) hosts.insert(judged_.ranks[rank].host);
-    }
-    focus.hosts.assign(hosts.begin(), hosts.end());
     return focus;
   }
 

@@ -1,12 +1,19 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
+#include "analysis/call_sites.hpp"
 #include "analysis/traffic.hpp"
+#include "causes/exchange.hpp"
 #include "causes/figures.hpp"
 #include "causes/outcome.hpp"
+#include "causes/thread_team.hpp"
 #include "model/recorded.hpp"
+#include "model/sites.hpp"
 #include "model/tally.hpp"
+#include "verdict/evidence/finding.hpp"
+#include "verdict/evidence/stops.hpp"
 #include "verdict/evidence/suspects.hpp"
 
 namespace ranksight {
@@ -29,6 +36,7 @@ class LoopEvents {
 // The work of the run by the steps of one of its loops, or on its GPUs.
 struct Loop {
   const WorkTable& work;
+  StopComparison stops;
   Suspects suspects;
   std::unique_ptr<const LoopEvents> events;
 };
@@ -39,17 +47,59 @@ struct MessageSite {
   std::string place{};  // may be empty
   std::optional<std::string> function{};
   Tally bytes{};
+  bool is_timed = false;  // they are made by a call that communicates
+};
+
+// What takes a further pass over the run, and is worked out only when a detector asks.
+class RunEvents {
+ public:
+  virtual ~RunEvents() = default;
+
+  virtual const CallSites& call_sites() const = 0;
+  virtual std::vector<Exchange> exchanges() const = 0;
+  virtual Time saving_without_io() const = 0;
+
+  // If each rank were busy for that much less.
+  virtual Time saving_if_less_busy(std::span<const Time> by_rank) const = 0;
+};
+
+// A rank with several workers.
+struct RankThreads {
+  std::uint32_t rank = 0;
+  ThreadTeam team{};
+  Int128 idle = 0;  // its part of the ledger's `threads`
 };
 
 // All that a detector may look at.
 struct Evidence {
   const FunctionTable& functions;
+  const SiteTable& sites;
+  const RunEvents& events;
   Judged judged{};
-  std::vector<Loop> loops{};  // none unless there are ranks to compare
+  Ledger ledger{};
+  std::vector<Loop> loops{};  // the main one first; none unless there are ranks to compare
+  std::span<const SiteWaits> waits{};
+  std::map<FunctionId, Int128> blind_calls{};  // the time in calls whose waiting cannot be followed
+  std::vector<RankThreads> threads{};
   std::optional<CriticalPath> critical_path{};
   std::vector<MessageSite> message_sites{};
   std::span<const Flow> flows{};
   std::span<const Standstill> standstills{};
+
+  bool is_ailing() const;
+
+  // What a finding must explain, if it takes this share in a run that is mostly useful.
+  double least_share(double when_healthy) const;
+
+  // Of the time that all ranks together wait, for each of their workers.
+  Int128 on_all_workers(Int128 time) const;
+
+  // None for the work between recorded calls.
+  std::optional<std::string> name_of(FunctionId function) const;
+  std::string place_of(SiteId site) const;
+
+  // The ranks and their hosts.
+  Focus focus_on(std::span<const std::uint32_t> ranks) const;
 };
 
 }  // namespace ranksight

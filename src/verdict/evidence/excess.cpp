@@ -6,6 +6,7 @@
 
 #include "base/parallel.hpp"
 #include "base/statistics.hpp"
+#include "verdict/evidence/stops.hpp"
 #include "verdict/evidence/thresholds.hpp"
 
 namespace ranksight {
@@ -213,13 +214,39 @@ class Examination {
   std::vector<float> excess_;
 };
 
-double sum_of(std::span<const float> values) { return std::accumulate(values.begin(), values.end(), 0.0); }
-
 std::vector<std::uint32_t> ranks_running(const Judged& judged, const WorkTable& table, std::size_t column) {
   std::vector<std::uint32_t> ranks;
   std::ranges::copy_if(judged.chosen, std::back_inserter(ranks),
-                       [&](std::uint32_t rank) { return sum_of(table.of(rank, column)) > 0; });
+                       [&](std::uint32_t rank) { return table.sum_of(rank, column) > 0; });
   return ranks;
+}
+
+// Where the functions account for too little of a rank's lasting excess, that of its total takes their place.
+void add_spread_excesses(const Judged& judged, const WorkTable& table, const Comparison& total,
+                         std::vector<Excess>& found) {
+  std::vector<double> explained(judged.ranks.size());
+  for (const Excess& excess : found) {
+    if (excess.amount >= threshold::least_certain_cost * static_cast<double>(judged.length))
+      explained[excess.rank] += excess.amount;
+  }
+  std::vector<Excess> spread;
+  for (const std::uint32_t rank : judged.chosen) {
+    if (total.is_peer(rank) && total.others_of(rank) > 0)
+      Examination(rank, table.total_column(), total, total, true).report(spread);
+  }
+  std::erase_if(spread, [&](const Excess& one) {
+    return one.occasion != Occasion::steady || explained[one.rank] >= threshold::least_share_in_functions * one.amount;
+  });
+  std::erase_if(found,
+                [&](const Excess& one) { return std::ranges::binary_search(spread, one.rank, {}, &Excess::rank); });
+  std::ranges::move(spread, std::back_inserter(found));
+}
+
+void mark_work_alone(const StopComparison& stops, std::vector<Excess>& found) {
+  for (Excess& excess : found) {
+    const bool is_alone = stops.work_alone(excess.rank) >= threshold::least_share_alone * excess.amount;
+    excess.by_role = excess.by_role || (is_alone && excess.occasion != Occasion::start_up);
+  }
 }
 
 }  // namespace
@@ -244,15 +271,18 @@ std::vector<Excess> find_excesses(const Judged& judged, const FunctionTable& fun
       Examination(rank, column, function, total, trusts_total).report(by_column[column]);
     for (Excess& excess : by_column[column]) {
       // A function that one rank alone runs is extra work only on top of the others' own, and not on the first rank.
-      const double other_work =
-          sum_of(table.of(excess.rank, table.total_column())) - sum_of(table.of(excess.rank, column));
+      const double other_work = table.sum_of(excess.rank, table.total_column()) - table.sum_of(excess.rank, column);
+      const std::vector<float> usual = total.usual_for(excess.rank);
       const bool does_as_others =
-          excess.rank != 0 && other_work >= threshold::least_usual_work_share * sum_of(total.usual_for(excess.rank));
+          excess.rank != 0 &&
+          other_work >= threshold::least_usual_work_share * std::accumulate(usual.begin(), usual.end(), 0.0);
       excess.by_role = judged.ranks[excess.rank].is_master || (function.others_of(excess.rank) == 0 && !does_as_others);
     }
   });
   std::vector<Excess> found;
   for (std::vector<Excess>& excesses : by_column) std::ranges::move(excesses, std::back_inserter(found));
+  if (!judged.hides_waits && table.steps && table.steps->of_main_loop) add_spread_excesses(judged, table, total, found);
+  mark_work_alone({table, judged.chosen}, found);
   return found;
 }
 

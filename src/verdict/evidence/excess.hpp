@@ -18,7 +18,7 @@ enum class Occasion {
 
 struct Excess {
   std::uint32_t rank = 0;
-  std::size_t column = 0;
+  std::size_t column = 0;  // the total's, if it is spread over many functions
   Occasion occasion = Occasion::steady;
   bool by_role = false;         // the rank is a master, or does a job of its own
   std::vector<float> by_bin{};  // 0 where it did not strike

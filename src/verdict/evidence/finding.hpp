@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include "causes/ledger.hpp"
 #include "model/ids.hpp"
 
 namespace ranksight {
@@ -25,6 +26,15 @@ struct Focus {
   std::optional<Window> window{};      // a stretch of the run's time that shows it well
   std::optional<RankRange> around{};   // ranks to show it among, where all are too many for one picture
   std::optional<std::string> function{};
+  std::string place{};  // in the source, as in "solver.c:88"
+};
+
+// The parts of the ledger that a finding explains some of, its own cause first.
+struct Claim {
+  std::vector<Cause> causes{};
+
+  // Of the judged time. If it is above 0, the finding speaks for whatever more exact ones leave, where that is enough.
+  double least_share = 0;
 };
 
 // `Facts` are a detector's own. Only the views make words of them.
@@ -32,8 +42,9 @@ template <class Facts>
 struct Found {
   Facts facts;
   Focus focus{};
-  std::optional<Int128> lost{};  // the time that other ranks wait because of it, summed over them
-  std::optional<Time> saving{};  // how much shorter the run would be without it
+  std::optional<Int128> lost{};  // by all workers together
+  std::optional<Time> saving{};  // how much shorter the run would be after its cure
+  Claim claim{};
 };
 
 }  // namespace ranksight

@@ -11,6 +11,7 @@ struct JudgedRank {
   std::string host{};      // empty if unknown
   bool is_master = false;  // it talks to nearly all others, while they talk to few
   Time unexplained = 0;    // in cooperation that no known wait accounts for
+  Time io = 0;
 };
 
 // The part of a run that a verdict is about. The verdict names ranks by their position in `ranks`.
@@ -19,12 +20,13 @@ struct Judged {
   std::vector<std::uint32_t> chosen{};  // those that are judged
   bool is_cut = false;                  // by --from or --until
   Time elapsed = 0;
-  Time length = 0;            // `elapsed` without what is not recorded
+  Time recorded = 0;          // `elapsed` without what is not recorded
+  Time length = 0;            // and without start-up and shut-down
+  Int128 all_time = 0;        // that is judged, of all workers
   bool follows_waits = true;  // there are messages or collectives to match
   bool hides_waits = false;   // timers alone: all ranks seem busy for as long as the slowest
 
-  bool has_holes() const { return length < elapsed; }
-  Int128 all_time() const { return Int128{length} * chosen.size(); }
+  bool has_holes() const { return recorded < elapsed; }
 };
 
 }  // namespace ranksight

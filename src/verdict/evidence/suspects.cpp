@@ -4,6 +4,7 @@
 #include <map>
 #include <ranges>
 #include <set>
+#include "base/statistics.hpp"
 #include "verdict/evidence/thresholds.hpp"
 
 namespace ranksight {
@@ -23,9 +24,39 @@ std::vector<Suspect> by_rank(std::vector<Excess> excesses) {
   return suspects;
 }
 
+// How far the ranks that are not accused are from their median, on average, where an excess lies.
+double deviation_of_rest(const Excess& excess, std::span<const Suspect* const> accused, const Judged& judged,
+                         const WorkTable& table) {
+  std::vector<double> sums;
+  for (const std::uint32_t rank : judged.chosen) {
+    if (judged.ranks[rank].is_master || std::ranges::count(accused, rank, &Suspect::rank) > 0) continue;
+    double sum = 0;
+    for (std::size_t bin = 0; bin < table.bins; ++bin)
+      sum += excess.by_bin[bin] == 0 ? 0 : table.of(rank, excess.column)[bin];
+    if (sum > 0) sums.push_back(sum);
+  }
+  const double middle = median_of(sums);
+  double deviation = 0;
+  for (const double sum : sums) deviation += std::abs(sum - middle) / static_cast<double>(sums.size());
+  return deviation;
+}
+
+std::size_t count_standing_out(const Lineup& all, const Judged& judged, const WorkTable& table) {
+  const std::size_t minority = std::max<std::size_t>(1, (judged.chosen.size() - 1) / 2);
+  for (std::size_t count = std::min({all.size(), minority, threshold::most_accused}); count > 0; --count) {
+    const Suspect& last = *all[count - 1];
+    if (count < all.size() && last.amount < threshold::least_standing_out * all[count]->amount) continue;
+    const Excess& main = last.excesses.front();
+    if (main.amount >=
+        threshold::least_deviations * deviation_of_rest(main, std::span(all).first(count), judged, table))
+      return count;
+  }
+  return 0;
+}
+
 }  // namespace
 
-Suspects::Suspects(std::vector<Excess> excesses, const Judged& judged) {
+Suspects::Suspects(std::vector<Excess> excesses, const Judged& judged, const WorkTable& table) {
   std::ranges::stable_sort(excesses, std::greater(), &Excess::amount);
   std::map<Occasion, std::vector<Excess>> groups;
   for (Excess& excess : excesses) {
@@ -41,17 +72,10 @@ Suspects::Suspects(std::vector<Excess> excesses, const Judged& judged) {
   starting = by_rank(std::move(groups[Occasion::start_up]));
   std::erase_if(spiking,
                 [this](const Suspect& one) { return std::ranges::count(steady, one.rank(), &Suspect::rank) > 0; });
+  standing_out = count_standing_out(notably_steady(), judged, table);
 }
 
 Lineup Suspects::notably_steady() const { return notable(steady, threshold::notable_steady_share); }
-
-std::size_t Suspects::steady_standing_out() const {
-  const Lineup all = notably_steady();
-  if (all.size() <= threshold::most_accused) return all.size();
-  std::size_t count = 0;
-  while (all[count]->amount >= threshold::least_standing_out * all[threshold::most_accused]->amount) ++count;
-  return count;
-}
 
 bool Suspects::spikes_are_widespread(const Judged& judged) const {
   return notable(spiking, threshold::notable_spike_share).size() >=

@@ -17,16 +17,15 @@ using Lineup = std::vector<const Suspect*>;
 
 // Each list has the greatest first.
 struct Suspects {
-  Suspects(std::vector<Excess> excesses, const Judged& judged);
+  Suspects(std::vector<Excess> excesses, const Judged& judged, const WorkTable& table);
 
-  // Of many ranks with a lasting excess, the first `steady_standing_out` stand out even among them. Of few, all do.
   Lineup notably_steady() const;
-  std::size_t steady_standing_out() const;
 
   // Whether single steps are slow on so many ranks that none of them is to blame.
   bool spikes_are_widespread(const Judged& judged) const;
 
   std::vector<Suspect> steady;
+  std::size_t standing_out = 0;  // so many of the first of those are few, among ranks that are otherwise alike
   std::vector<Suspect> spiking;  // and not steady too
   std::vector<Suspect> starting;
   std::vector<Suspect> jobs;  // of a rank's own, one by one, since some are done while the others work

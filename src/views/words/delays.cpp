@@ -12,44 +12,34 @@ namespace {
 std::string time_text(double nanoseconds) { return duration_text(static_cast<Int128>(nanoseconds)); }
 
 std::string work_text(const ExtraWork& work) {
-  return work.function ? quoted_name(*work.function) : "work outside recorded calls";
-}
-
-std::string ranks_text(const std::vector<Rank>& ranks) {
-  constexpr std::size_t longest_list = 40;
-  if (ranks.size() == 2) return fmt::format("ranks {} and {}", ranks[0], ranks[1]);
-  return rank_list_text(ranks).size() > longest_list ? counted(ranks.size(), "rank") : some_ranks(ranks);
+  if (work.is_spread) return "work";
+  if (work.function) return quoted_name(*work.function);
+  return work.before ? "work before " + call_text(*work.before) : "work outside recorded calls";
 }
 
 // What differs between the kinds of delay.
 struct DelayPhrases {
   std::string headline;
   std::string_view waiters = "The others";
-  std::string_view awaited = "it";
+
   std::string condition = "Without it";
   bool names_the_way = false;
 };
 
-std::string waiting_sentence(const Delay& delay, Time saving, const DelayPhrases& phrases, const Judged& judged) {
+std::string waiting_sentence(const Delay& delay, const Wording& wording, const DelayPhrases& phrases,
+                             const Judged& judged) {
   if (delay.weak) {
     return "This is the weaker evidence: it comes from uneven working time, as the waits cannot be followed in this "
            "trace.";
   }
-  if (delay.waiting < saving / 4) return "The others hardly wait, but the run ends later for it.";
+  if (wording.lost.value_or(0) < wording.saving.value_or(0) / 4)
+    return "The others hardly wait, but the run ends later for it.";
   std::string text =
-      fmt::format("{} wait {} for {} ({:.0f}% of all time)", phrases.waiters, duration_text(delay.waiting),
-                  phrases.awaited, 100 * share(delay.waiting, judged.all_time()));
-  if (delay.waiting_in) text += ", mostly in " + quoted_name(*delay.waiting_in);
+      fmt::format("{} wait {} for it ({:.0f}% of all time)", phrases.waiters, duration_text(wording.lost.value_or(0)),
+                  100 * share(wording.lost.value_or(0), judged.all_time));
+  if (delay.waiting_in) text += ", mostly in " + call_text(*delay.waiting_in);
   if (delay.through && phrases.names_the_way) text += fmt::format(", through rank {}", *delay.through);
   return text + ".";
-}
-
-std::string prediction(Time saving, const std::string& condition, const Judged& judged) {
-  const Time shorter = std::max<Time>(judged.length - saving, 0);
-  if (duration_text(shorter) == duration_text(judged.length)) return "Mending this alone would hardly shorten the run.";
-  const std::string_view whole = judged.has_holes() ? "the recorded part" : "the run";
-  return fmt::format("{}, {} would take about {} instead of {}.", condition, judged.is_cut ? "this part" : whole,
-                     duration_text(shorter), duration_text(judged.length));
 }
 
 std::string strikes_sentence(const Strikes& steps, Pattern pattern, std::size_t ranks) {
@@ -75,17 +65,18 @@ std::string evidence_line(const ExtraWork& work) {
 void word_delay(const Delay& delay, const DelayPhrases& phrases, const Judged& judged, Wording& wording) {
   constexpr auto patterns = std::to_array<std::string_view>({"", "always", "phase", "few_steps", "wanders"});
   const Focus& focus = wording.focus;
-  const Time saving = wording.saving.value_or(0);
   wording.pattern = patterns.at(static_cast<std::size_t>(delay.pattern));
   wording.weak = delay.weak;
-  wording.sentences = {phrases.headline, waiting_sentence(delay, saving, phrases, judged),
-                       prediction(saving, phrases.condition, judged)};
+  wording.sentences = {phrases.headline, waiting_sentence(delay, wording, phrases, judged),
+                       prediction(phrases.condition, wording.saving, judged)};
   if (delay.strikes) wording.sentences.push_back(strikes_sentence(*delay.strikes, delay.pattern, focus.ranks.size()));
   std::ranges::transform(delay.extra, std::back_inserter(wording.evidence), evidence_line);
   if (delay.share_of_critical_path) {
     wording.evidence.push_back(fmt::format("{:.0f}% of the critical path is on rank {}",
                                            100 * *delay.share_of_critical_path, focus.ranks.front()));
   }
+  if (focus.function && !focus.place.empty())
+    wording.evidence.push_back(fmt::format("{} is at {}", quoted_name(*focus.function), focus.place));
   if (delay.is_on_one_host_of_several) wording.evidence.push_back("on host " + focus.hosts.front());
   wording.command = "frame";
   if (focus.around) wording.shown_ranks = focus.around->text();
@@ -103,38 +94,57 @@ void put_in_words(const SlowRank& facts, const Judged& judged, Wording& wording)
         fmt::format("it spends {} in {}, which the other ranks do not.", time_text(work.amount), work_text(work));
   } else {
     const double times = 1 + work.amount / work.usual;
-    phrases.headline +=
-        fmt::format("its {} takes {:.{}f}x that of the other ranks.", work_text(work), times, times < 1.25 ? 2 : 1);
+    const std::string spread =
+        work.function ? ", most of all in " + quoted_name(*work.function) : ", spread over many functions";
+    phrases.headline += fmt::format("its {} takes {:.{}f}x that of the other ranks{}.", work_text(work), times,
+                                    times < 1.25 ? 2 : 1, work.is_spread ? spread : "");
   }
   word_delay(facts.delay, phrases, judged, wording);
   wording.accuses = true;
-}
-
-void put_in_words(const Imbalance& facts, const Judged& judged, Wording& wording) {
-  const std::string headline = fmt::format("The work is uneven: {} have more of it than the rest, above all in {}.",
-                                           ranks_text(wording.focus.ranks), work_text(facts.delay.extra.front()));
-  word_delay(facts.delay, {.headline = headline, .awaited = "them"}, judged, wording);
+  wording.advice =
+      "See whether this rank has more of the problem, and then split the problem evenly. If it has not, look at its "
+      "host and core for other jobs, a lower clock or distant memory.";
+  const auto ranks = static_cast<Time>(judged.chosen.size());
+  if (constexpr Time few = 4; ranks <= few && facts.saved_with.size() == 1 && wording.saving > 0) {
+    const Time shared = wording.saving.value_or(0) * (ranks - 1) / ranks;
+    wording.evidence.push_back(
+        fmt::format("sharing its extra work among all ranks instead would save {}", duration_text(shared)));
+  }
 }
 
 void put_in_words(const WanderingDelay& facts, const Judged& judged, Wording& wording) {
+  const ExtraWork& work = facts.delay.extra.front();
   const std::string headline =
-      fmt::format("A delay wanders: now one rank and now another takes longer, above all in {}.",
-                  work_text(facts.delay.extra.front()));
-  word_delay(facts.delay, {.headline = headline, .waiters = "The ranks"}, judged, wording);
+      fmt::format("A delay wanders: now one rank and now another takes longer, above all in {}.", work_text(work));
+  word_delay(facts.delay, {.headline = headline, .waiters = "The ranks", .condition = "Without the delays"}, judged,
+             wording);
+  wording.evidence.insert(
+      wording.evidence.begin(),
+      fmt::format("{} of {} on average, {:.3g} a second over all ranks", counted(facts.delays, "delay"),
+                  time_text(facts.time / static_cast<double>(facts.delays)),
+                  static_cast<double>(facts.delays) / (static_cast<double>(judged.length) / 1e9)));
+  wording.advice =
+      "Bind each rank to a core and leave one core of each host free, since such delays mostly come from other "
+      "processes. If the program causes them, as by collecting garbage, have all ranks do so in the same step.";
 }
 
 void put_in_words(const SerialPhase& facts, const Judged& judged, Wording& wording) {
   const ExtraWork& work = facts.delay.extra.front();
   const std::string headline =
-      fmt::format("A serial phase: rank {} spends {} {}in {}, a job of its own.", work.rank, time_text(work.amount),
+      fmt::format("A serial phase: rank {} spends {} {}on {}, a job of its own.", work.rank, time_text(work.amount),
                   work.usual > 0 ? "more than the others " : "", work_text(work));
-  word_delay(facts.delay, {headline}, judged, wording);
+  word_delay(facts.delay, {.headline = headline, .condition = "With that work shared"}, judged, wording);
+  wording.advice =
+      "Share that work among the ranks, do it less often, or let the others go on meanwhile by making the calls that "
+      "they wait in non-blocking.";
 }
 
 void put_in_words(const StartUp& facts, const Judged& judged, Wording& wording) {
   const std::string headline = fmt::format("Start-up is uneven: {} on {} takes longer before the steps get going.",
                                            work_text(facts.delay.extra.front()), ranks_text(wording.focus.ranks));
   word_delay(facts.delay, {headline}, judged, wording);
+  wording.advice =
+      "It is paid once, so judge a longer run. If it still matters, have all ranks read and set up their own parts.";
 }
 
 }  // namespace ranksight

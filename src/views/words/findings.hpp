@@ -13,6 +13,13 @@ void put_in_words(const WanderingDelay& facts, const Judged& judged, Wording& wo
 void put_in_words(const SerialPhase& facts, const Judged& judged, Wording& wording);
 void put_in_words(const StartUp& facts, const Judged& judged, Wording& wording);
 void put_in_words(const TinyMessages& facts, const Judged& judged, Wording& wording);
+void put_in_words(const Serialisation& facts, const Judged& judged, Wording& wording);
+void put_in_words(const ThreadImbalance& facts, const Judged& judged, Wording& wording);
+void put_in_words(const SerialThread& facts, const Judged& judged, Wording& wording);
+void put_in_words(const BandwidthBound& facts, const Judged& judged, Wording& wording);
+void put_in_words(const IoBound& facts, const Judged& judged, Wording& wording);
+void put_in_words(const SlowNetwork& facts, const Judged& judged, Wording& wording);
+void put_in_words(const LostTime& facts, const Judged& judged, Wording& wording);
 void put_in_words(const TrafficHub& facts, const Judged& judged, Wording& wording);
 
 }  // namespace ranksight

@@ -14,11 +14,12 @@ void add_notes_on_gaps(const Verdict& verdict, std::vector<std::string>& notes) 
     note.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(note.front())));
   }
   std::vector<std::string> causes;
-  if (gaps.has_pauses) causes.emplace_back("was paused by `MPI_Pcontrol`");
+  if (gaps.has_pauses)
+    causes.emplace_back(gaps.is_own_recording ? "was paused by `MPI_Pcontrol`" : "was switched off for a time");
   if (gaps.ends_early) causes.emplace_back("ends before the job does");
   if (const Judged& judged = verdict.judged; judged.has_holes()) {
     notes.push_back(fmt::format("The recording {}. That leaves {} of {} unjudged, as neither work nor waiting.",
-                                joined(causes, " and "), duration_text(judged.elapsed - judged.length),
+                                joined(causes, " and "), duration_text(judged.elapsed - judged.recorded),
                                 duration_text(judged.elapsed)));
   } else if (gaps.ends_early) {
     notes.emplace_back("The recording ends before the job does, so only its beginning is judged.");
@@ -27,20 +28,6 @@ void add_notes_on_gaps(const Verdict& verdict, std::vector<std::string>& notes) 
     notes.push_back(fmt::format("Too little is recorded of {} to judge {}: the recording {}.",
                                 some_ranks(gaps.left_out), gaps.left_out.size() == 1 ? "it" : "them",
                                 joined(causes, " or ")));
-  }
-}
-
-void add_notes_on_losses(const Verdict& verdict, std::vector<std::string>& notes) {
-  if (const std::optional<BlamelessLoss>& loss = verdict.blameless_loss) {
-    notes.push_back(
-        fmt::format("No culprit was found, but {:.0f}% of all time goes on communicating and waiting, above all in {}.",
-                    100 * loss->share_of_all_time, quoted_name(loss->mostly_in)));
-  }
-  if (const std::optional<GpuLoss>& loss = verdict.gpu_loss) {
-    std::string text = fmt::format("Of the GPU time, {:.0f}% is idle", 100 * loss->idle);
-    if (loss->exposed > 0)
-      text += fmt::format(" and {:.0f}% is communication that no computing hides", 100 * loss->exposed);
-    notes.push_back(text + ".");
   }
 }
 
@@ -65,7 +52,7 @@ void add_notes_on_evidence(const Verdict& verdict, std::vector<std::string>& not
         counted(ties.guessed, "message")));
   }
   if (ties.unmatched > 0) {
-    notes.push_back(fmt::format("No receive matches {} of {}, so any waiting for those counts as moving data.",
+    notes.push_back(fmt::format("No receive matches {} of {}, so any waiting for those is not followed.",
                                 count_text(ties.unmatched), counted(ties.messages, "message")));
   }
   if (ties.meetings_by_name && judged.ranks.size() > 1)

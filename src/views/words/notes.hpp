@@ -8,9 +8,6 @@ namespace ranksight {
 // On the ranks and the time that were not recorded.
 void add_notes_on_gaps(const Verdict& verdict, std::vector<std::string>& notes);
 
-// Where much time goes that no rank is to blame for.
-void add_notes_on_losses(const Verdict& verdict, std::vector<std::string>& notes);
-
 // What the trace lacks, and how that weakens the verdict.
 void add_notes_on_evidence(const Verdict& verdict, std::vector<std::string>& notes);
 

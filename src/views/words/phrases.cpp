@@ -24,6 +24,35 @@ std::string some_ranks(std::span<const Rank> ranks) {
   return (ranks.size() == 1 ? "rank " : "ranks ") + list;
 }
 
+std::string ranks_text(const std::vector<Rank>& ranks) {
+  constexpr std::size_t longest_list = 40;
+  if (ranks.size() == 2) return fmt::format("ranks {} and {}", ranks[0], ranks[1]);
+  return rank_list_text(ranks).size() > longest_list ? counted(ranks.size(), "rank") : some_ranks(ranks);
+}
+
+std::string call_text(const CallPlace& call) {
+  return quoted_name(call.function) + (call.place.empty() ? "" : " at " + call.place);
+}
+
+std::string loss_text(const std::optional<Int128>& lost, const Judged& judged) {
+  return fmt::format("{} ({:.0f}% of all time)", duration_text(lost.value_or(0)),
+                     100 * share(lost.value_or(0), judged.all_time));
+}
+
+std::string prediction(std::string_view condition, const std::optional<Time>& saving, const Judged& judged) {
+  const Time shorter = std::max<Time>(judged.recorded - saving.value_or(0), 0);
+  if (duration_text(shorter) == duration_text(judged.recorded))
+    return "Mending this alone would hardly shorten the run.";
+  const std::string_view whole = judged.has_holes() ? "the recorded part" : "the run";
+  return fmt::format("{}, {} would take about {} instead of {}.", condition, judged.is_cut ? "this part" : whole,
+                     duration_text(shorter), duration_text(judged.recorded));
+}
+
+std::string rate_text(double bytes, Int128 time) {
+  constexpr double mebibyte = 1024.0 * 1024.0;
+  return bandwidth_text(bytes / mebibyte / (static_cast<double>(std::max<Int128>(time, 1)) / 1e9));
+}
+
 std::string bandwidth_text(double mebibytes_per_second) {
   if (std::isnan(mebibytes_per_second)) return "an unknown speed";
   if (mebibytes_per_second >= 100) return count_text(std::llround(mebibytes_per_second)) + " MiB/s";

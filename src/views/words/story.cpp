@@ -11,6 +11,7 @@ namespace {
 template <class Kind, class Any>
 Wording in_words(const Kind& facts, const Found<Any>& finding, const Judged& judged) {
   Wording wording{std::string(Kind::kind), finding.focus, finding.lost, finding.saving};
+  if (!finding.claim.causes.empty()) wording.cause = finding.claim.causes.front();
   put_in_words(facts, judged, wording);
   return wording;
 }
@@ -27,7 +28,7 @@ void tell_of_trace(const Verdict& verdict, const std::optional<FabricDiagnosis>&
                                       in_words(start.facts, start, verdict.judged).sentences.front(),
                                       duration_text(start.saving.value_or(0))));
   }
-  add_notes_on_losses(verdict, story.notes);
+
   add_notes_on_evidence(verdict, story.notes);
 }
 
@@ -52,7 +53,12 @@ Story story_of(const Report& report) {
     story.summary = story.findings.front().sentences.front();
   } else if (report.verdict.is_partial()) {
     story.summary = "There is no verdict on the whole run: part of it is missing, and the rest shows no fault.";
+  } else if (!report.is_of_fabric_alone && report.verdict.judged.hides_waits) {
+    story.summary = "No rank stands out. Timers alone cannot tell how much of the time is useful.";
+  } else if (!report.is_of_fabric_alone && report.verdict.ledger.judged() == 0) {
+    story.summary = "There is too little here to judge.";
   } else {
+    story.is_all_clear = true;
     story.summary = "Nothing stands out.";
   }
   return story;

@@ -10,6 +10,7 @@ struct Story {
   std::vector<Wording> findings;
   std::vector<std::string> notes;
   std::string summary;  // the first sentence, which stands in the place of findings where there are none
+  bool is_all_clear = false;
 };
 
 Story story_of(const Report& report);

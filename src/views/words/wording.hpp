@@ -12,7 +12,9 @@ struct Wording {
   Focus focus{};
   std::optional<Int128> lost{};
   std::optional<Time> saving{};
+  std::optional<Cause> cause{};
   std::vector<std::string> sentences{};  // the first is the headline
+  std::string advice{};                  // what people usually do about it
   std::vector<std::string> evidence{};
   std::string pattern{};                 // always, phase, few_steps or wanders; empty where it does not apply
   bool weak = false;                     // judged without following the waits

@@ -1,0 +1,60 @@
+#include "causes/pricer.hpp"
+
+#include <cmath>
+
+namespace ranksight {
+
+Pricer::Pricer(const Scope& scope, const WaitStates& waits, const std::vector<RankUse>& ranks)
+    : scope_(scope), waits_(waits), ranks_(ranks), replay_(scope, waits) {
+  const auto lateness = [&](std::uint32_t rank) {
+    return scope.recorded_in(rank, {scope.judged.begin, scope.active(rank).begin});
+  };
+  const auto is_disturbed = [&](std::uint32_t rank) { return lateness(rank) + ranks[rank].main.times[Use::flush] > 0; };
+  if (std::ranges::any_of(scope.chosen, is_disturbed)) {
+    undisturbed_ = reliefs([&](std::uint32_t rank, Relief& relief) {
+      relief.remove(-time_limit, lateness(rank));
+      remove_use(Use::flush, rank, relief);
+    });
+  }
+  baseline_ = play({});
+}
+
+Outcome Pricer::play(Cure cure) const { return replay_.play(cure.add(undisturbed_)); }
+
+std::vector<Relief> Pricer::reliefs(const std::function<void(std::uint32_t, Relief&)>& make) const {
+  std::vector<Relief> all;
+  all.reserve(scope_.chosen.size());
+  for (const std::uint32_t rank : scope_.chosen) all.emplace_back(scope_, rank);
+  parallel_for(all.size(), [&](std::size_t at) {
+    if (!scope_.is_own(all[at].rank())) return;
+    make(all[at].rank(), all[at]);
+    all[at].close();
+  });
+  return all;
+}
+
+void Pricer::remove_use(Use use, std::uint32_t rank, Relief& relief) const {
+  if (ranks_[rank].main.times[use] == 0) return;
+  SpellWalk(scope_, waits_, scope_.lanes_of(rank).front()).run([&](const Spell& spell) {
+    if (spell.use == use) relief.remove(spell.begin, spell.end - spell.begin);
+  });
+}
+
+std::vector<Relief> Pricer::without(Use use) const {
+  if (std::ranges::all_of(scope_.chosen, [&](std::uint32_t rank) { return ranks_[rank].main.times[use] == 0; }))
+    return {};
+  return reliefs([&](std::uint32_t rank, Relief& relief) { remove_use(use, rank, relief); });
+}
+
+std::vector<Relief> Pricer::less_busy(std::span<const Time> amounts) const {
+  return reliefs([&](std::uint32_t rank, Relief& relief) {
+    const UseTimes& times = ranks_[rank].main.times;
+    const double fraction = std::min(1.0, share(amounts[rank], times[Use::work] + times[Use::threading]));
+    SpellWalk(scope_, waits_, scope_.lanes_of(rank).front()).run([&](const Spell& spell) {
+      if (spell.use == Use::work || spell.use == Use::threading)
+        relief.remove(spell.begin, std::llround(fraction * static_cast<double>(spell.end - spell.begin)));
+    });
+  });
+}
+
+}  // namespace ranksight

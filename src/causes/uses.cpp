@@ -1,0 +1,39 @@
+#include "causes/uses.hpp"
+
+namespace ranksight {
+namespace {
+
+Use use_of_role(const Role& role, bool is_sampled, bool follows_messages) {
+  if (role.stage == Stage::flush) return Use::flush;
+  if (role.category == Category::compute) return Use::work;
+  if (role.category == Category::io) return Use::io;
+  if (role.category == Category::idle) return Use::idle;
+  if (role.category == Category::synchronisation && role.collective == Collective::none) return Use::threading;
+  if (role.category == Category::overhead) return role.is_of_thread_team ? Use::threading : Use::quick;
+  const bool may_wait =
+      role.messages.may_block || role.collective != Collective::none || (role.messages.polls && !follows_messages);
+  return is_sampled || may_wait ? Use::blind : Use::quick;
+}
+
+}  // namespace
+
+std::vector<ContextUse> uses_of_contexts(const Trace& trace, const Graph& graph) {
+  const bool is_sampled = trace.timeline == Timeline::sampled;
+  std::vector<ContextUse> uses(trace.contexts.size());
+  for (std::uint32_t id = 1; id < uses.size(); ++id) {
+    const Context& context = trace.contexts[ContextId{id}];
+    const Role& role = trace.functions[context.function].role;
+    const ContextUse& caller = uses[raw(context.parent)];
+    // An instrumented barrier may run tasks, and a user's `write` may compute. What samples show within is the library.
+    const bool inherits =
+        caller.use == Use::quick || caller.use == Use::blind || (is_sampled && caller.use != Use::work);
+    uses[id] = inherits && role.stage != Stage::flush
+                   ? caller
+                   : ContextUse{use_of_role(role, is_sampled, graph.matched > 0), caller.stage, context.function};
+    if (uses[id].stage == Stage::none) uses[id].stage = role.stage;
+  }
+  uses.front().use = trace.gaps_are_work() ? Use::work : Use::idle;
+  return uses;
+}
+
+}  // namespace ranksight

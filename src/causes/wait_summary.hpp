@@ -1,0 +1,10 @@
+#pragma once
+
+#include "causes/wait_states.hpp"
+
+namespace ranksight {
+
+// Of the calls that the chosen ranks begin in the window that was asked for.
+Waits summary_of(const Scope& scope, const WaitStates& states);
+
+}  // namespace ranksight
