@@ -62,28 +62,67 @@ enum class Definition : std::uint8_t {
   repair,        // text, count. The last of one text holds
   mpi_begun,
   mpi_ended,
-  stopped,  // why
-  spawned,  // by another job, so its ranks are those of a world of its own
-  paused,   // ticks
-  skipped,  // during the latest pause, and added up. For each series: its Event, communicator, peer, tag, count
-  resumed,  // ticks
-  started,  // ticks at which MPI was first ready
-  size,     // bytes that the file has at least
+  stopped,     // why
+  spawned,     // by another job, so its ranks are those of a world of its own
+  paused,      // ticks
+  skipped,     // during the latest pause, and added up. For each series: its Event, communicator, peer, tag, count
+  resumed,     // ticks
+  started,     // ticks at which MPI was first ready
+  size,        // bytes that the file has at least
+  neighbours,  // communicator, and its sources and destinations, each a text of peers
+  persistent,  // a communicator that stands for one persistent collective, and the routine that made it
 };
 
 // A tag and varints. Ticks count from the stream's last record that has them. Peers are ranks of the communicator, + 1.
 enum class Event : std::uint8_t {
-  enter = 1,   // ticks, call
-  leave,       // ticks
-  send,        // communicator, peer, tag, bytes
-  sent,        // the same of a non-blocking send that has ended, and how many ticks before this call it began
-  post,        // communicator, peer or 0 for any
-  receive,     // as `sent`
-  collective,  // communicator, root or 0, bytes
-  put,         // communicator, peer, bytes
-  get,         // the same
-  note,        // ticks, text
-  failed,      // the innermost call, so what it was to send, put, get or join did not happen
+  enter = 1,         // ticks, call
+  leave,             // ticks
+  send,              // communicator, peer, tag, bytes
+  sent,              // the same of a non-blocking send that has ended, and how many ticks before this call it began
+  post,              // communicator, peer or 0 for any. `ask` has taken its place
+  receive,           // as `sent`
+  collective,        // communicator, root or 0, bytes
+  put,               // communicator, peer, bytes
+  get,               // the same
+  note,              // ticks, text
+  failed,            // the innermost call, so what it was to send, put, get or join did not happen
+  ask,               // of a receive or a probe: communicator, peer or 0 for any, tag + 1 or 0 for any
+  withdrawn,         // as `sent`, of a send or a receive that was cancelled
+  volume,            // bytes of the call's collective, where they are known only after it
+  collective_start,  // communicator, root or 0, the start's tag, bytes
+  collective_end,    // the same, and how many ticks before this call it began
+  signal,            // window, peer, EpochTag
+  signalled,         // the same
+  file,              // bytes read or written
+  found_nothing,     // the innermost call, which is a poll. It begins a run of polls
+
+  // The ticks of these two count from the end of the run's first poll, and later records do not count from them.
+  polls,      // that found nothing: the fields of PollSum
+  last_poll,  // as `enter`, for the poll that ends the run
+};
+
+constexpr Event last_event = Event::last_poll;
+
+// No two starts of collectives in a process have one tag. That of a neighbourhood collective is odd.
+constexpr bool is_among_neighbours(std::uint64_t start_tag) { return start_tag % 2 == 1; }
+
+// What one side of a one-sided epoch tells the other.
+enum class EpochTag : std::uint8_t { may_start, may_complete, completed };
+
+// Some polls of a run, and the gaps between them.
+struct PollSum {
+  static constexpr std::uint64_t longest_short_gap = 16'384;  // ticks
+
+  std::uint64_t begin = 0;  // ticks
+  std::uint64_t length = 0;
+  std::uint64_t call = 0;       // of the last
+  std::uint64_t is_varied = 0;  // not all have the site of the run's first poll, or probe for what it did
+  std::uint64_t count = 0;
+  std::uint64_t inside = 0;  // ticks
+  std::uint64_t long_gaps = 0;
+  std::uint64_t long_ticks = 0;
+  std::uint64_t sleeps = 0;  // voluntary context switches. This and the next are 0 without long gaps
+  std::uint64_t cpu = 0;     // nanoseconds
 };
 
 }  // namespace ranksight::layout

@@ -45,6 +45,19 @@ Stray stray_of(const Input& input) {
   return {input.name(), Stray::Kind::foreign, "is not a recognised trace"};
 }
 
+// Drops each folder whose traces are all the targets of links in a folder before it.
+void drop_link_targets(std::vector<Holdings>& folders) {
+  std::set<std::string> seen;
+  std::vector<Holdings> kept;
+  for (Holdings& folder : folders) {
+    const std::size_t before = seen.size();
+    std::error_code ignored;
+    for (const Candidate& one : folder.candidates) seen.insert(std::filesystem::canonical(one.input.path(), ignored));
+    if (seen.size() > before) kept.push_back(std::move(folder));
+  }
+  folders = std::move(kept);
+}
+
 class JobFinder {
  public:
   JobFinder(std::span<const Format> formats, const Unpack& unpack) : formats_(formats), unpack_(unpack) {}
@@ -115,6 +128,7 @@ class JobFinder {
       folders.insert(folders.end(), listing.folders.begin(), listing.folders.end());
       if (weight_of_folder(found) != Weight::none) with_traces.push_back(std::move(found));
     }
+    drop_link_targets(with_traces);
     std::ranges::stable_sort(with_traces, std::greater(), weight_of_folder);
     if (with_traces.size() > 1 && weight_of_folder(with_traces[0]) == weight_of_folder(with_traces[1])) {
       throw Error(fmt::format("{} and {} both hold traces. Unpack {}, and name the folders of one run.",

@@ -39,7 +39,17 @@ class FileStream final : public Stream {
     drop_from_now_on();
   }
 
-  void drop_from_now_on() { next = end = nullptr; }
+  void drop_from_now_on() {
+    next = end = nullptr;
+    write_first_ = nullptr;
+  }
+
+  // A stream that seems full sends its next writer to `refill`.
+  void hold(void (*write_first)(Stream&)) override {
+    if (write_first_) end = held_end_;
+    write_first_ = write_first;
+    if (write_first_) held_end_ = std::exchange(end, next);
+  }
 
   // With the journal's lock. The stream's own thread may go on writing meanwhile.
   void seal() {
@@ -58,6 +68,8 @@ class FileStream final : public Stream {
   const char* used_ = nullptr;  // the end of its records when it was last sealed
   std::uint64_t blocks_ = 0;
   std::vector<char> waste_;
+  void (*write_first_)(Stream&) = nullptr;
+  char* held_end_ = nullptr;
 };
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local FileStream* thread_stream = nullptr;
@@ -90,8 +102,9 @@ class FileJournal final : public Journal {
   void define(Definition kind, std::string_view payload) override {
     const std::scoped_lock lock(*mutex_);
     // These describe events, and have no bound.
-    if (is_stopped_ && (kind == Definition::communicator || kind == Definition::paused || kind == Definition::skipped ||
-                        kind == Definition::resumed))
+    if (is_stopped_ &&
+        (kind == Definition::communicator || kind == Definition::paused || kind == Definition::skipped ||
+         kind == Definition::resumed || kind == Definition::neighbours || kind == Definition::persistent))
       return;
     definitions_.write_text(kind, payload);
     if (kind == Definition::mpi_ended) define(Definition::size, Payload(file_.size()));
@@ -235,6 +248,11 @@ class FileJournal final : public Journal {
 };
 
 void FileStream::refill(std::size_t bytes) {
+  if (const auto write_first = write_first_) {
+    hold(nullptr);
+    write_first(*this);
+    if (static_cast<std::size_t>(end - next) >= bytes) return;
+  }
   const int users_errno = errno;
   const std::scoped_lock lock(journal_.mutex());
   if (!journal_.is_child()) seal();

@@ -88,6 +88,11 @@ class Stream {
   char* next = nullptr;
   char* end = nullptr;
 
+ public:
+  // Has `write_first` called once, before the next record of any writer; null takes that back. The next record's ticks
+  // may be worked out by then, so `write_first` must not call `advance`. Writers pay nothing for the check.
+  virtual void hold(void (*write_first)(Stream&)) = 0;
+
  private:
   char* room(std::size_t bytes) {
     if (static_cast<std::size_t>(end - next) <= bytes) [[unlikely]] {

@@ -15,7 +15,7 @@ constinit std::vector<std::string>* behind_tools = nullptr;
 
 constinit void* programs_mpi = nullptr;
 
-bool is_of_mpi(std::string_view name) { return name.starts_with("MPI_") || name.starts_with("mpi_"); }
+bool is_of_mpi(std::string_view name) { return name.starts_with("MPI") || name.starts_with("mpi"); }
 
 bool has_other_definition(const char* name, const LoadedModule& user) {
   const LibraryHandle library = user.open();
@@ -62,7 +62,7 @@ void withdraw_wrappers_missing_from(void* mpi) {
   programs_mpi = mpi;
   const std::vector<LoadedModule> modules = LoadedModule::all();
   std::ranges::find_if(modules, &LoadedModule::is_preload)->stop_exporting([](const char* name) {
-    return std::string_view(name).starts_with("MPI_") && !::dlsym(programs_mpi, name) && !::dlsym(RTLD_NEXT, name);
+    return std::string_view(name).starts_with("MPI") && !::dlsym(programs_mpi, name) && !::dlsym(RTLD_NEXT, name);
   });
   withdraw_empty_wrappers();
 }

@@ -97,6 +97,10 @@ class Amender {
     if (!sets_preloads_ && (withholds_preloads_ || setting("LD_PRELOAD") == path_))
       ::setenv(node_preloads_variable, "1", 1);
     if (sets_preloads_ && withholds_preloads_) keep_only_recorder();
+    // MPICH 4.0 never finds the environment's last variable when a list names it.
+    constexpr const char* padding = "RANKSIGHT_PADDING";
+    ::unsetenv(padding);
+    ::setenv(padding, "", 1);
   }
 
   void amend_mpiexec(Words words) {

@@ -76,7 +76,13 @@ template <class... Words>
   WRAPPER(MPI_##name##_c, name, count, false, true)         \
   WRAPPER(mpi_##lower##_f08ts_large_, name, count, true, true)
 
-RANKSIGHT_MPI_ROUTINES(WRAPPERS, LARGE_WRAPPERS)
+#define EARLY_WRAPPERS(name, lower, count, action, letters) \
+  LARGE_WRAPPERS(name, lower, count, action, letters)       \
+  WRAPPER(MPIX_##name, name, count, false, false)           \
+  WRAPPER(mpix_##lower##_, name, count, true, false)        \
+  WRAPPER(mpix_##lower##_f08_, name, count, true, false)
+
+RANKSIGHT_MPI_ROUTINES(WRAPPERS, LARGE_WRAPPERS, EARLY_WRAPPERS)
 // NOLINTEND(readability-identifier-naming, bugprone-macro-parentheses)
 
 }  // namespace ranksight::probe

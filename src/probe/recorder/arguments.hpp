@@ -24,6 +24,7 @@ class Arguments {
   explicit Arguments(Invocation& invocation) : invocation_(invocation) {}
 
   Action action() const { return invocation_.routine->action; }
+  Reach reach() const { return invocation_.routine->reach; }
   std::string_view name() const { return invocation_.routine->name; }
   bool has(char letter) const { return invocation_.routine->has(letter); }
   bool is_null(char letter) const { return word(letter) == 0; }
@@ -31,12 +32,19 @@ class Arguments {
   int number(char letter) const { return IsFortran ? output(letter) : from_word<int>(word(letter)); }
   int output(char letter, int at = 0) const { return from_word<const int*>(word(letter))[at]; }
 
-  MPI_Count count() const {
-    if (!invocation_.form.has_large_counts && !has('P')) return number('n');
-    return IsFortran ? *from_word<const MPI_Count*>(word('n')) : from_word<MPI_Count>(word('n'));
+  MPI_Count count(char letter = 'n') const {
+    if (!invocation_.form.has_large_counts && !has('P')) return number(letter);
+    return IsFortran ? *from_word<const MPI_Count*>(word(letter)) : from_word<MPI_Count>(word(letter));
   }
 
-  MPI_Datatype type() const { return passed('t', mpi.type_of); }
+  MPI_Count count_for(int member) const {
+    return invocation_.form.has_large_counts ? from_word<const MPI_Count*>(word('V'))[member] : output('V', member);
+  }
+
+  MPI_Datatype type(char letter = 't') const { return passed(letter, mpi.type_of); }
+  MPI_Datatype type_for(int member) const { return pointed_to('Y', mpi.type_of, member); }
+  MPI_Group group() const { return passed('G', mpi.group_of); }
+  MPI_File file() const { return has('F') ? passed('F', mpi.file_of) : pointed_to('H', mpi.file_of); }
   MPI_Comm communicator() const { return passed('c', mpi.communicator_of); }
   MPI_Request request() const { return passed('Q', mpi.request_of); }
   MPI_Win window() const { return passed('w', mpi.window_of); }

@@ -20,13 +20,36 @@ class Call : public Arguments<IsFortran> {
         thread_(thread) {}
 
   void enter(volatile Word& mark) {
-    is_written_ = !process.pauses.is_paused();
-    depth_ = thread_.depth++;
-    mark = serial_ = ++thread_.serial;
-    thread_.open[depth_] = {&mark, serial_, invocation_.routine, IsFortran, is_written_};
-    const std::uint32_t call = is_written_ ? thread_.call_of(invocation_, process.journal) : 0;
-    entered = std::max(ticks(), stream_.latest);
+    const std::uint32_t call = open(mark);
     if (is_written_) stream_.write(layout::Event::enter, stream_.advance(entered), call);
+  }
+
+  // Gives the journal's number for the call.
+  std::uint32_t enter_poll(volatile Word& mark) {
+    const std::uint32_t call = open(mark);
+    if (is_written_ && depth_ == 0 && thread_.polls.is_going_on()) {
+      thread_.polls.defer(call, entered);
+    } else if (is_written_) {
+      stream_.write(layout::Event::enter, stream_.advance(entered), call);
+    }
+    return call;
+  }
+
+  // Whether nothing of this poll is written so far.
+  bool is_deferred() const { return is_written_ && thread_.polls.is_going_on(); }
+
+  void leave_poll(int error, std::uint64_t question) {
+    if (error != MPI_SUCCESS || has_found || !is_written_ || depth_ > 0) {
+      leave(error);
+    } else if (is_deferred()) {
+      thread_.polls.count_failure(stream_, question);
+      thread_.depth = 0;
+    } else {
+      write(layout::Event::found_nothing);
+      leave(error);
+      thread_.polls.begin(stream_, question,
+                          [](Stream& stream) { static_cast<ThreadState*>(stream.recorder)->polls.end(stream); });
+    }
   }
 
   void leave(int error) {
@@ -66,21 +89,27 @@ class Call : public Arguments<IsFortran> {
                           : process.communicators.of_window(this->window());
   }
 
-  // A missing type is the real routine's to complain of.
   std::uint64_t bytes() const {
     const MPI_Count items = (this->has('n') ? this->count() : 1) * (this->has('P') ? this->number('P') : 1);
-    if (items <= 0) return 0;
-    const MPI_Datatype item = this->type();
-    MPI_Count size = 0;
-    if (item != mpi.no_type && item != MPI_Datatype{}) mpi.type_size(item, &size);
-    return static_cast<std::uint64_t>(size) * static_cast<std::uint64_t>(items);
+    return items <= 0 ? 0 : mpi.bytes_of(this->type(), items);
   }
 
   ProcessState& process;
   Ticks entered = 0;
   bool has_taken_effect = false;  // although it gives an error
+  bool has_found = false;         // of a poll
 
  private:
+  std::uint32_t open(volatile Word& mark) {
+    is_written_ = !process.pauses.is_paused();
+    depth_ = thread_.depth++;
+    mark = serial_ = ++thread_.serial;
+    thread_.open[depth_] = {&mark, serial_, invocation_.routine, IsFortran, is_written_};
+    const std::uint32_t call = is_written_ ? thread_.call_of(invocation_, process.journal) : 0;
+    entered = std::max(ticks(), stream_.latest);
+    return call;
+  }
+
   // A call within this one was left by a long jump. Or this one was itself taken for gone, on a thread that switches
   // between stacks.
   [[gnu::noinline]] void settle_depth() {

@@ -4,6 +4,17 @@
 #include <vector>
 
 namespace ranksight::probe {
+namespace {
+
+std::string as_peers(const std::vector<int>& ranks) {
+  Payload peers;
+  for (const int rank : ranks) {
+    if (rank >= 0) peers.add(std::int64_t{rank} + 1);
+  }
+  return std::string(peers);
+}
+
+}  // namespace
 
 // As runs of world ranks: the first + 1, or 0 outside the world, the step as a signed varint, and the length.
 // It frees the group.
@@ -35,7 +46,10 @@ Communicators::Known Communicators::described(MPI_Comm communicator) {
   Known known{.members = members_of(group)};
   int is_inter = 0;
   mpi.comm_test_inter(communicator, &is_inter);
-  if (is_inter == 0) return known;
+  if (is_inter == 0) {
+    known.topology = Topology::of(communicator);
+    return known;
+  }
   mpi.comm_remote_group(communicator, &group);
   known.remote_members = members_of(group);
   return known;
@@ -43,6 +57,8 @@ Communicators::Known Communicators::described(MPI_Comm communicator) {
 
 Communicators::Known Communicators::defined(Known known, std::optional<Number> parent) {
   known.number = journal_.define_communicator(Payload(parent ? *parent + 1 : 0, known.members, known.remote_members));
+  if (const auto& [sources, destinations] = known.topology; !sources.empty() || !destinations.empty())
+    journal_.define(layout::Definition::neighbours, Payload(known.number, as_peers(sources), as_peers(destinations)));
   return known;
 }
 
@@ -79,6 +95,21 @@ void Communicators::add_copy(MPI_Comm copy, MPI_Comm original) {
 void Communicators::add_window(MPI_Win window, MPI_Comm parent) {
   const Number number = like(parent).number;
   windows_.with(window, [&](Known& known) { known.number = number; });
+}
+
+void Communicators::add_file(MPI_File file, MPI_Comm parent) {
+  const Number number = like(parent).number;
+  files_.with(file, [&](Known& known) { known.number = number; });
+}
+
+Communicators::Number Communicators::add_persistent(MPI_Comm parent, std::string_view routine) {
+  const Number number = like(parent).number;
+  journal_.define(layout::Definition::persistent, Payload(number, routine));
+  return number;
+}
+
+void Communicators::forget_file(MPI_File file) {
+  files_.with(file, [](Known& known) { known = {}; });
 }
 
 void Communicators::forget(MPI_Comm communicator, Number number) {

@@ -4,6 +4,7 @@
 #include <mpi.h>
 
 #include <array>
+#include <cstdint>
 
 namespace ranksight::probe {
 
@@ -21,6 +22,13 @@ struct MpiLibrary {
   // False if something is missing.
   bool load(void* handle);
 
+  // A missing type is the real routine's to complain of.
+  std::uint64_t bytes_of(MPI_Datatype item, MPI_Count items) const {
+    MPI_Count size = 0;
+    if (items > 0 && item != no_type && item != MPI_Datatype{}) type_size(item, &size);
+    return static_cast<std::uint64_t>(size) * static_cast<std::uint64_t>(items);
+  }
+
   decltype(&PMPI_Initialized) initialized;
   decltype(&PMPI_Finalized) finalized;
   decltype(&PMPI_Query_thread) query_thread;
@@ -28,6 +36,16 @@ struct MpiLibrary {
   decltype(&PMPI_Comm_test_inter) comm_test_inter;
   decltype(&PMPI_Comm_group) comm_group;
   decltype(&PMPI_Comm_remote_group) comm_remote_group;
+  decltype(&PMPI_Comm_rank) comm_rank;
+  decltype(&PMPI_Comm_size) comm_size;
+  decltype(&PMPI_Comm_remote_size) comm_remote_size;
+  decltype(&PMPI_Topo_test) topo_test;
+  decltype(&PMPI_Cartdim_get) cartdim_get;
+  decltype(&PMPI_Cart_shift) cart_shift;
+  decltype(&PMPI_Graph_neighbors_count) graph_neighbors_count;
+  decltype(&PMPI_Graph_neighbors) graph_neighbors;
+  decltype(&PMPI_Dist_graph_neighbors_count) dist_graph_neighbors_count;
+  decltype(&PMPI_Dist_graph_neighbors) dist_graph_neighbors;
   decltype(&PMPI_Win_get_group) win_get_group;
   decltype(&PMPI_Group_rank) group_rank;
   decltype(&PMPI_Group_size) group_size;
@@ -46,6 +64,8 @@ struct MpiLibrary {
   MPI_Win (*window_of)(MPI_Fint);
   MPI_Datatype (*type_of)(MPI_Fint);
   MPI_Request (*request_of)(MPI_Fint);
+  MPI_Group (*group_of)(MPI_Fint);
+  MPI_File (*file_of)(MPI_Fint);
   Session (*session_of)(MPI_Fint);
 
   MPI_Comm world;

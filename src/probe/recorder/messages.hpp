@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <span>
 
-#include "probe/recorder/call.hpp"
+#include "probe/recorder/collectives.hpp"
 
 namespace ranksight::probe {
 
@@ -51,13 +51,21 @@ class MessageCalls {
     return error;
   }
 
-  // Takes a message off the queue, if a poll finds one.
+  // Takes a message off the queue, if it finds one.
   int match() {
-    if (!call_.has('b')) return exchange();
     MPI_Status own;
     if (call_.ignores_statuses('s')) call_.put_statuses_in(&own, 's');
+    const int error = peek();
+    if (call_.has_found) note_end(post(receiving(call_.accepted_number())), 's', 0);
+    return error;
+  }
+
+  // The first probe of a run tells what the run waits for.
+  int peek() {
     const int error = call_.pass_on();
-    if (error == MPI_SUCCESS && call_.output('b') != 0) note_end(post(receiving(call_.accepted_number())), 's', 0);
+    if (error != MPI_SUCCESS) return error;
+    call_.has_found = call_.output('b') != 0;
+    if (!call_.has_found && call_.has('f') && !call_.is_deferred()) post(receiving(call_.accepted_number()));
     return error;
   }
 
@@ -78,6 +86,7 @@ class MessageCalls {
   int start() {
     for (int at = 0; at < request_count(); ++at)
       requests_.start(call_.request('q', at), [this](const Message& message) {
+        if (message.kind == Message::Kind::collective) return CollectiveCalls<IsFortran>(call_).start(message);
         if (message.posted != 0) call_.process.unseen_receives.add(message);
         return post(message);
       });
@@ -134,7 +143,8 @@ class MessageCalls {
   bool has_cancelled() const { return call_.process.has_cancelled.load(std::memory_order_relaxed); }
 
   bool needs_status(const Message& message) const {
-    return message.posted != 0 && (message.kind == Message::Kind::receive || has_cancelled());
+    return message.posted != 0 &&
+           (message.kind == Message::Kind::receive || (has_cancelled() && message.kind != Message::Kind::collective));
   }
 
   // A receive into too small a buffer has taken its message.
@@ -205,7 +215,8 @@ class MessageCalls {
   // A send that began in a pause is not followed to its end.
   Message post(Message message) {
     message.posted = message.kind == Message::Kind::none ? 0 : call_.entered;
-    if (message.kind > Message::Kind::send) call_.write(Event::post, message.communicator, message.peer);
+    if (message.kind >= Message::Kind::receive)
+      call_.write(Event::ask, message.communicator, message.peer, message.tag + 1);
     if (message.kind != Message::Kind::send) return message;
     if (!call_.counts(Event::send, message.communicator, message.peer, message.tag)) message.posted = 0;
     call_.write(Event::send, message.communicator, message.peer, message.tag, message.bytes);
@@ -217,9 +228,11 @@ class MessageCalls {
     if (needs_status(message) && (awaited_statuses_ || !call_.ignores_statuses(statuses))) {
       const MPI_Status status = awaited_statuses_ ? awaited_statuses_[at] : call_.status(statuses, at);
       int was_cancelled = 0;
-      if (has_cancelled() && (call_.action() == Action::complete || only_inspects()))
-        mpi.test_cancelled(&status, &was_cancelled);
-      if (was_cancelled != 0) return;
+      if (has_cancelled() && !call_.has('c')) mpi.test_cancelled(&status, &was_cancelled);
+      if (was_cancelled != 0) {
+        write_end(Event::withdrawn, message);
+        return;
+      }
       if (message.kind == Message::Kind::receive) take_from_status(status, message);
     }
     UnseenReceives& unseen = call_.process.unseen_receives;
@@ -230,6 +243,8 @@ class MessageCalls {
         while (const std::optional<Message> earlier = unseen.take_before(message)) write_end(Event::receive, *earlier);
       }
       write_end(Event::receive, message);
+    } else if (message.kind == Message::Kind::collective) {
+      write_end(Event::collective_end, message);
     } else {
       unseen.add(message);
     }
@@ -259,6 +274,11 @@ class MessageCalls {
     return call_.has('k') ? std::max(call_.number('k'), 0) : 1;
   }
 
+  // Such as a read from a file. MPI also calls a null or inactive request done, and an inspected one again and again.
+  bool is_other_work(MPI_Request handle, const Message& message) const {
+    return handle != mpi.no_request && message.is_persistent == 0 && !only_inspects();
+  }
+
   void note_ends(std::span<const Awaited> awaited, char statuses) {
     const char indices = call_.has('i') ? 'i' : 'x';
     const bool names_some = call_.has(indices);
@@ -267,8 +287,10 @@ class MessageCalls {
     const int first = names_some ? first_index(awaited, indices, done) : 0;
     for (int at = 0; at < done; ++at) {
       const auto request = static_cast<std::size_t>(names_some ? call_.output(indices, at) - first : at);
-      if (request >= awaited.size() || awaited[request].second.posted == 0) continue;
-      note_end(requests_.end(awaited[request].first, awaited[request].second), statuses, at);
+      if (request >= awaited.size()) continue;
+      const auto& [handle, message] = awaited[request];
+      if (message.posted != 0) note_end(requests_.end(handle, message), statuses, at);
+      if (message.posted != 0 || is_other_work(handle, message)) call_.has_found = true;
     }
   }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 #include <unwind.h>
 
+#include "probe/recorder/epochs.hpp"
 #include "probe/recorder/messages.hpp"
 
 namespace ranksight::probe {
@@ -16,33 +17,17 @@ using layout::Event;
 constinit ProcessState* recorded_process = nullptr;
 constinit pid_t recorded_id = 0;
 
-// `note` writes the call's record, given the number of its communicator or window.
-template <bool IsFortran, class Note>
-int run_noted(Call<IsFortran>& call, Note note) {
+template <bool IsFortran>
+int run_access(Call<IsFortran>& call) {
+  const auto note = [&](std::uint32_t window) {
+    if (call.number('p') >= 0)
+      call.write(call.action() == Action::put ? Event::put : Event::get, window, call.number('p') + 1, call.bytes());
+  };
   const std::optional<std::uint32_t> known = call.known_number();
   if (known) note(*known);
   const int error = call.pass_on();
   if (!known && error == MPI_SUCCESS) note(call.accepted_number());
   return error;
-}
-
-// Between two groups, the root's fellows may pass any count and type.
-template <bool IsFortran>
-int run_collective(Call<IsFortran>& call) {
-  return run_noted(call, [&](std::uint32_t communicator) {
-    if (!call.counts(Event::collective, communicator)) return;
-    const int root = call.has('o') ? call.number('o') : 0;
-    call.write(Event::collective, communicator, call.has('o') ? std::max(root, -1) + 1 : 0,
-               call.has('t') && root >= 0 ? call.bytes() : 0);
-  });
-}
-
-template <bool IsFortran>
-int run_access(Call<IsFortran>& call) {
-  return run_noted(call, [&](std::uint32_t window) {
-    if (call.number('p') >= 0)
-      call.write(call.action() == Action::put ? Event::put : Event::get, window, call.number('p') + 1, call.bytes());
-  });
 }
 
 template <bool IsFortran>
@@ -80,7 +65,11 @@ template <bool IsFortran>
 template <bool IsFortran>
 void note_what_is_new(Call<IsFortran>& call) {
   Communicators& communicators = call.process.communicators;
-  if (call.has('r')) call.process.requests.add(call.request('r'), {.is_persistent = call.name().ends_with("_init")});
+  if (call.has('r')) {
+    const bool is_collective = call.action() == Action::start_collective || call.action() == Action::prepare_collective;
+    call.process.requests.add(call.request('r'), is_collective ? CollectiveCalls(call).requested() : Message{});
+  }
+  if (call.has('H') && call.has('c')) communicators.add_file(call.file(), call.communicator());
   if (call.has('W')) communicators.add_window(call.window_at('W'), call.communicator());
   if (call.has('D')) communicators.add_copy(call.communicator_at('D'), call.communicator());
   if (call.has('C') && call.communicator_at('C') != mpi.no_communicator)
@@ -95,7 +84,6 @@ int run_action(Call<IsFortran>& call) {
     case Action::message:
       return messages.exchange();
     case Action::complete:
-    case Action::inspect:
       return messages.complete();
     case Action::prepare:
       return messages.prepare();
@@ -105,8 +93,6 @@ int run_action(Call<IsFortran>& call) {
       return messages.free_request();
     case Action::probe:
       return messages.probe();
-    case Action::match:
-      return messages.match();
     case Action::init:
     case Action::finalize:
     case Action::open_session:
@@ -118,7 +104,19 @@ int run_action(Call<IsFortran>& call) {
     case Action::cancel:
       return messages.cancel();
     case Action::collective:
-      error = run_collective(call);
+      error = CollectiveCalls(call).run();
+      break;
+    case Action::file:
+    case Action::file_collective:
+    case Action::close_file:
+      error = CollectiveCalls(call).use_file();
+      break;
+    case Action::expose:
+    case Action::begin_access:
+    case Action::end_access:
+    case Action::end_exposure:
+      error = call.pass_on();
+      if (error == MPI_SUCCESS) note_epoch(call);
       break;
     case Action::put:
     case Action::get:
@@ -132,6 +130,27 @@ int run_action(Call<IsFortran>& call) {
 }
 
 template <bool IsFortran>
+[[gnu::noinline, gnu::flatten]] int run_poll(Call<IsFortran>& call, volatile Word& mark) {
+  std::uint64_t question = call.enter_poll(mark);
+  MessageCalls<IsFortran> messages(call);
+  int error = MPI_SUCCESS;
+  if (call.action() == Action::test || call.action() == Action::inspect) {
+    error = messages.complete();
+  } else {
+    error = call.action() == Action::match ? messages.match() : messages.peek();
+    if (call.has_found && call.action() == Action::test_exposure) note_epoch(call);
+  }
+  if (call.has('f')) {
+    for (const std::uint64_t part :
+         {static_cast<std::uint64_t>(call.number('f')), static_cast<std::uint64_t>(call.number('a')),
+          std::uint64_t{std::hash<MPI_Comm>()(call.communicator())}})
+      question = question * 0x9E3779B97F4A7C15 + part;
+  }
+  call.leave_poll(error, question);
+  return error;
+}
+
+template <bool IsFortran>
 int run(Invocation& invocation, Stream& stream, ThreadState& thread, volatile Word& mark) {
   ProcessState& process = *recorded_process;
   Call<IsFortran> call(invocation, process, stream, thread);
@@ -140,7 +159,9 @@ int run(Invocation& invocation, Stream& stream, ThreadState& thread, volatile Wo
     process.world.catch_up();
     if (!process.world.is_open()) return invocation.pass_on();
   }
-  if (action == Action::control) [[unlikely]] {
+  if (action >= Action::control) [[unlikely]] {
+    if (action != Action::control) return run_poll(call, mark);
+    thread.polls.end(stream);
     call.number('l') == 0 ? process.pauses.pause() : process.pauses.resume();
     return invocation.pass_on();
   }

@@ -16,6 +16,7 @@ struct Message {
   enum class Kind : std::uint64_t {
     none,
     send,
+    collective,  // its peer is the root, and its tag tells it from other starts
     receive,
     known_receive,  // whose status does not tell the peer and the tag
   };
@@ -30,17 +31,19 @@ struct Message {
   Ticks posted = 0;  // 0 unless it is open
   std::uint64_t is_persistent = 0;
 
-  bool is_open_receive() const { return kind > Kind::send && posted != 0; }
+  bool is_open_receive() const { return kind >= Kind::receive && posted != 0; }
 
-  // MPI gives one handle to all the sends that are done as soon as they start.
-  bool may_share_handle() const { return kind == Kind::send && is_persistent == 0 && posted != 0; }
+  // MPI gives one handle to all the sends and collectives that are done as soon as they start.
+  bool may_share_handle() const {
+    return (kind == Kind::send || kind == Kind::collective) && is_persistent == 0 && posted != 0;
+  }
 };
 
 class Requests {
  public:
   void add(MPI_Request request, const Message& message) {
     entries_.with(request, [&](Entry& entry) {
-      const bool may_join = message.is_persistent == 0 && message.kind <= Message::Kind::send;
+      const bool may_join = message.is_persistent == 0 && message.kind < Message::Kind::receive;
       if (may_join && entry.first.may_share_handle()) [[unlikely]] {
         if (message.may_share_handle()) entry.queue(message);
         return;
@@ -88,7 +91,7 @@ class Requests {
   struct Entry {
     Message first;
     Ticks cancelled = 0;                         // when the last message that was to be cancelled was posted
-    std::unique_ptr<std::deque<Message>> later;  // sends with the same handle
+    std::unique_ptr<std::deque<Message>> later;  // with the same handle
 
     // A program that ends its requests unseen must not fill the memory.
     [[gnu::noinline]] void queue(const Message& message) {

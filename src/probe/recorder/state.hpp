@@ -6,10 +6,17 @@
 #include "probe/preload/invocation.hpp"
 #include "probe/recorder/communicators.hpp"
 #include "probe/recorder/pauses.hpp"
+#include "probe/recorder/poll_run.hpp"
 #include "probe/recorder/requests.hpp"
 #include "probe/recorder/unseen_receives.hpp"
 
 namespace ranksight::probe {
+
+// The other sides of a window's open epochs, as peers.
+struct Epochs {
+  std::vector<int> origins;
+  std::vector<int> targets;
+};
 
 struct ProcessState {
   Journal& journal;
@@ -19,6 +26,8 @@ struct ProcessState {
   Requests requests{};
   UnseenReceives unseen_receives{};
   std::atomic<bool> has_cancelled = false;
+  HandleMap<MPI_Win, Epochs> epochs{};
+  std::atomic<std::uint64_t> collectives_started = 0;
 };
 
 // A call that has begun. An error handler may leave it by an exception or a long jump.
@@ -62,6 +71,7 @@ class ThreadState {
   std::array<OpenCall, 8> open{};
   std::size_t depth = 0;
   Word serial = 0x9E3779B97F4A7C15;
+  PollRun polls;
 
  private:
   using Place = std::pair<const void*, const MpiRoutine*>;

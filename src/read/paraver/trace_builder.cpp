@@ -17,14 +17,16 @@ constexpr std::uint64_t sent_bytes_type = 50'100'001;
 constexpr std::uint64_t is_root_type = 50'100'003;
 constexpr std::uint64_t communicator_type = 50'100'004;
 
-// Only Running is useful work, so even I/O, which is mostly the flushing of the trace, is overhead.
+// Only Running is useful work.
 Category category_of(std::string_view state) {
   constexpr auto communicating = std::to_array<std::string_view>(
       {"send", "receive", "message", "wait", "probe", "communication", "remote", "one-sided", "transfer", "atomic"});
   const std::string name = lower_case(state);
   if (name == "running") return Category::compute;
   if (name == "idle" || name == "not created") return Category::idle;
-  if (contains(name, "synchroni") || contains(name, "lock") != contains(name, "blocking"))
+  if (name == "i/o") return Category::io;
+  if (contains(name, "synchroni") || contains(name, "fork/join") ||
+      contains(name, "lock") != contains(name, "blocking"))
     return Category::synchronisation;
   const bool communicates =
       std::ranges::any_of(communicating, [&](std::string_view word) { return contains(name, word); });

@@ -43,14 +43,14 @@ Rank Communicator::world_rank(std::uint64_t peer) const {
 std::vector<Communicator> Communicators::of(const Process& process) {
   std::vector<Communicator> all(1);
   std::map<Origin, std::size_t> made;
-  for (const auto& [parent, members, remote_members] : process.communicators) {
+  for (const auto& [parent, members, remote_members, sources, destinations, persistent] : process.communicators) {
     const Entry* const local = group(members);
     const Entry* const peers = remote_members.empty() ? local : group(remote_members);
     const bool is_in_order = local->first <= peers->first;
     const Origin origin{parent == 0 ? no_communicator : all[parent - 1].id, is_in_order ? local : peers,
                         is_in_order ? peers : local};
     const auto id = ids_.try_emplace({origin, made[origin]++}, ids_.size() + 1).first->second;
-    all.push_back({id, &peers->second, peers != local});
+    all.push_back({id, &peers->second, peers != local, sources, destinations, persistent});
   }
   return all;
 }

@@ -29,8 +29,14 @@ struct Communicator {
   std::uint32_t id = 0;          // the same on all its members
   const Group* peers = nullptr;  // none for the world
   bool is_inter = false;
+  std::span<const std::uint64_t> sources{};  // these three as in its definition
+  std::span<const std::uint64_t> destinations{};
+  std::optional<Pattern> persistent{};
 
   Rank world_rank(std::uint64_t peer) const;
+
+  // Of a collective that `call` makes or starts on it.
+  Pattern pattern_in(const Call& call) const { return persistent.value_or(call.pattern); }
 };
 
 // A process of the run that is read.

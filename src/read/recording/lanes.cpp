@@ -1,7 +1,8 @@
 #include "read/recording/lanes.hpp"
 
 #include "read/flaws.hpp"
-#include "read/lane_writer.hpp"
+#include "read/recording/call_rows.hpp"
+#include "read/recording/polling.hpp"
 
 namespace ranksight::recording {
 namespace {
@@ -9,131 +10,109 @@ namespace {
 class EventWriter {
  public:
   EventWriter(const Member& member, const Series& series, LaneId lane, Reading& reading)
-      : member_(member),
-        process_(member.process),
-        series_(series, member),
+      : process_(member.process),
         lane_(lane),
         reading_(reading),
-        writer_(reading, lane) {}
+        writer_(reading, lane),
+        rows_(member, series, reading.trace, writer_),
+        polling_(member.process) {}
 
   void add(const Event& event) {
+    using enum layout::Event;
+    if (event.kind == polls) {
+      polling_.add(event.polls);
+    } else if (event.kind == last_poll) {
+      add_last_poll(event);
+    } else {
+      if (polling_.is_going_on()) end_polling(false, 0);
+      add_plain(event);
+    }
+  }
+
+  void finish(Time job_end) {
+    if (polling_.is_going_on()) end_polling(polling_.lasts_until(job_end), job_end);
+    const Time end = process_.is_cut_off() || process_.file.is_closed() ? now_ : std::max(now_, job_end);
+    while (!open_.empty()) {
+      rows_.unmatch_collective(open_.back(), now_);
+      leave(end);
+    }
+    writer_.finish();
+    reading_.trace.diagnostics.note(flaws::unknown_peer, reading_.trace.lanes.place(lane_), rows_.unknown_peers());
+  }
+
+ private:
+  void add_plain(const Event& event) {
     if (event.kind == layout::Event::enter) {
-      now_ = process_.clock.time_of(event.tick);
-      open_.push_back({&process_.calls.at(event.call), event.tick, now_, starts_.size(), completions_.size()});
-      writer_.enter(now_, open_.back().call->function);
+      enter(process_.calls.at(event.call), event.tick, time_of(event));
     } else if (event.kind == layout::Event::note) {
-      now_ = process_.clock.time_of(event.tick);
+      now_ = time_of(event);
       const Annotation note{.begin = now_, .end = now_, .kind = AnnotationKind::instant, .name = event.text};
       writer_.cover(now_);
       if (reading_.needs.annotations) writer_.annotate({&note, 1});
     } else if (open_.empty()) {
       throw Malformed("a record lies outside any call");
+    } else if (event.kind == layout::Event::found_nothing) {
+      has_found_nothing_ = true;
+    } else if (event.kind == layout::Event::leave && std::exchange(has_found_nothing_, false)) {
+      polling_.begin({open_.back().call, open_.back().entered, time_of(event)});  // the call stays open meanwhile
     } else if (event.kind == layout::Event::leave) {
-      leave(process_.clock.time_of(event.tick));
+      leave(time_of(event));
     } else if (event.kind == layout::Event::failed) {
-      starts_.resize(open_.back().first_start);
-      unmatch_collective();
-    } else if (event.kind != layout::Event::post) {
-      add_transfer(event);
+      rows_.fail(open_.back(), now_);
+    } else {
+      rows_.add(event, open_.back(), now_);
     }
   }
 
-  void finish(Time job_end) {
-    const Time end = process_.is_cut_off() || process_.file.is_closed() ? now_ : std::max(now_, job_end);
-    while (!open_.empty()) {
-      unmatch_collective();
-      leave(end);
-    }
-    writer_.finish();
-    reading_.trace.diagnostics.note(flaws::unknown_peer, reading_.trace.lanes.place(lane_), unknown_peers_);
-  }
+  // A run's sums are outside the count of ticks, which keeps all other records in order.
+  Time time_of(const Event& event) const { return std::max(polled_until_, process_.clock.time_of(event.tick)); }
 
- private:
-  struct OpenCall {
-    const Call* call;
-    std::uint64_t tick;
-    Time entered;
-    std::size_t first_start;
-    std::size_t first_completion;
-  };
-
-  // A collective that has not ended well says nothing of when the others came. Its record may be missing too, and
-  // the call would then be matched by its name.
-  void unmatch_collective() {
-    const Call* const call = open_.back().call;
-    const std::size_t first = open_.back().first_completion;
-    const Collective kind = reading_.trace.functions[call->function].role.collective;
-    if (first == completions_.size() && kind != Collective::none) {
-      completions_.push_back({.time = now_,
-                              .began = now_,
-                              .site = call->site,
-                              .operation = kind == Collective::barrier ? Operation::barrier : Operation::collective,
-                              .collective = kind});
-    }
-    for (Transfer& transfer : std::span(completions_).subspan(first)) {
-      if (transfer.collective != Collective::none) transfer.collective = Collective::other;
-    }
-  }
-
-  // Those of a call that held others come after them, since a lane's records are in order.
-  void write_starts() {
-    for (Transfer& transfer : std::span(starts_).subspan(open_.back().first_start)) {
-      unknown_peers_ += transfer.peer == no_rank ? 1 : 0;
-      transfer.time = std::max(transfer.time, now_);
-      writer_.transfer(transfer);
-    }
-    starts_.resize(open_.back().first_start);
+  void enter(const Call& call, std::uint64_t tick, Time time) {
+    now_ = time;
+    open_.push_back(rows_.open(call, tick, time));
+    writer_.enter(time, call.function);
   }
 
   void leave(Time time) {
-    write_starts();
-    now_ = time;
-    for (Transfer& transfer : std::span(completions_).subspan(open_.back().first_completion)) {
-      transfer.time = std::max(transfer.time, time);
-      writer_.transfer(transfer);
-    }
-    completions_.resize(open_.back().first_completion);
-    writer_.leave(time);
+    rows_.close(open_.back(), now_, time);
+    writer_.leave(now_ = time);
     open_.pop_back();
   }
 
-  void add_transfer(const Event& event) {
-    using enum layout::Event;
-    const Communicator& communicator = member_.communicators.at(event.communicator);
-    const OpenCall& open = open_.back();
-    Transfer transfer{
-        .time = now_,
-        .began = event.ago == 0 ? open.entered : std::min(open.entered, process_.clock.time_of(open.tick - event.ago)),
-        .bytes = event.bytes,
-        .tag = event.tag,
-        .site = open_.back().call->site,
-        .peer = communicator.world_rank(event.peer),
-        .communicator = series_.communicator_of(event, communicator.id)};
-    if (event.kind == put || event.kind == get)
-      transfer.operation = event.kind == put ? Operation::put : Operation::get;
-    if (event.kind == sent) transfer.operation = Operation::send_complete;
-    if (event.kind == receive) transfer.operation = Operation::receive;
-    if (event.kind == collective) {
-      // In one that has no kind of its own, such as making a communicator, each rank waits for all.
-      const Collective kind = reading_.trace.functions[open_.back().call->function].role.collective;
-      transfer.operation = kind == Collective::barrier ? Operation::barrier : Operation::collective;
-      transfer.collective = kind == Collective::none ? Collective::all_to_all : kind;
-      if (communicator.is_inter) transfer.collective = Collective::other;
+  // Leaves the last of them open, and gives its end.
+  Time write_polls(std::span<const PollCall> calls) {
+    open_.back().call = calls.front().call;
+    for (std::size_t at = 1; at < calls.size(); ++at) {
+      leave(calls[at - 1].end);
+      enter(*calls[at].call, 0, calls[at].begin);
     }
-    (transfer.completes() ? completions_ : starts_).push_back(transfer);
+    polling_.clear();
+    return polled_until_ = calls.back().end;
   }
 
-  const Member& member_;
+  void end_polling(bool is_endless, Time job_end) {
+    const Time end = write_polls(polling_.lay_out({}, is_endless));
+    leave(is_endless ? std::max(end, job_end) : end);
+  }
+
+  void add_last_poll(const Event& event) {
+    if (!polling_.is_going_on()) throw Malformed("the last poll of a run follows no poll");
+    const Time time = std::max(polling_.last_time(), time_of(event));
+    write_polls(polling_.lay_out(PollCall{&process_.calls.at(event.call), time, time}, false));
+    open_.back().tick = event.tick;
+    now_ = time;
+  }
+
   const Process& process_;
-  Series::Cursor series_;
   LaneId lane_;
   Reading& reading_;
   LaneWriter writer_;
-  std::vector<OpenCall> open_;
-  std::vector<Transfer> starts_;       // held until it is known that their call has not failed
-  std::vector<Transfer> completions_;  // they take the time of their call's end
+  CallRows rows_;
+  PollingRun polling_;
+  std::vector<CallRows::OpenCall> open_;
+  bool has_found_nothing_ = false;  // of the innermost call
   Time now_ = 0;
-  std::uint64_t unknown_peers_ = 0;
+  Time polled_until_ = 0;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/text.hpp"
 #include "model/limits.hpp"
 
 namespace ranksight::recording {
@@ -27,7 +28,25 @@ ThreadTotals read_totals(ByteReader& in, std::size_t calls) {
   return totals;
 }
 
+std::vector<std::uint64_t> read_peers(ByteReader in) {
+  std::vector<std::uint64_t> peers;
+  while (!in.at_end()) peers.push_back(in.varint());
+  std::ranges::sort(peers);
+  peers.erase(std::ranges::unique(peers).begin(), peers.end());
+  return peers;
+}
+
 }  // namespace
+
+// In one that has no kind of its own, such as making a communicator, each rank waits for all.
+Pattern Pattern::of(std::string_view routine) {
+  if (contains(routine, "eighbor_")) return {Collective::other, true};
+  if (routine.starts_with("MPI_File_")) return {Collective::loose};
+  std::string blocking(routine.substr(0, routine.rfind("_init")));
+  if (blocking.starts_with("MPI_I")) blocking.erase(4, 1);
+  const Collective kind = role_by_name(blocking).collective;
+  return {kind == Collective::none ? Collective::all_to_all : kind};
+}
 
 void Timebase::add_clock(std::uint64_t tick, Time monotonic) {
   if (points_.empty() || (tick > points_.back().tick && monotonic > points_.back().time))
@@ -99,10 +118,13 @@ void Process::define(layout::Definition kind, ByteReader in) {
   } else if (kind == Kind::call) {
     Call call{std::string(in.text()), in.below<std::size_t>(modules.size() + 1), in.varint()};
     call.is_mpi = call.return_address != 0;
+    if (call.is_mpi) call.pattern = Pattern::of(call.name);
     calls.push_back(std::move(call));
   } else if (kind == Kind::communicator) {
     communicators.push_back(
         {in.below<std::size_t>(communicators.size() + 2), std::string(in.text()), std::string(in.text())});
+  } else if (kind == Kind::neighbours || kind == Kind::persistent) {
+    describe_communicator(kind, in);
   } else if (kind == Kind::totals) {
     const auto stream = in.below<std::uint32_t>(layout::closing_stream);
     totals[stream] = read_totals(in, calls.size());
@@ -113,6 +135,18 @@ void Process::define(layout::Definition kind, ByteReader in) {
     why_stopped = in.text();
   } else {
     define_course(kind, in);
+  }
+}
+
+void Process::describe_communicator(layout::Definition kind, ByteReader& in) {
+  const auto number = in.below<std::size_t>(communicators.size() + 1);
+  if (number == 0) throw Malformed("the world is described as another communicator");
+  CommunicatorDefinition& communicator = communicators[number - 1];
+  if (kind == layout::Definition::persistent) {
+    communicator.persistent = Pattern::of(in.text());
+  } else {
+    communicator.sources = read_peers(ByteReader(in.text()));
+    communicator.destinations = read_peers(ByteReader(in.text()));
   }
 }
 
@@ -130,7 +164,7 @@ void Process::define_course(layout::Definition kind, ByteReader& in) {
   if (pauses.empty()) return;
   if (kind == Kind::resumed) pauses.back().end = in.varint();
   while (kind == Kind::skipped && !in.at_end()) {
-    pauses.back().skipped.push_back({in.below<layout::Event>(raw(layout::Event::failed)), in.varint(), in.varint(),
+    pauses.back().skipped.push_back({in.below<layout::Event>(raw(layout::last_event)), in.varint(), in.varint(),
                                      in.varint(), in.below<std::uint64_t>(std::uint64_t{1} << 48U)});
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/ids.hpp"
+#include "model/role.hpp"
 #include "read/reading.hpp"
 #include "read/recording/stream_file.hpp"
 
@@ -42,11 +43,21 @@ struct Module {
   auto operator<=>(const Module&) const = default;
 };
 
+// What the records of a collective are matched as.
+struct Pattern {
+  Collective kind = Collective::all_to_all;
+  bool is_among_neighbours = false;
+
+  // For MPI_Bcast, MPI_Ibcast, MPI_Bcast_init and their like.
+  static Pattern of(std::string_view routine);
+};
+
 struct Call {
   std::string name;
   std::size_t module = 0;  // + 1
   std::uint64_t return_address = 0;
   bool is_mpi = false;
+  Pattern pattern{};
   FunctionId function = FunctionId::idle;  // these two are set once the run is chosen
   SiteId site = SiteId::none;
 };
@@ -55,6 +66,9 @@ struct CommunicatorDefinition {
   std::size_t parent = 0;  // + 1
   std::string members;
   std::string remote_members;
+  std::vector<std::uint64_t> sources{};  // of its topology, each peer once
+  std::vector<std::uint64_t> destinations{};
+  std::optional<Pattern> persistent{};  // if it stands for a persistent collective
 };
 
 struct PathTotals {
@@ -121,6 +135,7 @@ struct Process {
 
  private:
   void define(layout::Definition kind, ByteReader in);
+  void describe_communicator(layout::Definition kind, ByteReader& in);
   void define_course(layout::Definition kind, ByteReader& in);
 };
 

@@ -87,12 +87,15 @@ Tallies tallies_of(std::span<const Member> members) {
 std::optional<Side> Side::of(const Member& member, layout::Event kind, std::uint64_t communicator, std::uint64_t peer,
                              std::uint64_t tag) {
   using enum layout::Event;
-  if ((kind != collective && kind != send && kind != receive) || communicator >= member.communicators.size()) return {};
+  const bool is_collective = kind == collective || kind == collective_start;
+  const bool sends = kind == send || kind == signal;
+  const bool receives = kind == receive || kind == signalled;
+  if ((!is_collective && !sends && !receives) || communicator >= member.communicators.size()) return {};
   const Communicator& known = member.communicators[communicator];
   const Rank rank = member.process.rank;
-  if (kind == collective) return Side{.communicator = known.id, .rank = rank};
+  if (is_collective) return Side{.communicator = known.id, .rank = rank};
   const Rank other = known.world_rank(peer);
-  return Side{known.id, kind == send ? rank : other, kind == send ? other : rank, tag, rank, kind == receive};
+  return Side{known.id, sends ? rank : other, sends ? other : rank, tag, rank, receives};
 }
 
 Series::Series(std::span<const Member> members, std::uint32_t first_free_id) {

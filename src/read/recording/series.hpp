@@ -5,8 +5,8 @@
 
 namespace ranksight::recording {
 
-// One rank's part in calls that are matched in order: a communicator's collectives, or the messages of one
-// communicator, sender, receiver and tag.
+// One rank's part in calls that are matched in order: a communicator's collectives, or the messages or signals of
+// one communicator, sender, receiver and tag.
 struct Side {
   std::uint32_t communicator = 0;
   Rank sender = no_rank;

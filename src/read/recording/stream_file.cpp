@@ -16,6 +16,30 @@ std::optional<BlockHeader> header_at(const File& file, std::uint64_t offset) {
                                                                                   : std::nullopt;
 }
 
+void read_polls(ByteReader& in, Event& event) {
+  const auto field = [&] { return in.below<std::uint64_t>(std::uint64_t{1} << 56U); };
+  event.polls = {
+      event.counted_tick + field(), field(), field(), field(), field(), field(), field(), field(), field(), field()};
+  event.tick = event.polls.begin + event.polls.length;
+}
+
+void read_transfer(layout::Event kind, ByteReader& in, Event& event) {
+  using enum layout::Event;
+  if (kind > layout::last_event) throw Malformed("a record is of no known kind");
+  const bool is_end = kind == sent || kind == receive || kind == withdrawn || kind == collective_end;
+  const bool is_signal = kind == signal || kind == signalled;
+  event.communicator = in.varint();
+  event.peer = in.varint();
+  if (kind == post || kind == ask) {
+    event.tag = kind == post ? Event::any_tag : in.varint() - 1;
+    event.bytes = 0;
+  } else {
+    event.tag = is_end || is_signal || kind == send || kind == collective_start ? in.varint() : 0;
+    event.bytes = is_signal ? 0 : in.varint();
+  }
+  event.ago = is_end ? in.varint() : 0;
+}
+
 }  // namespace
 
 bool starts_like_recording(const Input& input) {
@@ -30,20 +54,32 @@ bool may_grow(const Input& input) {
 
 void read_event(layout::Event kind, ByteReader& in, Event& event) {
   using enum layout::Event;
-  if (kind > failed) throw Malformed("a record is of no known kind");
-  event.kind = kind;
-  if (kind == failed) return;
-  if (kind == enter || kind == leave || kind == note) {
-    event.tick += in.varint();
-    if (kind == enter) event.call = in.varint();
-    if (kind == note) event.text = in.text();
-    return;
+  event.kind = kind == ask ? post : kind;
+  switch (kind) {
+    case enter:
+    case leave:
+    case note:
+      event.tick = event.counted_tick += in.varint();
+      if (kind == enter) event.call = in.varint();
+      if (kind == note) event.text = in.text();
+      return;
+    case last_poll:
+      event.tick = event.counted_tick + in.varint();
+      event.call = in.varint();
+      return;
+    case polls:
+      read_polls(in, event);
+      return;
+    case volume:
+    case file:
+      event.bytes = in.varint();
+      return;
+    case failed:
+    case found_nothing:
+      return;
+    default:
+      read_transfer(kind, in, event);
   }
-  event.communicator = in.varint();
-  event.peer = in.varint();
-  event.tag = kind == send || kind == sent || kind == receive ? in.varint() : 0;
-  event.bytes = kind == post ? 0 : in.varint();
-  event.ago = kind == sent || kind == receive ? in.varint() : 0;
 }
 
 StreamFile::StreamFile(const Input& input, const Workspace& workspace, Diagnostics& diagnostics) : name_(input.name()) {

@@ -15,7 +15,10 @@ bool starts_like_recording(const Input& input);
 // Whether its process has not said that it is done.
 bool may_grow(const Input& input);
 
+// An `ask` is given as a `post`, with `any_tag` for a wildcard.
 struct Event {
+  static constexpr std::uint64_t any_tag = ~std::uint64_t{0};
+
   layout::Event kind = layout::Event::enter;
   std::uint64_t tick = 0;  // its own, or else the last before it
   std::uint64_t call = 0;
@@ -25,6 +28,8 @@ struct Event {
   std::uint64_t bytes = 0;
   std::uint64_t ago = 0;
   std::string_view text{};
+  layout::PollSum polls{};         // its `begin` is a tick
+  std::uint64_t counted_tick = 0;  // what the next record's ticks count from
 };
 
 // Throws Malformed.

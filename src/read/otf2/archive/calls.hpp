@@ -13,13 +13,16 @@ class Calls {
   Calls(const Catalogue& catalogue, Trace& trace, LaneWriter& writer)
       : catalogue_(catalogue), trace_(trace), writer_(writer) {}
 
-  void enter(Time time, OTF2_RegionRef region) { writer_.enter(time, function_of(region)); }
-  void leave(Time time, OTF2_RegionRef region) { writer_.leave(time, function_of(region)); }
+  void enter(Time time, OTF2_RegionRef region) { writer_.enter(moved_at_ = time, function_of(region)); }
+  void leave(Time time, OTF2_RegionRef region) { writer_.leave(moved_at_ = time, function_of(region)); }
 
   // These three name a whole stack, which holds until the next. Its innermost `distance` - 1 frames are new.
   void enter_context(Time time, OTF2_CallingContextRef context, std::uint32_t distance);
   void leave_context(Time time, OTF2_CallingContextRef context);
   void sample(Time time, OTF2_CallingContextRef context, std::uint32_t distance, OTF2_InterruptGeneratorRef source);
+
+  // When the stack last changed.
+  Time moved_at() const { return moved_at_; }
 
   // Ends the frames that only unwinding has shown, and counts the flaws.
   void finish(const Place& place);

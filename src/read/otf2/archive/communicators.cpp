@@ -73,6 +73,17 @@ Rank Communicators::world_rank(OTF2_CommRef comm, std::uint32_t member, Rank cal
   return rank_at(side->addressed ? *side->addressed : side->members, member);
 }
 
+std::vector<Rank> Communicators::members_of(const Definitions::Group& group) const {
+  std::vector<Rank> ranks;
+  if (group.type != OTF2_GROUP_TYPE_COMM_GROUP) {
+    ranks = ranks_at(group.members);
+  } else if (const std::vector<Rank>* const world = look_up(worlds_, group.paradigm)) {
+    for (const std::uint64_t member : group.members) ranks.push_back(rank_at(*world, member));
+  }
+  std::erase(ranks, no_rank);
+  return ranks;
+}
+
 bool Communicators::binds_callers(OTF2_CommRef comm) const {
   const Sides* const sides = look_up(comms_, comm);
   return sides == nullptr || (sides->other == nullptr && !sides->one->is_self);

@@ -16,6 +16,9 @@ class Communicators {
   // Whom the rank `caller` means by `member`; no_rank if the definitions do not tell.
   Rank world_rank(OTF2_CommRef comm, std::uint32_t member, Rank caller) const;
 
+  // The job's ranks for a group of ranks; those that the definitions do not tell are left out.
+  std::vector<Rank> members_of(const Definitions::Group& group) const;
+
   bool is_defined(OTF2_CommRef comm) const { return comms_.contains(comm); }
 
   // Whether all who call a collective on it wait for one another. Not so for MPI_COMM_SELF, which has one id on all

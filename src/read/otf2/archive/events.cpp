@@ -15,12 +15,12 @@ struct Receiver {
       : scale(catalogue.scale),
         writer(reading, lane),
         calls(catalogue, reading.trace, writer),
-        transfers(catalogue, reading.trace, writer, reading.trace.lanes[lane].rank) {}
+        transfers(catalogue, reading.trace, writer, calls, reading.trace.lanes[lane].rank) {}
 
   template <class Handle>
   OTF2_CallbackCode at(OTF2_TimeStamp ticks, Handle handle) {
     const std::optional<Time> time = scale.time_of(ticks);
-    if (time) return guard.run([&] { handle(*time); });
+    if (time) return guard.run([&] { handle(latest = *time); });
     ++invalid_times;
     return OTF2_CALLBACK_SUCCESS;
   }
@@ -30,6 +30,7 @@ struct Receiver {
   Calls calls;
   Transfers transfers;
   CallbackGuard guard;
+  Time latest = 0;
   std::uint64_t invalid_times = 0;
 };
 
@@ -105,8 +106,12 @@ void deliver_transfers(OTF2_EvtReaderCallbacks* callbacks) {
   SETTER(RmaPut)(callbacks, deliver<part, &Transfers::put>);
   SETTER(RmaGet)(callbacks, deliver<part, &Transfers::get>);
   SETTER(RmaAtomic)(callbacks, deliver<part, &Transfers::atomic>);
+  SETTER(RmaGroupSync)(callbacks, deliver<part, &Transfers::synchronise_group>);
+  SETTER(IoOperationComplete)(callbacks, deliver<part, &Transfers::complete_io>);
+  SETTER(BufferFlush)(callbacks, deliver<part, &Transfers::flush>);
+  SETTER(MeasurementOnOff)(callbacks, deliver<part, &Transfers::switch_measurement>);
 #if OTF2_VERSION_MAJOR >= 3
-  SETTER(NonBlockingCollectiveRequest)(callbacks, deliver<part, &Transfers::post>);
+  SETTER(NonBlockingCollectiveRequest)(callbacks, deliver<part, &Transfers::start_collective>);
   SETTER(NonBlockingCollectiveComplete)(callbacks, deliver<part, &Transfers::complete_collective>);
 #endif
 }
@@ -130,7 +135,7 @@ FileState EventReading::write_lane(Reader& reader, LaneId lane) const {
   const Place place = trace.lanes.place(lane);
   trace.diagnostics.note(flaws::damaged_record, place, receiver.invalid_times);
   receiver.calls.finish(place);
-  receiver.transfers.finish(place);
+  receiver.transfers.finish(place, receiver.latest);
   receiver.writer.finish();
   return state;
 }

@@ -33,12 +33,39 @@ Collective kind_of_collective(OTF2_CollectiveOp operation) {
     case OTF2_COLLECTIVE_OP_GATHER:
     case OTF2_COLLECTIVE_OP_GATHERV:
       return Collective::to_root;
+    case OTF2_COLLECTIVE_OP_SCAN:
+    case OTF2_COLLECTIVE_OP_EXSCAN:
+      return Collective::loose;
     default:
       return Collective::other;
   }
 }
 
+// What one side of a one-sided epoch tells the other. MPI may make an origin wait in either of its two calls.
+enum class EpochTag : std::uint8_t { may_start, may_complete, completed };
+
+struct EpochStep {
+  std::string_view call;
+  Operation operation;
+  EpochTag tag;
+};
+
+constexpr auto epoch_steps = std::to_array<EpochStep>({
+    {"win_post", Operation::signal, EpochTag::may_start},
+    {"win_post", Operation::signal, EpochTag::may_complete},
+    {"win_start", Operation::signalled, EpochTag::may_start},
+    {"win_complete", Operation::signal, EpochTag::completed},
+    {"win_complete", Operation::signalled, EpochTag::may_complete},
+    {"win_wait", Operation::signalled, EpochTag::completed},
+    {"win_test", Operation::signalled, EpochTag::completed},
+});
+
 }  // namespace
+
+void Transfers::write(const Transfer& transfer) {
+  last_written_ = transfer.time;
+  writer_.transfer(transfer);
+}
 
 Transfer Transfers::transfer_on(OTF2_CommRef comm, Operation operation, Time time, std::uint64_t bytes) const {
   const bool is_known = comm < paired_by_input && catalogue_.communicators.is_defined(comm);
@@ -59,12 +86,12 @@ Transfer Transfers::message(Operation operation, Time time, std::uint32_t peer, 
 }
 
 void Transfers::send(Time time, std::uint32_t to, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t bytes) {
-  writer_.transfer(message(Operation::send, time, to, comm, tag, bytes));
+  write(message(Operation::send, time, to, comm, tag, bytes));
 }
 
 void Transfers::start_send(Time time, std::uint32_t to, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t bytes,
                            std::uint64_t request) {
-  writer_.transfer(open_sends_[request] = message(Operation::send, time, to, comm, tag, bytes));
+  write(open_sends_[request] = message(Operation::send, time, to, comm, tag, bytes));
 }
 
 void Transfers::complete_send(Time time, std::uint64_t request) {
@@ -76,18 +103,18 @@ void Transfers::complete_send(Time time, std::uint64_t request) {
   transfer.operation = Operation::send_complete;
   transfer.time = time;
   transfer.began = std::min(transfer.began, time);
-  writer_.transfer(transfer);
+  write(transfer);
 }
 
 void Transfers::receive(Time time, std::uint32_t from, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t bytes) {
-  writer_.transfer(message(Operation::receive, time, from, comm, tag, bytes));
+  write(message(Operation::receive, time, from, comm, tag, bytes));
 }
 
 void Transfers::complete_receive(Time time, std::uint32_t from, OTF2_CommRef comm, std::uint32_t tag,
                                  std::uint64_t bytes, std::uint64_t request) {
   Transfer transfer = message(Operation::receive, time, from, comm, tag, bytes);
   transfer.began = take_posting_time(request, time);
-  writer_.transfer(transfer);
+  write(transfer);
 }
 
 // EZTrace uses a request's address as its id and records few completions, so an id may come again while it is open.
@@ -127,29 +154,49 @@ void Transfers::begin_collective(Time time) {
   open_collectives_.push_back(time);
 }
 
+std::string Transfers::call_name() const {
+  return lower_case(std::string_view(trace_.innermost(writer_.context()).name).substr(0, 32));
+}
+
 // Tools that predate OTF2's records for it write the start of MPI_Ibarrier and its like as a whole collective.
 bool Transfers::is_in_non_blocking_call() const {
   return lower_case(std::string_view(trace_.innermost(writer_.context()).name).substr(0, 5)) == "mpi_i";
 }
 
+// Its record is that of a collective of all members.
+bool Transfers::is_in_neighbourhood_call() const {
+  const std::string_view name = trace_.innermost(writer_.context()).name;
+  return contains(name, "eighbor_") || contains(name, "EIGHBOR_");
+}
+
 void Transfers::end_collective(Time time, OTF2_CollectiveOp operation, OTF2_CommRef comm, std::uint32_t root,
                                std::uint64_t sent, std::uint64_t /*received*/) {
-  const Collective kind = is_in_non_blocking_call() ? Collective::other : kind_of_collective(operation);
+  Collective kind = is_in_neighbourhood_call() ? Collective::loose : kind_of_collective(operation);
+  if (is_in_non_blocking_call()) kind = Collective::other;
   Transfer transfer = collective(time, kind, comm, root, sent);
   if (!open_collectives_.empty()) {
     transfer.began = std::min(open_collectives_.back(), time);
     open_collectives_.pop_back();
   }
-  writer_.transfer(transfer);
+  write(transfer);
 }
 
+void Transfers::start_collective(Time time, std::uint64_t request) {
+  started_[request] = {time, is_in_neighbourhood_call()};
+  write({.time = time, .began = time, .tag = request, .operation = Operation::collective_start});
+}
+
+// Only this record tells the bytes.
 void Transfers::complete_collective(Time time, OTF2_CollectiveOp operation, OTF2_CommRef comm, std::uint32_t root,
                                     std::uint64_t sent, std::uint64_t /*received*/, std::uint64_t request) {
-  Transfer transfer = collective(time, kind_of_collective(operation), comm, root, sent);
-  transfer.operation = Operation::collective;
-  transfer.collective = Collective::other;
-  transfer.began = take_posting_time(request, time);
-  writer_.transfer(transfer);
+  const StartedCollective* const start = look_up(started_, request);
+  const Collective kind = start && start->is_among_neighbours ? Collective::loose : kind_of_collective(operation);
+  Transfer transfer = collective(time, kind, comm, root, sent);
+  transfer.operation = Operation::collective_complete;
+  transfer.tag = request;
+  if (start) transfer.began = std::min(start->time, time);
+  started_.erase(request);
+  write(transfer);
 }
 
 OTF2_CommRef Transfers::comm_of(OTF2_RmaWinRef window) const {
@@ -168,8 +215,8 @@ void Transfers::end_window_collective(Time time, OTF2_CollectiveOp operation, OT
 void Transfers::access(Operation operation, Time time, OTF2_RmaWinRef window, std::uint32_t remote,
                        std::uint64_t bytes) {
   const OTF2_CommRef comm = comm_of(window);
-  writer_.transfer(catalogue_.communicators.is_for_devices(comm) ? transfer_on(comm, Operation::copy, time, bytes)
-                                                                 : message(operation, time, remote, comm, 0, bytes));
+  write(catalogue_.communicators.is_for_devices(comm) ? transfer_on(comm, Operation::copy, time, bytes)
+                                                      : message(operation, time, remote, comm, 0, bytes));
 }
 
 void Transfers::put(Time time, OTF2_RmaWinRef window, std::uint32_t remote, std::uint64_t bytes, std::uint64_t /*id*/) {
@@ -186,7 +233,52 @@ void Transfers::atomic(Time time, OTF2_RmaWinRef window, std::uint32_t remote, O
   if (received > 0) access(Operation::get, time, window, remote, received);
 }
 
-void Transfers::finish(const Place& place) {
+// The record may come at the end of its call, by when the other side has acted on the signal. Windows may share a
+// communicator, so each has tags of its own.
+void Transfers::synchronise_group(Time time, OTF2_RmaSyncLevel level, OTF2_RmaWinRef window, OTF2_GroupRef group) {
+  writer_.cover(time);
+  const Definitions::Group* const defined = look_up(catalogue_.definitions.groups, group);
+  const std::string call = call_name();
+  if (!defined || (level == OTF2_RMA_SYNC_LEVEL_NONE && contains(call, "win_test"))) return;
+  const Time entered = std::min(time, std::max(calls_.moved_at(), last_written_));
+  std::vector<Rank> peers = catalogue_.communicators.members_of(*defined);
+  std::erase(peers, rank_);
+  for (const auto& [name, operation, tag] : epoch_steps) {
+    if (!contains(call, name)) continue;
+    Transfer transfer = transfer_on(comm_of(window), operation, operation == Operation::signal ? entered : time, 0);
+    transfer.began = entered;
+    transfer.tag = 3 * std::uint64_t{window} + raw(tag);
+    for (const Rank peer : peers) {
+      transfer.peer = peer;
+      write(transfer);
+    }
+  }
+}
+
+void Transfers::complete_io(Time time, OTF2_IoHandleRef /*handle*/, std::uint64_t bytes, std::uint64_t /*id*/) {
+  write(transfer_on(OTF2_UNDEFINED_COMM, Operation::file, time, bytes));
+}
+
+void Transfers::write_span(Operation operation, Time time, Time begin, Time end) {
+  writer_.cover(time);
+  if (end > begin)
+    write({.time = time, .began = begin, .bytes = static_cast<std::uint64_t>(end - begin), .operation = operation});
+}
+
+void Transfers::flush(Time time, OTF2_TimeStamp stop) {
+  write_span(Operation::flush, time, time, catalogue_.scale.time_of(stop).value_or(time));
+}
+
+void Transfers::switch_measurement(Time time, OTF2_MeasurementMode mode) {
+  writer_.cover(time);
+  if (mode == OTF2_MEASUREMENT_OFF && !off_since_) off_since_ = time;
+  if (mode != OTF2_MEASUREMENT_ON || !off_since_) return;
+  write_span(Operation::untraced, time, *off_since_, time);
+  off_since_.reset();
+}
+
+void Transfers::finish(const Place& place, Time end) {
+  if (off_since_) write_span(Operation::untraced, std::max(end, *off_since_), *off_since_, time_limit);
   trace_.diagnostics.note(flaws::unknown_peer, place, unknown_peers_);
   trace_.diagnostics.note(cancelled_send, place, cancelled_sends_);
 }
