@@ -81,8 +81,8 @@ struct PathStretch {
 // The chain of work and messages without any waiting that ends with the run.
 struct CriticalPath {
   Time length = 0;
-  std::vector<PathShare> shares;       // by falling time
-  std::vector<PathStretch> stretches;  // in order
+  std::vector<PathShare> shares{};       // by falling time
+  std::vector<PathStretch> stretches{};  // in order
 
   // Of the stretches for most of which the next rank waited, so that the two worked one after the other.
   Time in_turns = 0;

@@ -21,8 +21,11 @@ SumsBySite sums_of_rank(const Scope& scope, const WaitStates& states, std::uint3
   scope.graph.for_each_call_of(rank, [&](const CallRef& ref, const SyncCall& call) {
     const Time begin = scope.place(rank, call.begin);
     if (!scope.window.contains(begin) || !scope.is_recorded(rank, begin)) return;
+    const Stage stage = scope.trace.functions[call.function].role.stage;
+    if (stage == Stage::start_up) return;
     SiteSum& sum = sums[pack(raw(call.function), raw(call.site))];
     sum.split.merge(states.of(ref).split);
+    if (stage == Stage::shut_down) sum.split.moving = 0;
     sum.before += ref.call == 0 ? 0 : call.begin - scope.graph[{ref.lane, ref.call - 1}].end;
     sum.bytes += static_cast<double>(call.bytes);
   });

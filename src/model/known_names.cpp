@@ -251,9 +251,11 @@ Role role_by_name(std::string_view name) {
   messages.completes_receives = has({"mpi_wait", "mpi_recv", "mpi_sendrecv"});
   messages.returns_at_once =
       has({"_isend", "_issend", "_ibsend", "_irsend", "_bsend", "mpi_start", "mpi_test", "immediate"});
-  messages.may_block = !messages.polls && !messages.returns_at_once && !has({"mpi_i", "_init", "unlock"}) &&
-                       (role.collective != Collective::none || has({"wait", "probe", "send", "recv", "receive", "fence",
-                                                                    "lock", "neighbor", "group comm", "nccl", "gloo"}));
+  messages.may_block = !messages.polls && !messages.returns_at_once &&
+                       !has({"mpi_i", "_init", "unlock", "mpi_type", "mpi_op", "keyval", "errhandler"}) &&
+                       (role.collective != Collective::none ||
+                        has({"wait", "probe", "send", "recv", "receive", "fence", "lock", "neighbor", "_split", "_dup",
+                             "_create", "_allocate", "group comm", "nccl", "gloo"}));
   messages.launches_kernel = lower.starts_with("nccl:") || lower.starts_with("rccl:");
   role.stage = stage_by_name(name);
   role.is_of_thread_team =

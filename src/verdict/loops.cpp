@@ -26,13 +26,13 @@ class IndexedEvents final : public LoopEvents {
   IndexedEvents(const Scope& scope, const WorkWalker& walker, const Pricer& pricer)
       : scope_(scope), walker_(walker), pricer_(pricer), stops_(walker.table(), scope.chosen) {}
 
-  Outcome replay_without(const Lineup& suspects) const override {
-    if (suspects.empty()) return pricer_.baseline();
-    Lineup key = suspects;
-    std::ranges::sort(key);
+  Outcome replay_without(const Lineup& suspects, Network network) const override {
+    if (suspects.empty() && network == Network::as_recorded) return pricer_.baseline();
+    std::pair key(suspects, network);
+    std::ranges::sort(key.first);
     if (const auto known = outcomes_.find(key); known != outcomes_.end()) return known->second;
     for (const Suspect* suspect : suspects) reliefs_.try_emplace(suspect);
-    Cure cure{std::vector<const Relief*>(suspects.size())};
+    Cure cure{std::vector<const Relief*>(suspects.size()), network == Network::ideal};
     parallel_for(suspects.size(), [&](std::size_t at) {
       std::optional<Relief>& relief = reliefs_.at(suspects[at]);
       cure.reliefs[at] = relief ? &*relief : &relief.emplace(relief_from(*suspects[at]));
@@ -70,7 +70,7 @@ class IndexedEvents final : public LoopEvents {
   const Pricer& pricer_;
   StopComparison stops_;
   mutable std::map<const Suspect*, std::optional<Relief>> reliefs_;
-  mutable std::map<Lineup, Outcome> outcomes_;
+  mutable std::map<std::pair<Lineup, Network>, Outcome> outcomes_;
 };
 
 }  // namespace

@@ -273,10 +273,12 @@ TEST(SlowNetwork, TellsAHostFromALinkAndFromItsNeighbours) {
     EXPECT_EQ(host.facts.fault, SlowNetwork::Fault::host);
     EXPECT_EQ(host.focus.hosts, Hosts{"node3"});
     expect_saving(host, 800);
-    const auto link = in_ring(sends_block, [](auto from, auto) { return from == 4; }).at(0);
-    EXPECT_EQ(link.facts.fault, SlowNetwork::Fault::link);
-    EXPECT_EQ(link.focus.hosts, (Hosts{"node4", "node5"}));
   }
+  const auto from_fourth = [](auto from, auto) { return from == 4; };
+  EXPECT_EQ(in_ring(false, from_fourth).at(0).facts.fault, SlowNetwork::Fault::link);
+  EXPECT_EQ(in_ring(false, from_fourth).at(0).focus.hosts, (Hosts{"node4", "node5"}));
+  // A send that blocks looks like a slow receive, and so like a slow host.
+  EXPECT_EQ(in_ring(true, from_fourth).at(0).facts.or_link, (Hosts{"node4", "node5"}));
   EXPECT_TRUE(in_ring(true, [](auto, auto) { return true; }).empty());
 }
 

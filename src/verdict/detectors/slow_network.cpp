@@ -47,6 +47,7 @@ class NetworkInquiry {
     SlowNetwork::Fault fault = SlowNetwork::Fault::host;
     std::vector<std::uint32_t> hosts{};
     std::set<const Exchange*> explains{};
+    std::vector<std::uint32_t> or_link{};
   };
 
   // Empty if nothing is slow.
@@ -67,9 +68,17 @@ class NetworkInquiry {
     if (links.empty()) return std::nullopt;
     const auto excess = [this](const auto& entry) { return excess_in(entry.second); };
     const auto link = std::ranges::max_element(links, {}, excess);
+    // A host with one slow link is only that link. One with several is likelier than a link that explains as much.
+    std::erase_if(hosts, [&](const auto& entry) {
+      return std::ranges::count_if(links, [&](const auto& one) {
+               return one.first.first == entry.first || one.first.second == entry.first;
+             }) < 2;
+    });
     const auto host = std::ranges::max_element(hosts, {}, excess);
-    return host != hosts.end() && excess(*link) < threshold::least_link_share * excess(*host) ? host->second
-                                                                                              : link->second;
+    if (host == hosts.end() || excess(*host) < threshold::as_much * excess(*link)) return link->second;
+    Suspicion suspicion = host->second;
+    if (excess(*link) >= threshold::as_much * excess(*host)) suspicion.or_link = link->second.hosts;
+    return suspicion;
   }
 
   double usual_time(const Exchange& exchange) const {
@@ -148,6 +157,7 @@ std::vector<Found<SlowNetwork>> SlowNetwork::find(const Evidence& evidence) {
   const auto saving = std::min(static_cast<Time>(std::ranges::max(excess_by_rank | std::views::values)),
                                ledger.span_of(ledger[Cause::transfer]));
 
+  for (const std::uint32_t host : suspicion->or_link) facts.or_link.push_back(evidence.judged.ranks[host].host);
   Focus focus{.function = facts.call.function, .place = facts.call.place};
   for (const std::uint32_t host : suspicion->hosts) focus.hosts.push_back(evidence.judged.ranks[host].host);
   for (const JudgedRank& rank : evidence.judged.ranks) {

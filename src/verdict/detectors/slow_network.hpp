@@ -17,6 +17,7 @@ struct SlowNetwork {
   double bytes = 0;     // of the slow calls
   Int128 moving = 0;
   std::uint64_t calls = 0;
+  std::vector<std::string> or_link{};  // the hosts of a link that would explain the same
 };
 
 }  // namespace ranksight

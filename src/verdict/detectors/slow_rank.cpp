@@ -33,7 +33,8 @@ bool has_larger_part(const Suspect& suspect, const Loop& loop, const Evidence& e
   const double half_as_uneven = 1 + suspect.amount / std::max(work - suspect.amount, 1.0) / 2;
   return judged.chosen.size() <= threshold::most_ranks_to_share_out && !host.empty() && !evidence.ledger.is_of_gpus &&
          std::ranges::count(judged.ranks, host, &JudgedRank::host) > 1 && has_uneven_traffic(evidence.waits) &&
-         loop.stops.cells_above(suspect.rank(), half_as_uneven) > 1 &&
+         loop.stops.cells_above(suspect.rank(), half_as_uneven, threshold::least_share_of_a_place * suspect.amount) >
+             1 &&
          evidence.ledger.share_of(Cause::imbalance) >= threshold::least_lasting_loss;
 }
 

@@ -11,18 +11,38 @@ Lineup both(Lineup some, const Lineup& more) {
   return some;
 }
 
+// What a quarter of the ranks have at least.
+Time much_unexplained(const Judged& judged) {
+  std::vector<Time> times;
+  times.reserve(judged.chosen.size());
+  for (const std::uint32_t rank : judged.chosen) times.push_back(judged.ranks[rank].unexplained);
+  std::ranges::sort(times, std::greater());
+  return times[(times.size() - 1) / 4];
+}
+
+// A rank is held up for as much less as the run is shorter, unless it has less to do. As in the ledger, that is on an
+// ideal network, where moving data takes long enough to make a difference.
+Int128 waiting_for(const Lineup& guilty, const Lineup& mended, const std::vector<bool>& is_guilty, const Loop& loop,
+                   const Judged& judged) {
+  const bool network_matters = share(much_unexplained(judged), judged.length) >= threshold::least_network_loss;
+  const Network network = network_matters ? Network::ideal : Network::as_recorded;
+  const Outcome with = loop.events->replay_without(mended, network);
+  const Outcome without = loop.events->replay_without(both(mended, guilty), network);
+  const bool all_guilty = guilty.size() >= judged.chosen.size() / 2 && guilty.size() > 1;
+  Int128 waiting = 0;
+  for (const std::uint32_t rank : judged.chosen) {
+    if (all_guilty || !is_guilty[rank])
+      waiting += with.end - without.end - (without.removed[rank] - with.removed[rank]);
+  }
+  return std::max<Int128>(waiting, 0);
+}
+
 Cost followed_cost(const Lineup& guilty, const Lineup& mended, const Loop& loop, const Judged& judged) {
-  const Outcome with = loop.events->replay_without(mended);
-  const Outcome without = loop.events->replay_without(both(mended, guilty));
+  const Outcome with = loop.events->replay_without(mended, Network::as_recorded);
+  const Outcome without = loop.events->replay_without(both(mended, guilty), Network::as_recorded);
   std::vector<bool> is_guilty(judged.ranks.size());
   for (const Suspect* suspect : guilty) is_guilty[suspect->rank()] = true;
-  const bool all_guilty = guilty.size() >= judged.chosen.size() / 2 && guilty.size() > 1;
-  Cost cost{.saving = std::max<Time>(0, with.end - without.end)};
-  // A rank is held up for as much less as the run is shorter, unless it has less to do.
-  for (const std::uint32_t rank : judged.chosen) {
-    if (all_guilty || !is_guilty[rank]) cost.waiting += cost.saving - (without.removed[rank] - with.removed[rank]);
-  }
-  cost.waiting = std::max<Int128>(cost.waiting, 0);
+  Cost cost{waiting_for(guilty, mended, is_guilty, loop, judged), std::max<Time>(0, with.end - without.end)};
   Int128 most = 0;
   for (std::uint32_t rank = 0; rank < is_guilty.size(); ++rank) {
     const Int128 passed_on = without.spared_by_cause[rank] - with.spared_by_cause[rank];
@@ -51,15 +71,6 @@ double busiest_work(const Lineup& mended, const WorkTable& table, const Judged& 
     }
   }
   return std::accumulate(busiest.begin(), busiest.end(), 0.0);
-}
-
-// What a quarter of the ranks have at least.
-Time much_unexplained(const Judged& judged) {
-  std::vector<Time> times;
-  times.reserve(judged.chosen.size());
-  for (const std::uint32_t rank : judged.chosen) times.push_back(judged.ranks[rank].unexplained);
-  std::ranges::sort(times, std::greater());
-  return times[(times.size() - 1) / 4];
 }
 
 }  // namespace

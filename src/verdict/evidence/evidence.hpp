@@ -18,13 +18,15 @@
 
 namespace ranksight {
 
+enum class Network : std::uint8_t { as_recorded, ideal };
+
 // What only the events themselves can tell of a loop.
 class LoopEvents {
  public:
   virtual ~LoopEvents() = default;
 
   // The run, played again without these excesses.
-  virtual Outcome replay_without(const Lineup& suspects) const = 0;
+  virtual Outcome replay_without(const Lineup& suspects, Network network) const = 0;
 
   // From the first work of step `first` to the last of `count` steps, in the run's time.
   virtual Window window_of_steps(std::uint32_t rank, std::size_t first, std::size_t count) const = 0;

@@ -49,6 +49,9 @@ std::optional<CallPlace> StopComparison::main_stop(std::uint32_t rank, std::size
 
 double StopComparison::work_alone(std::uint32_t rank) const {
   const std::vector<float>& own = table_.rows[rank].by_stop;
+  const auto makers = static_cast<double>(std::max<std::size_t>(std::ranges::max(makers_), 2) - 1);
+  const double their_work =
+      (std::accumulate(sums_.begin(), sums_.end(), 0.0) - std::accumulate(own.begin(), own.end(), 0.0)) / makers;
   double alone = 0;
   for (std::size_t stop = 0; stop < table_.stops.size() && !own.empty(); ++stop) {
     double ours = 0;
@@ -57,18 +60,18 @@ double StopComparison::work_alone(std::uint32_t rank) const {
       ours += static_cast<double>(own[cell]);
       theirs += usual(rank, cell).value_or(own[cell]);
     }
-    if (theirs < threshold::next_to_no_work * ours) alone += ours - theirs;
+    if (theirs <= threshold::next_to_no_work * std::min(ours, their_work)) alone += ours - theirs;
   }
   return alone;
 }
 
-std::size_t StopComparison::cells_above(std::uint32_t rank, double ratio) const {
+std::size_t StopComparison::cells_above(std::uint32_t rank, double ratio, double least_extra) const {
   const std::vector<float>& own = table_.rows[rank].by_stop;
-  const double least = threshold::least_function_share * table_.sum_of(rank, table_.total_column());
   std::size_t count = 0;
   for (std::size_t cell = 0; cell < own.size(); ++cell) {
     const auto work = static_cast<double>(own[cell]);
-    count += work >= least && work >= ratio * usual(rank, cell).value_or(work) ? 1U : 0U;
+    const double others = usual(rank, cell).value_or(work);
+    count += work - others >= least_extra && work >= ratio * others ? 1U : 0U;
   }
   return count;
 }

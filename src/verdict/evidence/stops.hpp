@@ -19,8 +19,8 @@ class StopComparison {
   // What it does before the calls that the others go straight into.
   double work_alone(std::uint32_t rank) const;
 
-  // In how many cells it has at least this many times the others' work, leaving out the very small ones.
-  std::size_t cells_above(std::uint32_t rank, double ratio) const;
+  // In how many cells it has at least this many times the others' work, and at least so much more.
+  std::size_t cells_above(std::uint32_t rank, double ratio, double least_extra) const;
 
  private:
   // Empty if no other rank makes the call.

@@ -67,6 +67,7 @@ constexpr std::size_t least_wandering_ranks = 3;
 // sharing its work out saves nearly as much as speeding it up.
 constexpr std::size_t most_ranks_to_share_out = 8;
 constexpr double least_uneven_traffic = 0.2;
+constexpr double least_share_of_a_place = 0.03;  // of its extra work; a stall or two make less
 
 constexpr double least_lasting_strikes = 0.75;  // a delay that so often stays for the next step is a load that moves
 
@@ -101,7 +102,7 @@ constexpr double usual_quantile = 0.25;       // of the times for one size; up t
 constexpr double least_slowdown = 4;          // busy hosts and shared links make up to about three
 constexpr double most_sound_slowdown = 2;     // a message that arrives within this shows its link to be sound
 constexpr std::uint64_t least_exchanges = 3;  // fewer may have been unlucky
-constexpr double least_link_share = 0.9;      // of what a host would explain, for one of its links to be named instead
+constexpr double as_much = 0.9;               // of the slow time, for two suspects to explain the same
 constexpr double least_network_loss = 0.05;
 
 // ---- Messages
