@@ -1,6 +1,7 @@
 // Who sends how much to whom.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "base/hash_map.hpp"
@@ -25,11 +26,20 @@ struct Flow {
   bool operator==(const Flow&) const = default;
 };
 
+// The collectives of one name. Each rank's call counts, with the bytes that the rank gave.
+struct CollectiveVolume {
+  std::string name;
+  std::uint64_t calls = 0;
+  Int128 bytes = 0;
+};
+
 struct Traffic {
   std::vector<Flow> flows;  // by sender, then receiver
   std::uint64_t messages = 0;
   Int128 bytes = 0;
-  std::uint64_t without_peer = 0;  // transfers that the input gives no peer for
+  std::uint64_t without_peer = 0;               // transfers that the input gives no peer for
+  std::vector<CollectiveVolume> collectives{};  // by falling bytes, then calls
+  Int128 collective_bytes = 0;
 };
 
 // The `count` flows with the most bytes, heaviest first.
@@ -45,7 +55,7 @@ class TrafficSums final : public Sink {
   void add(const Batch& batch) override;
   void merge(const TrafficSums& other);
   void renumber(const IdMap& ids);
-  static auto members(auto& self) { return std::tie(self.volumes_); }
+  static auto members(auto& self) { return std::tie(self.volumes_, self.collectives_); }
 
   // Once the whole input is read.
   Traffic result() const;
@@ -54,11 +64,20 @@ class TrafficSums final : public Sink {
   struct Volume {
     std::uint64_t messages = 0;
     Int128 bytes = 0;
+
+    void merge(const Volume& other) {
+      messages += other.messages;
+      bytes += other.bytes;
+    }
   };
+
+  void add_collective(const Transfer& transfer);
+  void list_collectives(Traffic& traffic) const;
 
   const Trace& trace_;
   const TrafficQuestion& question_;
-  IntegerMap<Volume> volumes_;  // by lane, direction and peer, since a lane's rank may be known only at the end
+  IntegerMap<Volume> volumes_;      // by lane, direction and peer, since a lane's rank may be known only at the end
+  IntegerMap<Volume> collectives_;  // by lane, whether it is a barrier, and function
 };
 
 }  // namespace ranksight

@@ -12,6 +12,12 @@ namespace {
 // Samples have no calls, and timers without a timeline do not keep them by place.
 bool counts_calls_by_site(const Trace& trace) { return trace.timeline == Timeline::instrumented; }
 
+// Without the file's folders, which would take the room of the figures.
+std::string short_place(const Site& site) {
+  const std::string place = site.place();
+  return place.substr(place.rfind('/') + 1);
+}
+
 void describe_call_site(Fields& fields, const CallSiteRow& row, const Trace& trace) {
   const Function& function = trace.functions[row.function];
   const Site& site = trace.sites[row.site];
@@ -52,7 +58,7 @@ void print_call_sites(const CallSites& sites, std::size_t ranks, const Trace& tr
     const Function& function = trace.functions[row.function];
     const Spread& time = row.time;
     table.add({function.name,
-               trace.sites[row.site].place(),
+               short_place(trace.sites[row.site]),
                row.caller == FunctionId::idle ? "" : trace.functions[row.caller].name,
                counts_calls_by_site(trace) ? count_text(row.calls) : "",
                duration_text(time.total),

@@ -35,6 +35,7 @@ void write_report(const Report& report, const Trace& trace, std::size_t most, Js
   write_sites(report.sites, {}, trace, most, json);
   json.end_group();
   json.table("traffic", flow_table(report.traffic, most));
+  json.table("collectives", collective_table(report.traffic, most));
   if (!report.fabric) return;
   json.begin_group("fabric");
   write_fabric_summary(*report.fabric, most, json);

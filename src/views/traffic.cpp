@@ -28,6 +28,42 @@ HeatScale bytes_scale(const std::vector<double>& sizes) {
   return {.low = logarithmic ? low : 0, .high = high, .logarithmic = logarithmic, .dark_is_high = true};
 }
 
+void print_pairs(const Traffic& traffic, std::size_t most, Page& page) {
+  if (traffic.flows.empty()) return;
+  page.heading("Traffic", fmt::format("{}, {}", counted(traffic.messages, "message"), size_text(traffic.bytes)));
+  const std::vector<Flow> flows = heaviest_flows(traffic, most);
+  TextTable table({{"From"}, {"To"}, {"Messages"}, {"Bytes"}, {"", ColumnKind::bar}, {"Mean size"}});
+  for (const Flow& flow : flows) {
+    table.add({std::to_string(flow.from),
+               std::to_string(flow.to),
+               count_text(flow.messages),
+               size_text(flow.bytes),
+               {share(flow.bytes, flows.front().bytes), ink_of(Category::communication)},
+               size_text(rounded_mean(flow.bytes, flow.messages))});
+  }
+  table.print(page);
+  page.note_rows_left_out(flows.size(), traffic.flows.size(), "pair");
+}
+
+void print_collectives(const Traffic& traffic, std::size_t most, Page& page) {
+  if (traffic.collectives.empty()) return;
+  const bool has_bytes = traffic.collective_bytes > 0;
+  page.heading("Collectives", has_bytes
+                                  ? size_text(traffic.collective_bytes) + "; calls and bytes are summed over ranks"
+                                  : "calls are summed over ranks");
+  TextTable table({{"Call", ColumnKind::name}, {"Calls"}, {"Bytes"}, {"", ColumnKind::bar, 1}, {"Mean size"}});
+  const std::size_t shown = std::min(most, traffic.collectives.size());
+  for (const auto& [name, calls, bytes] : std::span(traffic.collectives).first(shown)) {
+    table.add({name,
+               count_text(calls),
+               bytes > 0 ? size_text(bytes) : "",
+               {share(bytes, traffic.collectives.front().bytes), ink_of(Category::communication)},
+               bytes > 0 ? size_text(rounded_mean(bytes, calls)) : ""});
+  }
+  table.print(page);
+  page.note_rows_left_out(shown, traffic.collectives.size(), "call");
+}
+
 }  // namespace
 
 HeatMap bytes_map(const Traffic& traffic, std::size_t room) {
@@ -61,30 +97,28 @@ Table flow_table(const Traffic& traffic, std::size_t most) {
           }};
 }
 
+Table collective_table(const Traffic& traffic, std::size_t most) {
+  return table_of(traffic.collectives, most, [](Fields& fields, const CollectiveVolume& call) {
+    fields.field("name", call.name);
+    fields.field("calls", call.calls);
+    fields.field("bytes", call.bytes);
+  });
+}
+
 void print_traffic(const Traffic& traffic, std::size_t most, bool with_map, Page& page) {
-  if (traffic.flows.empty()) return;
-  page.heading("Traffic", fmt::format("{}, {}", counted(traffic.messages, "message"), size_text(traffic.bytes)));
-  const std::vector<Flow> flows = heaviest_flows(traffic, most);
-  TextTable table({{"From"}, {"To"}, {"Messages"}, {"Bytes"}, {"", ColumnKind::bar}, {"Mean size"}});
-  for (const Flow& flow : flows) {
-    table.add({std::to_string(flow.from),
-               std::to_string(flow.to),
-               count_text(flow.messages),
-               size_text(flow.bytes),
-               {share(flow.bytes, flows.front().bytes), ink_of(Category::communication)},
-               size_text(rounded_mean(flow.bytes, flow.messages))});
+  print_pairs(traffic, most, page);
+  if (with_map && traffic.bytes > 0) {
+    page.heading("Bytes", "from the row's rank to the column's");
+    print_heat_map(bytes_map(traffic, heat_map_room(page)), page);
   }
-  table.print(page);
-  page.note_rows_left_out(flows.size(), traffic.flows.size(), "pair");
-  if (!with_map || traffic.bytes == 0) return;
-  page.heading("Bytes", "from the row's rank to the column's");
-  print_heat_map(bytes_map(traffic, heat_map_room(page)), page);
+  print_collectives(traffic, most, page);
 }
 
 Answer traffic_answer(const Traffic& traffic, const Top& top) {
   const Table flows = flow_table(traffic, top.in_data());
   const auto text = [&](Page& page) {
-    if (traffic.flows.empty()) page.paragraph("No messages, gets or puts between ranks were recorded here.");
+    if (traffic.flows.empty() && traffic.collectives.empty())
+      page.paragraph("No messages, gets, puts or collectives were recorded here.");
     print_traffic(traffic, top.in_text(10), true, page);
     if (traffic.without_peer == 0) return;
     page.raw_line("");
@@ -94,6 +128,7 @@ Answer traffic_answer(const Traffic& traffic, const Top& top) {
   return {text,
           [&, flows](JsonWriter& json) {
             json.table("traffic", flows);
+            json.table("collectives", collective_table(traffic, top.in_data()));
             json.field("without_peer", traffic.without_peer);
           },
           flows};

@@ -11,10 +11,12 @@ Answer traffic_answer(const Traffic& traffic, const Top& top);
 // All flows by sender and receiver, or else the `most` heaviest.
 Table flow_table(const Traffic& traffic, std::size_t most);
 
+Table collective_table(const Traffic& traffic, std::size_t most);
+
 // Needs some traffic. Neighbouring ranks share a row where there are more than `room`.
 HeatMap bytes_map(const Traffic& traffic, std::size_t room);
 
-// Nothing if there is no traffic.
+// Between pairs of ranks, and in collectives. Nothing if there is neither.
 void print_traffic(const Traffic& traffic, std::size_t most, bool with_map, Page& page);
 
 }  // namespace ranksight

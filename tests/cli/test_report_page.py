@@ -140,7 +140,7 @@ def test_no_other_file_is_lost(page, tmp_path):
 
 
 PROBE = """
-const totals = () => Array.from(document.querySelectorAll("#traffic tbody tr"), (row) => +row.cells[3].dataset.key);
+const totals = () => Array.from(document.querySelectorAll(".beside tbody tr"), (row) => +row.cells[3].dataset.key);
 const button = document.querySelectorAll("#traffic th button")[3];
 const sorted = [1, 2].map(() => (button.click(), totals()));
 const cells = document.querySelector(".cells"), box = cells.getBoundingClientRect();

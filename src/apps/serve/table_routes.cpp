@@ -67,6 +67,7 @@ Response matrix_route(const Query& query, const ServedRun& run) {
     json.field("ramp", ramp);
     json.field("legend", map.legend());
     json.table("traffic", flow_table(traffic, most_rows(query)));
+    json.table("collectives", collective_table(traffic, most_rows(query)));
   });
 }
 

@@ -102,4 +102,5 @@ export interface Matrix {
   ramp: string[];
   legend: string[];
   traffic: { from: number; to: number; messages: number; bytes: number }[];
+  collectives: { name: string; calls: number; bytes: number }[];
 }

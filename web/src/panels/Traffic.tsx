@@ -58,14 +58,21 @@ const flowColumns: Column<Answer["traffic"][number]>[] = [
   { heading: "Bytes", value: (flow) => flow.bytes, show: size },
 ];
 
+const collectiveColumns: Column<Answer["collectives"][number]>[] = [
+  { heading: "Collective", value: (call) => call.name, isName: true },
+  { heading: "Calls", value: (call) => call.calls, show: count },
+  { heading: "Bytes", value: (call) => call.bytes, show: size },
+];
+
 export function Matrix() {
   if (!matrix.value) return null;
-  const { traffic } = matrix.value.answer;
-  if (traffic.length === 0) return <p class="empty">No traffic between ranks lies here.</p>;
+  const { traffic, collectives } = matrix.value.answer;
+  if (traffic.length + collectives.length === 0) return <p class="empty">No traffic between ranks lies here.</p>;
   return (
     <>
-      <div class="matrix"><Canvas id="matrix" draw={drawMatrix} listen={listenToMatrix} /></div>
-      <Table columns={flowColumns} rows={traffic} />
+      {traffic.length > 0 && <div class="matrix"><Canvas id="matrix" draw={drawMatrix} listen={listenToMatrix} /></div>}
+      {traffic.length > 0 && <Table columns={flowColumns} rows={traffic} />}
+      {collectives.length > 0 && <Table columns={collectiveColumns} rows={collectives} />}
     </>
   );
 }
