@@ -78,7 +78,7 @@ RunTotals run_totals(const Trace& trace, Time span, Profile profile, Traffic tra
   // A run that recorded nothing must not pass for a fast one.
   if (trace.timeline != Timeline::none && span > 0) totals.span = span;
   for (const ProfileRow& row : profile.rows) {
-    const Function& function = trace.functions[row.function];
+    const Function& function = row.function_in(trace);
     totals.functions.push_back(
         {function.name, function.role.category, row.calls, row.exclusive.total, row.inclusive.total});
   }

@@ -4,10 +4,20 @@
 #include <functional>
 #include <tuple>
 
+#include "analysis/gaps.hpp"
 #include "analysis/timer_figures.hpp"
 #include "model/name_order.hpp"
+#include "model/unrecorded.hpp"
 
 namespace ranksight {
+
+const Function& ProfileRow::function_in(const Trace& trace) const {
+  return is_gap() ? gap_function() : trace.functions[function];
+}
+
+std::vector<std::string> ProfileRow::path_in(const Trace& trace) const {
+  return is_gap() ? std::vector{gap_function().name} : trace.path(context);
+}
 
 void ProfileSums::RowSum::merge(const RowSum& other) {
   inclusive += other.inclusive;
@@ -28,6 +38,17 @@ void ProfileSums::begin_lane(LaneId lane) {
   lane_ = lane;
   selected_ = trace_.lanes[lane].kind != LaneKind::side && question_.selection.includes(trace_.lanes[lane]);
   latest_ = {};
+  pauses_ = pauses_of(trace_, trace_.lanes[lane].rank);
+  paused_in_calls_ = 0;
+}
+
+void ProfileSums::note_paused_calls(std::span<const Step> steps) {
+  Step before = latest_;
+  for (const Step& step : steps) {
+    if (before.context != ContextId::idle)
+      paused_in_calls_ += step.time - before.time - unpaused_time(pauses_, {before.time, step.time});
+    before = step;
+  }
 }
 
 // Flattened, because gcc would otherwise make a call for each step's look-up.
@@ -35,6 +56,7 @@ void ProfileSums::begin_lane(LaneId lane) {
   if (!selected_) return;
   lane_paths_.allow(trace_.contexts.size());
   lane_rows_.allow(question_.tree ? trace_.contexts.size() : trace_.functions.size());
+  if (!pauses_.empty()) note_paused_calls(batch.steps);
   if (!batch.steps.empty()) {
     PathSum* current = &lane_paths_[raw(latest_.context)];
     Time since = latest_.context == ContextId::idle ? batch.steps.front().time : latest_.time;
@@ -73,10 +95,15 @@ void ProfileSums::sum_paths_into_rows() {
 }
 
 void ProfileSums::note_load() {
-  RankLoad& load = loads_.emplace_back(RankLoad{trace_.lanes[lane_].rank});
+  MainLane& main = main_lanes_.emplace_back(MainLane{{trace_.lanes[lane_].rank}, -paused_in_calls_});
   for (const std::uint32_t key : lane_paths_.keys()) {
-    const Category category = trace_.innermost(ContextId{key}).role.category;
-    if (category != Category::idle) load.exclusive.at(raw(category)) += lane_paths_[key].exclusive;
+    if (ContextId{key} == ContextId::idle) continue;
+    const Role& role = trace_.innermost(ContextId{key}).role;
+    const Time time = lane_paths_[key].exclusive;
+    main.in_calls += time;
+    if (role.category == Category::idle) continue;
+    const bool is_tracers = role.stage == Stage::flush || role.stage == Stage::untraced;
+    main.load.exclusive.at(raw(is_tracers ? Category::overhead : role.category)) += time;
   }
 }
 
@@ -121,7 +148,7 @@ void ProfileSums::merge(ProfileSums& other) {
     rows_[row].inclusive.merge(other.rows_[row].inclusive);
     rows_[row].exclusive.merge(other.rows_[row].exclusive);
   }
-  loads_.insert(loads_.end(), other.loads_.begin(), other.loads_.end());
+  main_lanes_.insert(main_lanes_.end(), other.main_lanes_.begin(), other.main_lanes_.end());
 }
 
 void ProfileSums::renumber(const IdMap& ids) {
@@ -135,6 +162,25 @@ void ProfileSums::renumber(const IdMap& ids) {
   std::vector<RowSpread> rows(question_.tree ? trace_.contexts.size() : trace_.functions.size());
   for (std::size_t row = 0; row < rows_.size(); ++row) rows[moved(row)] = std::move(rows_[row]);
   rows_ = std::move(rows);
+}
+
+void ProfileSums::add_loads_and_gaps(Profile& profile, std::span<const Rank> ranks) const {
+  std::vector<MainLane> mains;
+  for (const Rank rank : ranks) mains.push_back({{rank}});
+  for (const MainLane& main : main_lanes_)
+    mains[static_cast<std::size_t>(std::ranges::lower_bound(ranks, main.load.rank) - ranks.begin())] = main;
+  const bool has_gaps = shows_gaps(trace_);
+  SpreadSum gaps;
+  for (auto& [load, in_calls] : mains) {
+    const LaneId lane = trace_.lanes.lanes_at(trace_.lanes.position_of(load.rank)).front();
+    const Time gap = has_gaps ? std::max<Time>(0, watched_time(trace_, lane, question_.cut.of(lane)) - in_calls) : 0;
+    gaps.add(load.rank, gap);
+    load.exclusive.at(raw(Category::compute)) += gap;
+    profile.loads.push_back(load);
+  }
+  const Spread time = gaps.over(ranks);
+  if (time.total > 0) profile.rows.push_back({.inclusive = time, .exclusive = time});
+  profile.busy += time.total;
 }
 
 Profile ProfileSums::result() {
@@ -154,12 +200,10 @@ Profile ProfileSums::result() {
   } else {
     for (const FunctionId function : functions_by_name(trace_)) add_row(function, ContextId::idle, raw(function));
   }
+  if (question_.cut.window.is_everything()) add_timer_figures(profile, trace_, question_.selection);
+  add_loads_and_gaps(profile, ranks);
   std::ranges::stable_sort(profile.rows, std::greater(),
                            [](const ProfileRow& row) { return std::pair(row.exclusive.total, row.inclusive.total); });
-
-  for (const Rank rank : ranks) profile.loads.push_back({rank});
-  for (const RankLoad& load : loads_) *std::ranges::lower_bound(profile.loads, load.rank, {}, &RankLoad::rank) = load;
-  if (question_.is_whole_run) add_timer_figures(profile, trace_, question_.selection);
   return profile;
 }
 

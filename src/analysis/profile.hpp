@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <tuple>
+#include "analysis/index_window.hpp"
 #include "analysis/spread.hpp"
 #include "base/hash_map.hpp"
 #include "base/sparse_sums.hpp"
@@ -19,7 +20,7 @@ namespace ranksight {
 struct ProfileQuestion {
   Selection selection{};
   bool tree = false;  // a row per call path, not per function
-  bool is_whole_run = true;
+  IndexWindow cut{};
 };
 
 struct TimerFigures {
@@ -35,12 +36,17 @@ struct ProfileRow {
   Spread inclusive{};
   Spread exclusive{};
   std::optional<TimerFigures> timed{};
+
+  // The row of the work between recorded calls has no function, context or calls of its own.
+  bool is_gap() const { return function == FunctionId::idle; }
+  const Function& function_in(const Trace& trace) const;
+  std::vector<std::string> path_in(const Trace& trace) const;
 };
 
 // Where the main thread of one rank spends its time.
 struct RankLoad {
   Rank rank = 0;
-  std::array<Time, category_count> exclusive{};  // by category, without idleness
+  std::array<Time, category_count> exclusive{};  // by category, without idleness; the gaps' work computes
 
   Time of(Category category) const { return exclusive.at(raw(category)); }
   Time working() const { return of(Category::compute) + of(Category::io); }
@@ -65,7 +71,7 @@ class ProfileSums final : public Sink {
   void end_lane() override;
   void merge(ProfileSums& other);
   void renumber(const IdMap& ids);
-  static auto members(auto& self) { return std::tie(self.partial_ranks_, self.rows_, self.loads_); }
+  static auto members(auto& self) { return std::tie(self.partial_ranks_, self.rows_, self.main_lanes_); }
 
   // Once the whole input is read.
   Profile result();
@@ -101,10 +107,17 @@ class ProfileSums final : public Sink {
     static auto members(auto& self) { return std::tie(self.calls, self.inclusive, self.exclusive); }
   };
 
+  struct MainLane {
+    RankLoad load;
+    Time in_calls = 0;  // outside pauses
+  };
+
   std::uint32_t row_of(ContextId context) const;
   bool counts_as_inclusive(ContextId context) const;
   void sum_paths_into_rows();
+  void note_paused_calls(std::span<const Step> steps);
   void note_load();
+  void add_loads_and_gaps(Profile& profile, std::span<const Rank> ranks) const;
   void add_to_spread(Rank rank, std::uint32_t row, const RowSum& sum);
   void close_rank(Rank rank);
 
@@ -114,12 +127,14 @@ class ProfileSums final : public Sink {
   LaneId lane_{};
   bool selected_ = false;
   Step latest_{};
+  std::vector<Window> pauses_;
+  Time paused_in_calls_ = 0;
   SparseSums<PathSum> lane_paths_;
   SparseSums<RowSum> lane_rows_;
 
   std::map<Rank, PartialRank> partial_ranks_;
   std::vector<RowSpread> rows_;  // by function, or by context in a tree
-  std::vector<RankLoad> loads_;
+  std::vector<MainLane> main_lanes_;
 };
 
 }  // namespace ranksight

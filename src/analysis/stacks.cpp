@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/gaps.hpp"
+
 namespace ranksight {
 namespace {
 
@@ -13,6 +15,8 @@ ContextId context_at(const StoredLane& lane, Time time) {
   if (blocks == lane.block_count() && time > steps.back().time) return ContextId::idle;
   return std::prev(std::ranges::upper_bound(steps, time, {}, &Step::time))->context;
 }
+
+Time local_instant(const Clocks& clocks, LaneId lane, Time time) { return clocks.of(lane).local(time + 1) - 1; }
 
 std::vector<CallDetails> details_at(const StoredLane& lane, Time time) {
   std::vector<std::pair<Window, CallDetails>> found;
@@ -37,14 +41,20 @@ std::vector<CallDetails> details_at(const StoredLane& lane, Time time) {
 
 LaneStack stack_at(const Index& index, const Clocks& clocks, LaneId id, Time time) {
   const StoredLane lane = index.lane(id);
-  const Time local = clocks.of(id).local(time + 1) - 1;
+  const Time local = local_instant(clocks, id, time);
   return {id, context_at(lane, local), details_at(lane, local)};
 }
 
 std::vector<LaneStack> stacks_at(const Index& index, const Selection& selection, const Clocks& clocks, Time time) {
   const std::vector<LaneId> lanes = selection.lanes(index.trace().lanes);
   std::vector<LaneStack> stacks(lanes.size());
-  parallel_for(lanes.size(), [&](std::size_t at) { stacks[at] = stack_at(index, clocks, lanes[at], time); });
+  const bool has_gaps = shows_gaps(index.trace());
+  parallel_for(lanes.size(), [&](std::size_t at) {
+    LaneStack& stack = stacks[at] = stack_at(index, clocks, lanes[at], time);
+    if (!has_gaps || stack.context != ContextId::idle) return;
+    const Time local = local_instant(clocks, stack.lane, time);
+    stack.is_in_gap = watched_time(index.trace(), stack.lane, {local, local + 1}) > 0;
+  });
   return stacks;
 }
 

@@ -18,6 +18,7 @@ struct LaneStack {
   LaneId lane{};
   ContextId context = ContextId::idle;
   std::vector<CallDetails> details{};  // of the calls that are going on, outermost first
+  bool is_in_gap = false;              // it is in no call, and works; only `stacks_at` tells
 };
 
 // `time` is the run's. Of steps at that very time, the last one holds.

@@ -58,9 +58,7 @@ Census Run::take_census(std::vector<Consumer*> others) {
 
 Census Run::census() { return take_census({}); }
 
-Profile Run::profile(bool tree) {
-  return answer<ProfileSums>(ProfileQuestion{selection_, tree, request_.window.is_everything()});
-}
+Profile Run::profile(bool tree) { return answer<ProfileSums>(ProfileQuestion{selection_, tree, index_window()}); }
 
 CallSites Run::call_sites() { return answer<CallSiteSums>(CallSitesQuestion{selection_, index_window()}); }
 
@@ -74,7 +72,7 @@ Sites Run::sites(SitesQuestion question) {
 Traffic Run::traffic(bool internal) { return answer<TrafficSums>(TrafficQuestion{selection_, internal}); }
 
 RunTotals Run::totals() {
-  const ProfileQuestion of_functions{selection_};
+  const ProfileQuestion of_functions{selection_, false, index_window()};
   const TrafficQuestion of_traffic{selection_};
   Accumulated<ProfileSums> profile(trace(), of_functions);
   Accumulated<TrafficSums> traffic(trace(), of_traffic);
@@ -84,7 +82,7 @@ RunTotals Run::totals() {
 }
 
 Report Run::report(const ReportQuestion& question) {
-  const ProfileQuestion of_functions{selection_, false, request_.window.is_everything()};
+  const ProfileQuestion of_functions{selection_, false, index_window()};
   const SitesQuestion of_sites{selection_};
   const TrafficQuestion of_traffic{selection_};
   Accumulated<ProfileSums> profile(trace(), of_functions);

@@ -1,5 +1,7 @@
 #include "engine/parts.hpp"
 
+#include "analysis/gaps.hpp"
+
 namespace ranksight {
 namespace {
 
@@ -7,14 +9,16 @@ template <class Sums, class Question>
 auto summed(const Run& run, const Part& part, const Question& question) {
   Accumulated<Sums> sums(run.trace(), question);
   Progress unseen;
-  run.index().replay(sums, part.selection, run.clocks(), part.window, unseen);
+  StepsIfPaused exact(sums, run.trace());
+  run.index().replay(exact, part.selection, run.clocks(), part.window, unseen);
   return sums.merged().result();
 }
 
 }  // namespace
 
 Profile profile_of(const Run& run, const Part& part, bool tree) {
-  return summed<ProfileSums>(run, part, ProfileQuestion{part.selection, tree, part.window.is_everything()});
+  const IndexWindow cut{&run.index(), &run.clocks(), part.window};
+  return summed<ProfileSums>(run, part, ProfileQuestion{part.selection, tree, cut});
 }
 
 Sites sites_of(const Run& run, const Part& part) {

@@ -1,5 +1,6 @@
 #include "engine/run.hpp"
 #include <fmt/format.h>
+#include "analysis/gaps.hpp"
 #include "base/units.hpp"
 #include "engine/outputs.hpp"
 #include "graph/sync_collector.hpp"
@@ -56,7 +57,8 @@ void Run::set_clocks(const ClockRepair& repair) {
 void Run::feed(const std::vector<Consumer*>& consumers) {
   Consumers all(consumers);
   if (index_) {
-    index_->replay(all, selection_, clocks(), request_.window, progress_, team_of(request_.workspace));
+    StepsIfPaused exact(all, trace());
+    index_->replay(exact, selection_, clocks(), request_.window, progress_, team_of(request_.workspace));
   } else if (repairs_clocks_) {
     const std::shared_ptr<SpillArena> arena = arena_for_sync(request_.workspace);
     Accumulated<SyncCollector> collector(trace_, arena);

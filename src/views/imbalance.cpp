@@ -48,7 +48,7 @@ void print_uneven_functions(const std::vector<ProfileRow>& uneven, const Trace& 
   const std::size_t shown = std::min(most, uneven.size());
   for (const ProfileRow& row : std::span(uneven).first(shown)) {
     const Spread& time = row.exclusive;
-    table.add({trace.functions[row.function].name, duration_text(time.mean), duration_text(time.max),
+    table.add({row.function_in(trace).name, duration_text(time.mean), duration_text(time.max),
                std::to_string(time.max_rank), fmt::format("{:.2f}x", share(time.max, time.mean)),
                duration_text(excess_of(row))});
   }
@@ -67,7 +67,7 @@ void print_imbalance(const Profile& profile, const Trace& trace, std::size_t mos
 
 Table imbalance_table(const std::vector<ProfileRow>& uneven, const Trace& trace, std::size_t most) {
   return table_of(uneven, most, [&](Fields& fields, const ProfileRow& row) {
-    fields.field("name", trace.functions[row.function].name);
+    fields.field("name", row.function_in(trace).name);
     fields.field("mean_ns", row.exclusive.mean);
     fields.field("max_ns", row.exclusive.max);
     fields.field("max_rank", rank_or_null(row.exclusive.max_rank));

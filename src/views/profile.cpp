@@ -20,11 +20,11 @@ class ProfileCells {
         rank_width_(profile.loads.empty() ? 1 : std::to_string(profile.loads.back().rank).size()) {}
 
   std::string calls(const ProfileRow& row) const {
-    return trace_.timeline == Timeline::sampled ? "" : count_text(row.calls);
+    return trace_.timeline == Timeline::sampled || row.is_gap() ? "" : count_text(row.calls);
   }
   std::string percent(const Spread& time) const { return percent_text(share(time.total, profile_.busy)); }
   Cell bar(const ProfileRow& row, const Spread& time) const {
-    return {share(time.total, profile_.busy), ink_of(trace_.functions[row.function].role.category)};
+    return {share(time.total, profile_.busy), ink_of(row.function_in(trace_).role.category)};
   }
   std::string mean(const Spread& time) const { return has_spread() ? duration_text(time.mean) : ""; }
   std::string min(const Spread& time) const { return on_rank(time.min, time.min_rank); }
@@ -61,7 +61,7 @@ void print_flat(const Profile& profile, const Trace& trace, std::size_t most, bo
   const std::size_t shown = std::min(most, profile.rows.size());
   for (const ProfileRow& row : std::span(profile.rows).first(shown)) {
     const Spread& time = row.exclusive;
-    table.add({trace.functions[row.function].name, cells.calls(row), duration_text(row.inclusive.total),
+    table.add({row.function_in(trace).name, cells.calls(row), duration_text(row.inclusive.total),
                duration_text(time.total), cells.percent(time), cells.bar(row, time), cells.mean(time), cells.min(time),
                cells.max(time), row.timed ? duration_text(row.timed->exclusive_cpu) : "",
                row.timed && row.timed->max_heap ? size_text(*row.timed->max_heap) : ""});
@@ -92,6 +92,7 @@ std::vector<const ProfileRow*> heaviest_paths(const Profile& profile, const Call
   while (!to_visit.empty()) {
     ordered.push_back(to_visit.back());
     to_visit.pop_back();
+    if (ordered.back()->is_gap()) continue;
     const std::vector<const ProfileRow*>& next = callees[ordered.back()->context];
     to_visit.insert(to_visit.end(), next.rbegin(), next.rend());
   }
@@ -116,11 +117,11 @@ void print_tree(const Profile& profile, const Trace& trace, std::size_t most, Pa
   const bool shallow =
       std::ranges::all_of(rows, [&](const ProfileRow* row) { return trace.contexts[row->context].depth <= 7; });
   for (const ProfileRow* row : rows) {
-    const std::size_t depth = trace.contexts[row->context].depth;
+    const std::size_t depth = row->is_gap() ? 1 : trace.contexts[row->context].depth;
     const std::string lead = depth <= deepest_indent ? std::string((depth - 1) * (shallow ? 2 : 1), ' ')
                                                      : fmt::format("{:>{}} ", depth, deepest_indent - 1);
     const Spread& time = row->inclusive;
-    table.add({lead + trace.functions[row->function].name, cells.calls(*row), duration_text(row->exclusive.total),
+    table.add({lead + row->function_in(trace).name, cells.calls(*row), duration_text(row->exclusive.total),
                duration_text(time.total), cells.percent(time), cells.bar(*row, time), cells.mean(time), cells.min(time),
                cells.max(time)});
   }
@@ -142,9 +143,9 @@ void describe_spread(Fields& fields, std::string_view name, const Spread& spread
 
 Table profile_table(const Profile& profile, const Trace& trace, std::size_t most) {
   return table_of(profile.rows, most, [&](Fields& fields, const ProfileRow& row) {
-    const Function& function = trace.functions[row.function];
+    const Function& function = row.function_in(trace);
     fields.field("name", function.name);
-    if (profile.tree) fields.field("path", trace.path(row.context));
+    if (profile.tree) fields.field("path", row.path_in(trace));
     fields.field("calls", known_if(trace.timeline != Timeline::sampled, row.calls));
     fields.field("inclusive_ns", row.inclusive.total);
     fields.field("exclusive_ns", row.exclusive.total);

@@ -62,6 +62,29 @@ Html traffic_map(const Traffic& traffic) {
                              .caption = "From the row's rank to the column's."});
 }
 
+Html pairs_html(const Traffic& traffic) {
+  if (traffic.flows.empty()) return {};
+  const std::vector<Flow> flows = heaviest_flows(traffic, most_page_rows);
+  HtmlTable table({{"From"}, {"To"}, {"Messages"}, {"Bytes"}, {"Mean size"}});
+  for (const Flow& flow : flows) {
+    table.add({rank_cell(flow.from), rank_cell(flow.to), amount_cell(flow.messages, count_text),
+               amount_cell(flow.bytes, size_text), amount_cell(rounded_mean(flow.bytes, flow.messages), size_text)});
+  }
+  return tag("p", "note", fmt::format("{}, {}.", counted(traffic.messages, "message"), size_text(traffic.bytes))) +
+         tag("div", "beside", traffic_map(traffic) + tag("div", table.html(traffic.flows.size(), "pair")));
+}
+
+Html collectives_html(const Traffic& traffic) {
+  if (traffic.collectives.empty()) return {};
+  HtmlTable table({{"Call", ColumnKind::name}, {"Calls"}, {"Bytes"}, {"Mean size"}});
+  for (const auto& [name, calls, bytes] : first_rows(traffic.collectives)) {
+    table.add({name_cell(name), amount_cell(calls, count_text), bytes > 0 ? amount_cell(bytes, size_text) : HtmlCell{},
+               bytes > 0 ? amount_cell(rounded_mean(bytes, calls), size_text) : HtmlCell{}});
+  }
+  return tag("h3", std::string("Collectives") + tag("span", "note", " summed over ranks")) +
+         table.html(traffic.collectives.size(), "call");
+}
+
 }  // namespace
 
 Html functions_part(const Profile& profile, const Trace& trace) {
@@ -80,11 +103,12 @@ Html functions_part(const Profile& profile, const Trace& trace) {
                    {"Mean", ColumnKind::number, 1},
                    {"Max @rank", ColumnKind::number, 1}});
   for (const ProfileRow& row : first_rows(profile.rows, most_page_functions)) {
-    const Function& function = trace.functions[row.function];
+    const Function& function = row.function_in(trace);
     const Spread& time = row.exclusive;
     const std::string_view colour = family_of(function.role.category).name;
     std::vector<HtmlCell> cells = {
-        name_cell(function.name), trace.timeline == Timeline::sampled ? HtmlCell{} : amount_cell(row.calls, count_text),
+        name_cell(function.name),
+        trace.timeline == Timeline::sampled || row.is_gap() ? HtmlCell{} : amount_cell(row.calls, count_text),
         amount_cell(row.inclusive.total, duration_text), amount_cell(time.total, duration_text),
         percent_cell(share(time.total, profile.busy))};
     if (has_spread) {
@@ -110,16 +134,6 @@ Html sites_part(const Sites& sites, const Trace& trace) {
   return html;
 }
 
-Html traffic_part(const Traffic& traffic) {
-  if (traffic.flows.empty()) return {};
-  const std::vector<Flow> flows = heaviest_flows(traffic, most_page_rows);
-  HtmlTable table({{"From"}, {"To"}, {"Messages"}, {"Bytes"}, {"Mean size"}});
-  for (const Flow& flow : flows) {
-    table.add({rank_cell(flow.from), rank_cell(flow.to), amount_cell(flow.messages, count_text),
-               amount_cell(flow.bytes, size_text), amount_cell(rounded_mean(flow.bytes, flow.messages), size_text)});
-  }
-  return tag("p", "note", fmt::format("{}, {}.", counted(traffic.messages, "message"), size_text(traffic.bytes))) +
-         tag("div", "beside", traffic_map(traffic) + tag("div", table.html(traffic.flows.size(), "pair")));
-}
+Html traffic_part(const Traffic& traffic) { return pairs_html(traffic) + collectives_html(traffic); }
 
 }  // namespace ranksight

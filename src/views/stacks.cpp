@@ -18,15 +18,19 @@ std::string details_text(const CallDetails& details) {
   return std::string(trimmed(fmt::format("{} {}", details.name, details.values)));
 }
 
+std::vector<std::string> names_on(const LaneStack& stack, const Trace& trace) {
+  return stack.is_in_gap ? std::vector{std::string(gap_name)} : trace.path(stack.context);
+}
+
 std::vector<Alike> grouped_by_stack(const std::vector<LaneStack>& stacks) {
   std::vector<Alike> groups;
-  std::map<ContextId, std::size_t> group_of;
+  std::map<std::pair<ContextId, bool>, std::size_t> group_of;
   for (const LaneStack& stack : stacks) {
-    const auto [entry, is_new] = group_of.try_emplace(stack.context, groups.size());
+    const auto [entry, is_new] = group_of.try_emplace({stack.context, stack.is_in_gap}, groups.size());
     (is_new ? groups.emplace_back() : groups[entry->second]).push_back(&stack);
   }
   std::ranges::stable_sort(groups, {}, [](const Alike& group) {
-    return std::pair(group.front()->context == ContextId::idle, -std::ssize(group));
+    return std::pair(group.front()->context == ContextId::idle && !group.front()->is_in_gap, -std::ssize(group));
   });
   return groups;
 }
@@ -43,12 +47,11 @@ void print_group(const Alike& group, const Trace& trace, Page& page) {
   const auto print_line = [&](std::string_view text, Ink ink) {
     page.raw_line("  " + page.inked(page.elided(printable(text), page.terminal().width - 2), ink));
   };
-  const std::vector<std::string> path = trace.path(group.front()->context);
+  const std::vector<std::string> path = names_on(*group.front(), trace);
+  const Category category =
+      group.front()->is_in_gap ? Category::compute : trace.innermost(group.front()->context).role.category;
   if (path.empty()) print_line("(idle)", Ink::faint);
-  for (const std::string& name : path) {
-    print_line(name,
-               &name == &path.back() ? ink_of(trace.innermost(group.front()->context).role.category) : Ink::plain);
-  }
+  for (const std::string& name : path) print_line(name, &name == &path.back() ? ink_of(category) : Ink::plain);
   const auto innermost_details = [](const LaneStack* stack) {
     return stack->details.empty() ? "" : details_text(stack->details.back());
   };
@@ -75,7 +78,7 @@ Answer stacks_answer(const std::vector<LaneStack>& stacks, Time time, const Trac
     fields.field("id", lane.number);
     fields.field("rank", lane.rank);
     fields.field("thread", lane.thread);
-    fields.field("stack", trace.path(stack.context));
+    fields.field("stack", names_on(stack, trace));
     fields.field("details", details);
   });
   return {text, [lanes](JsonWriter& json) { json.table("lanes", lanes); }, lanes};

@@ -52,13 +52,15 @@ def test_info(job):
 
 
 def test_a_rank_without_the_call_counts_as_zero(job):
-    (row,) = ask("profile", job)["rows"]
+    gap, row = ask("profile", job)["rows"]
+    assert gap["exclusive_ns"] == 200_000 + 400_000 + 600_000
     assert (row["calls"], row["exclusive_ns"]) == (2, 400_000)
     assert row["exclusive"] == {"mean_ns": 133_333, "min_ns": 0, "min_rank": 2, "max_ns": 300_000, "max_rank": 0}
 
 
 def test_a_window_clips_times_and_counts_calls_that_begin_inside(job):
-    (row,) = ask("profile", job, "--from", "300us", "--until", "0.45ms")["rows"]
+    gap, row = ask("profile", job, "--from", "300us", "--until", "0.45ms")["rows"]
+    assert gap["inclusive_ns"] == 100_000 + 150_000
     assert (row["calls"], row["inclusive_ns"]) == (1, 200_000)
     assert flows(ask("matrix", job, "--from", "55us", "--until", "0.0006")) == [(0, 2, 1, 24)]
     barriers = ask("sites", job, "--from", "300us", "--until", "450us")["rows"]
@@ -115,7 +117,7 @@ def test_bytes_do_not_depend_on_jobs(command, form):
 
 
 def test_csv_has_the_json_names_and_values(job):
-    (row,) = csv.DictReader(io.StringIO(ranksight("profile", job, "--format", "csv").stdout))
+    _, row = csv.DictReader(io.StringIO(ranksight("profile", job, "--format", "csv").stdout))
     assert (row["name"], row["exclusive_max_ns"], row["max_heap_bytes"]) == ("BARRIER_WAIT", "300000", "")
     assert ranksight("matrix", job, "--format", "csv", "--from", "1").stdout == "from,to,messages,bytes\n"
 

@@ -26,7 +26,9 @@ INPUTS = {
 
 
 def times(*arguments, fields=("inclusive_ns", "exclusive_ns", "inclusive", "exclusive")):
-    return {row["name"]: [row[field] for field in fields] for row in ask("profile", *arguments)["rows"]}
+    """Of the recorded calls. The rows in brackets tell of the time between them."""
+    return {row["name"]: [row[field] for field in fields] for row in ask("profile", *arguments)["rows"]
+            if row["name"] not in ("(outside recorded calls)", "(not recorded)")}
 
 
 @pytest.mark.parametrize("to", ["chrome", "otf2"])

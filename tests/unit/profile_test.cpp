@@ -9,6 +9,7 @@
 #include <set>
 
 #include "analysis/census.hpp"
+#include "analysis/gaps.hpp"
 #include "base/text.hpp"
 #include "store/definitions.hpp"
 #include "unit/random_run.hpp"
@@ -26,7 +27,7 @@ std::string spread_text(const Spread& spread) {
 RowTexts row_texts(const Profile& profile, const Trace& trace) {
   RowTexts texts;
   for (const ProfileRow& row : profile.rows) {
-    const std::string name = profile.tree ? joined(trace.path(row.context), ";") : trace.functions[row.function].name;
+    const std::string name = profile.tree ? joined(row.path_in(trace), ";") : row.function_in(trace).name;
     texts[name] = fmt::format("{} | {} | {}", row.calls, spread_text(row.inclusive), spread_text(row.exclusive));
   }
   return texts;
@@ -37,8 +38,12 @@ class PlainProfile {
   // The window is on the input's clock.
   PlainProfile(const Recording& run, const ProfileQuestion& question, const Window& window)
       : trace_(run.trace), question_(question), window_(window) {
-    for (const LaneId lane : question.selection.lanes(trace_.lanes))
-      add_lane(trace_.lanes[lane].rank, run.lanes.at(lane));
+    for (const LaneId lane : question.selection.lanes(trace_.lanes)) {
+      const Lane& about = trace_.lanes[lane];
+      add_lane(about.rank, run.lanes.at(lane));
+      const bool is_main = trace_.lanes.lanes_at(trace_.lanes.position_of(about.rank)).front() == lane;
+      if (is_main && shows_gaps(trace_)) add_gaps(about, run.lanes.at(lane));
+    }
   }
 
   RowTexts texts() {
@@ -82,6 +87,20 @@ class PlainProfile {
       if (std::ranges::count(names, names.back()) > 1) continue;
       rows_[names.back()].inclusive[rank] += window_.clamp(overlap.end) - window_.clamp(overlap.cut);
     }
+  }
+
+  void add_gaps(const Lane& lane, const LaneEvents& events) {
+    if (lane.extent.empty()) return;
+    Row& row = rows_[std::string(gap_name)];
+    Step before{lane.extent.first, ContextId::idle, StepKind::leave};
+    std::vector<Step> steps = events.steps;
+    steps.push_back({lane.extent.last, ContextId::idle, StepKind::leave});
+    for (const Step& step : steps) {
+      if (before.context == ContextId::idle)
+        row.exclusive[lane.rank] += window_.clamp(step.time) - window_.clamp(before.time);
+      before = step;
+    }
+    row.inclusive = row.exclusive;
   }
 
   Spread spread_of(std::map<Rank, Int128>& by_rank) const {
@@ -128,15 +147,15 @@ TEST(Profile, OfAStoredWindowEqualsPlainSums) {
     const StoredRun run({seed, seed % 3 == 0, seed % 8 < 3 ? 12'000U : 600U});
     const Trace& trace = run.index->trace();
     const Clocks clocks(trace.lanes);
-    const ProfileQuestion question{Selection(seed % 5 == 0 ? "0,6" : "", ""), seed % 2 == 1};
     std::mt19937_64 random(seed);
     for (int round = 0; round < 3; ++round) {
       const Window window = random_window(run.plain, random);
+      const IndexWindow cut{&*run.index, &clocks, {window.begin - clocks.origin(), window.end - clocks.origin()}};
+      const ProfileQuestion question{Selection(seed % 5 == 0 ? "0,6" : "", ""), seed % 2 == 1, cut};
       with_workers(1 + seed % 3, [&] {
         Accumulated<ProfileSums> sums(trace, question);
         Progress progress;
-        run.index->replay(sums, question.selection, clocks,
-                          {window.begin - clocks.origin(), window.end - clocks.origin()}, progress);
+        run.index->replay(sums, question.selection, clocks, cut.window, progress);
         EXPECT_EQ(row_texts(sums.merged().result(), trace), PlainProfile(run.plain, question, window).texts())
             << "seed " << seed;
       });

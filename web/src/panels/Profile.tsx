@@ -6,6 +6,9 @@ import { count, duration, percent } from "../format";
 import { Swatch } from "./CallCard";
 import { type Column, Table } from "./Table";
 
+// The work between recorded calls is no function, so it has no calls to count, measure or mark.
+const isGap = (row: ProfileRow) => row.name === "(outside recorded calls)";
+
 function Histogram() {
   if (!lengths.value) return <p class="beside faint">Choose a function for the lengths of its calls.</p>;
   const { answer, asked } = lengths.value;
@@ -37,7 +40,7 @@ export function Profile() {
   if (rows.length === 0) return <p class="empty">No calls or samples lie here.</p>;
   const columns: Column<ProfileRow>[] = [
     { heading: "Function", value: (row) => row.name, show: (_, row) => <><Swatch of={row} />{row.name}</>, isName: true },
-    ...(rows[0].calls === null ? [] : [{ heading: "Calls", value: (row: ProfileRow) => row.calls, show: count }]),
+    ...(rows[0].calls === null ? [] : [{ heading: "Calls", value: (row: ProfileRow) => (isGap(row) ? null : row.calls), show: count }]),
     { heading: "Inclusive", value: (row) => row.inclusive_ns, show: duration },
     { heading: "Exclusive", value: (row) => row.exclusive_ns, show: duration },
     { heading: "Share", value: (row) => row.exclusive_ns, show: (time) => percent(time, busy_ns) },
@@ -47,7 +50,7 @@ export function Profile() {
   ];
   return (
     <>
-      <Table columns={columns} rows={rows} onChoose={(row) => (chosenFunction.value = row.name)} />
+      <Table columns={columns} rows={rows} onChoose={(row) => (chosenFunction.value = isGap(row) ? "" : row.name)} />
       {run.value!.has_timeline && <Histogram />}
     </>
   );
