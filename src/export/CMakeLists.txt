@@ -1,1 +1,1 @@
-ranksight_folder(USES analysis base graph render store LIBRARIES ranksight_libotf2 PkgConfig::sqlite)
+ranksight_folder(USES analysis base graph model render store LIBRARIES ranksight_libotf2 PkgConfig::sqlite)

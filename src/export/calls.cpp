@@ -103,11 +103,15 @@ class CallWalker final : public Sink {
 
 }  // namespace
 
-Time Cut::shift_of(LaneId lane) const {
-  const RankClock clock = clocks.of(lane);
+Time Cut::start_of(LaneId lane) const {
   const Extent& extent = index.outline().lanes[lane].extent;
-  const Time start = extent.empty() ? 0 : std::clamp(clock.local(window).begin, extent.first, extent.last);
-  return clock.place(start) - start;
+  const RankClock clock = clocks.of(lane);
+  return extent.empty() ? clock.local(0) : std::clamp(clock.local(window).begin, extent.first, extent.last);
+}
+
+Time Cut::shift_of(LaneId lane) const {
+  const Time start = start_of(lane);
+  return clocks.of(lane).place(start) - start;
 }
 
 void walk_calls(const Cut& cut, LaneId lane, CallListener& listener) {

@@ -12,6 +12,9 @@ struct Cut {
   std::vector<LaneId> lanes;
   Window window;
 
+  // Where the lane's part of the cut begins, on its own clock.
+  Time start_of(LaneId lane) const;
+
   // What is added to a lane's own times. It is the same throughout, so that calls keep their lengths.
   Time shift_of(LaneId lane) const;
 };

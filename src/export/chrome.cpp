@@ -1,7 +1,11 @@
 #include <fmt/format.h>
 
+#include <deque>
+
 #include "base/json_text.hpp"
+#include "export/absences.hpp"
 #include "export/exports.hpp"
+#include "model/unrecorded.hpp"
 
 namespace ranksight {
 namespace {
@@ -12,7 +16,8 @@ std::string microseconds_text(Time time) {
 
 class ChromeWriter final : public CallListener {
  public:
-  ChromeWriter(const Cut& cut, Output& output) : cut_(cut), trace_(cut.index.trace()), output_(output) {}
+  ChromeWriter(const Cut& cut, Output& output)
+      : cut_(cut), trace_(cut.index.trace()), output_(output), absences_(cut) {}
 
   void write_lane(LaneId id) {
     const Lane& lane = trace_.lanes[lane_ = id];
@@ -20,18 +25,28 @@ class ChromeWriter final : public CallListener {
     if (trace_.lanes.lanes_at(trace_.lanes.position_of(lane.rank)).front() == id)
       event(id, fmt::format(R"("ph":"M","name":"process_name","args":{{"name":"rank {}"}})", lane.rank));
     event(id, fmt::format(R"("ph":"M","name":"thread_name","args":{{"name":{}}})", json_string(name)));
+    if (id == cut_.lanes.front() && has_missing_ranks(trace_)) {
+      const Time start = cut_.start_of(id) + cut_.shift_of(id);
+      write_call(missing_ranks_name, name_of(Category::overhead), start, start);
+    }
+    const std::vector<Absence> absences = absences_.of(id);
+    absent_.assign(absences.begin(), absences.end());
     walk_calls(cut_, id, *this);
+    write_absences_until(Window{}.end);
   }
+
+  void begin(FunctionId /*function*/, Time time) override { write_absences_until(time); }
 
   // Of calls with the same times, a reader takes the first for the outer.
   void end(std::span<const WholeCall> calls) override {
     for (std::size_t at = calls.size(); at-- > 0;) {
       const Function& function = trace_.functions[calls[at].function];
       const std::string_view on_gpu = function.is_kernel ? "kernel" : "gpu_user_annotation";
-      event(lane_, fmt::format(R"("ph":"X","name":{},"cat":"{}","ts":{},"dur":{})", json_string(function.name),
-                               trace_.lanes[lane_].kind == LaneKind::gpu ? on_gpu : name_of(function.role.category),
-                               microseconds_text(calls[at].begin), microseconds_text(calls[at].end - calls[at].begin)));
+      if (function.name == missing_ranks_name) continue;
+      write_call(function.name, trace_.lanes[lane_].kind == LaneKind::gpu ? on_gpu : name_of(function.role.category),
+                 calls[at].begin, calls[at].end);
     }
+    write_absences_until(calls.front().end);
   }
 
   // Each end of a flow lies within its call, so that a viewer ties it to that. But no flow runs backwards: clock repair
@@ -56,6 +71,22 @@ class ChromeWriter final : public CallListener {
   }
 
  private:
+  void write_call(std::string_view name, std::string_view category, Time begin, Time end) {
+    event(lane_, fmt::format(R"("ph":"X","name":{},"cat":"{}","ts":{},"dur":{})", json_string(name), category,
+                             microseconds_text(begin), microseconds_text(end - begin)));
+  }
+
+  // An absence is cut wherever a call begins or ends, so that each piece is innermost and none overlaps a call.
+  void write_absences_until(Time time) {
+    while (!absent_.empty() && absent_.front().begin < time) {
+      Absence& first = absent_.front();
+      const Time end = std::min(first.end, time);
+      write_call(first.is_flush ? flush_name : untraced_name, name_of(Category::overhead), first.begin, end);
+      first.begin = end;
+      if (end == first.end) absent_.pop_front();
+    }
+  }
+
   void event(LaneId id, std::string_view members) {
     const Lane& lane = trace_.lanes[id];
     output_.write(fmt::format(R"({}{{"pid":{},"tid":{},{}}})", std::exchange(separator_, ",\n"), lane.rank, lane.number,
@@ -65,7 +96,9 @@ class ChromeWriter final : public CallListener {
   const Cut& cut_;
   const Trace& trace_;
   Output& output_;
+  Absences absences_;
   LaneId lane_{};
+  std::deque<Absence> absent_;  // what is yet to be written of the lane's
   std::string_view separator_ = "\n";
 };
 

@@ -1,12 +1,15 @@
 #include <fmt/format.h>
 
+#include <deque>
 #include <filesystem>
 #include <map>
 #include <set>
 
+#include "export/absences.hpp"
 #include "export/exports.hpp"
 #include "export/otf2_operations.hpp"
 #include "export/pending_archive.hpp"
+#include "model/unrecorded.hpp"
 
 #if RANKSIGHT_HAS_OTF2
 #include <otf2/otf2.h>
@@ -37,7 +40,8 @@ OTF2_RegionRole role_for(const Role& kind) {
   if (kind.collective == Collective::none) return OTF2_REGION_ROLE_POINT2POINT;
   if (kind.collective == Collective::from_root) return OTF2_REGION_ROLE_COLL_ONE2ALL;
   if (kind.collective == Collective::to_root) return OTF2_REGION_ROLE_COLL_ALL2ONE;
-  return kind.collective == Collective::other ? OTF2_REGION_ROLE_COLL_OTHER : OTF2_REGION_ROLE_COLL_ALL2ALL;
+  const bool is_other = kind.collective == Collective::other || kind.collective == Collective::loose;
+  return is_other ? OTF2_REGION_ROLE_COLL_OTHER : OTF2_REGION_ROLE_COLL_ALL2ALL;
 }
 
 // libotf2 reports some failed writes only to its callback, and then returns success.
@@ -70,6 +74,7 @@ class Otf2Writer final : public CallListener {
         trace_(cut.index.trace()),
         label_(std::move(label)),
         operations_(cut),
+        absences_(cut),
         archive_(OTF2_Archive_Open(anchor.parent_path().c_str(), anchor.stem().c_str(), OTF2_FILEMODE_WRITE,
                                    event_chunk_size, OTF2_CHUNK_SIZE_MAX, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE),
                  OTF2_Archive_Close) {
@@ -89,7 +94,11 @@ class Otf2Writer final : public CallListener {
       events_ = OTF2_Archive_GetEvtWriter(archive_.get(), location);
       own_place_ = places_.at(trace_.lanes[cut_.lanes[location]].rank);
       now_ = 0;
+      started_.clear();
+      const std::vector<Absence> absences = absences_.of(cut_.lanes[location]);
+      absent_.assign(absences.begin(), absences.end());
       walk_calls(cut_, cut_.lanes[location], *this);
+      write_absences_until(Window{}.end);
       check(OTF2_EvtWriter_GetNumberOfEvents(events_, &counts_.emplace_back()));
       check(OTF2_Archive_CloseEvtWriter(archive_.get(), events_));
     }
@@ -116,13 +125,12 @@ class Otf2Writer final : public CallListener {
   }
 
   void transfer(const Transfer& one) override {
+    if (one.operation == Operation::barrier || one.operation == Operation::collective) write_collective(one);
+#if OTF2_VERSION_MAJOR >= 3
+    if (one.operation == Operation::collective_start) start_collective(one);
+    if (one.operation == Operation::collective_complete) complete_collective(one);
+#endif
     const auto peer = places_.find(one.peer);
-    if (const std::optional<OTF2_CollectiveOp> operation = operations_.of(one)) {
-      check(OTF2_EvtWriter_MpiCollectiveBegin(events_, nullptr, stamp(one.began)));
-      check(OTF2_EvtWriter_MpiCollectiveEnd(events_, nullptr, stamp(one.time), *operation, joined(one),
-                                            peer == places_.end() ? OTF2_UNDEFINED_UINT32 : peer->second, one.bytes,
-                                            one.bytes));
-    }
     if (peer == places_.end() || one.internal) return;
     const auto tag = static_cast<std::uint32_t>(one.tag);
     if (one.operation == Operation::send) {
@@ -147,7 +155,66 @@ class Otf2Writer final : public CallListener {
     }
   }
 
+  std::uint32_t root_of(const Transfer& collective) const {
+    const auto root = places_.find(collective.peer);
+    return root == places_.end() ? OTF2_UNDEFINED_UINT32 : root->second;
+  }
+
+  void write_collective(const Transfer& one) {
+    const std::optional<OTF2_CollectiveOp> operation = operations_.of(one);
+    if (!operation) return;
+    check(OTF2_EvtWriter_MpiCollectiveBegin(events_, nullptr, stamp(one.began)));
+    check(OTF2_EvtWriter_MpiCollectiveEnd(events_, nullptr, stamp(one.time), *operation, joined(one), root_of(one),
+                                          one.bytes, one.bytes));
+  }
+
+#if OTF2_VERSION_MAJOR >= 3
+  void start_collective(const Transfer& start) {
+    if (start.collective != Collective::none && !operations_.of(start)) return;
+    started_[start.tag] = start;
+    check(OTF2_EvtWriter_NonBlockingCollectiveRequest(events_, nullptr, stamp(start.time), start.tag));
+  }
+
+  // The call that started it tells the operation.
+  void complete_collective(const Transfer& end) {
+    const auto entry = started_.extract(end.tag);
+    if (!entry) return;
+    const Transfer& start = entry.mapped();
+    Transfer whole = end.collective == Collective::none ? start : end;
+    whole.context = start.context;
+    const std::optional<OTF2_CollectiveOp> operation = operations_.of(whole);
+    if (!operation) return;
+    const std::uint64_t bytes = std::max(start.bytes, end.bytes);
+    check(OTF2_EvtWriter_NonBlockingCollectiveComplete(events_, nullptr, stamp(end.time), *operation, joined(whole),
+                                                       root_of(whole), bytes, bytes, end.tag));
+  }
+#endif
+
+  // Of records at one time, those of the program come after the measurement goes on and before it goes off.
+  void write_absences_until(Time time) {
+    for (; !absent_.empty() && absent_.front().begin < time; absent_.pop_front()) {
+      const Absence& first = absent_.front();
+      if (first.is_flush) {
+        last_ = std::max(last_, first.end);
+        check(OTF2_EvtWriter_BufferFlush(events_, nullptr, advance_to(first.begin),
+                                         static_cast<OTF2_TimeStamp>(std::max<Time>(0, first.end))));
+        continue;
+      }
+      if (!std::exchange(is_off_, true))
+        check(OTF2_EvtWriter_MeasurementOnOff(events_, nullptr, advance_to(first.begin), OTF2_MEASUREMENT_OFF));
+      if (first.end > time) return;
+      check(OTF2_EvtWriter_MeasurementOnOff(events_, nullptr, advance_to(first.end), OTF2_MEASUREMENT_ON));
+      is_off_ = false;
+    }
+  }
+
+  // For a record of the program, before which the absences that are due are written.
   OTF2_TimeStamp stamp(Time time) {
+    write_absences_until(time);
+    return advance_to(time);
+  }
+
+  OTF2_TimeStamp advance_to(Time time) {
     now_ = std::max(now_, time);
     last_ = std::max(last_, now_);
     return static_cast<OTF2_TimeStamp>(now_);
@@ -170,15 +237,19 @@ class Otf2Writer final : public CallListener {
   void define_clock_and_regions() {
     check(OTF2_GlobalDefWriter_WriteClockProperties(
         definitions_, 1'000'000'000, 0, static_cast<std::uint64_t>(last_) + 1 SINCE_OTF2_3(OTF2_UNDEFINED_TIMESTAMP)));
-    for (std::uint32_t id = 1; id < trace_.functions.size(); ++id) {
-      const Function& function = trace_.functions[FunctionId{id}];
-      const Site& site = trace_.sites[function.defined_at];
-      const OTF2_StringRef name = text(function.name);
-      const bool is_mpi = function.name.starts_with("MPI_");
-      check(OTF2_GlobalDefWriter_WriteRegion(definitions_, id - 1, name, name, text(""), role_for(function.role),
-                                             is_mpi ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_USER, OTF2_REGION_FLAG_NONE,
-                                             text(std::string(site.file)), static_cast<std::uint32_t>(site.line), 0));
-    }
+    const std::uint32_t count = trace_.functions.size();
+    for (std::uint32_t id = 1; id < count; ++id) define_region(id - 1, trace_.functions[FunctionId{id}]);
+    if (has_missing_ranks(trace_) && !trace_.functions.find(missing_ranks_name))
+      define_region(count - 1, {std::string(missing_ranks_name)});
+  }
+
+  void define_region(OTF2_RegionRef region, const Function& function) {
+    const Site& site = trace_.sites[function.defined_at];
+    const OTF2_StringRef name = text(function.name);
+    const bool is_mpi = function.name.starts_with("MPI_");
+    check(OTF2_GlobalDefWriter_WriteRegion(definitions_, region, name, name, text(""), role_for(function.role),
+                                           is_mpi ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_USER, OTF2_REGION_FLAG_NONE,
+                                           text(std::string(site.file)), static_cast<std::uint32_t>(site.line), 0));
   }
 
   void define_locations() {
@@ -227,6 +298,7 @@ class Otf2Writer final : public CallListener {
   const Trace& trace_;
   std::string label_;
   Otf2Operations operations_;
+  Absences absences_;
   ReportedFailure failure_;
   std::unique_ptr<OTF2_Archive, OTF2_ErrorCode (*)(OTF2_Archive*)> archive_;
   std::map<Rank, std::uint32_t> places_;
@@ -238,6 +310,9 @@ class Otf2Writer final : public CallListener {
   OTF2_EvtWriter* events_ = nullptr;
   OTF2_GlobalDefWriter* definitions_ = nullptr;
   std::uint32_t own_place_ = 0;
+  std::map<std::uint64_t, Transfer> started_;  // the lane's open non-blocking collectives, by tag
+  std::deque<Absence> absent_;                 // those of the lane that have not ended
+  bool is_off_ = false;
   Time now_ = 0;
   Time last_ = 0;
 };

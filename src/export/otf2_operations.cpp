@@ -32,7 +32,9 @@ constexpr auto named_operations = std::to_array<NamedOperation>({
     {"gatherv", Collective::to_root, OTF2_COLLECTIVE_OP_GATHERV},
     {"gather", Collective::to_root, OTF2_COLLECTIVE_OP_GATHER},
     {"reduce", Collective::to_root, OTF2_COLLECTIVE_OP_REDUCE},
-    {"mpiscan", Collective::other, OTF2_COLLECTIVE_OP_SCAN},
+    {"exscan", Collective::loose, OTF2_COLLECTIVE_OP_EXSCAN},
+    {"scan", Collective::loose, OTF2_COLLECTIVE_OP_SCAN},
+    {"mpiscan", Collective::other, OTF2_COLLECTIVE_OP_SCAN},  // as older indexes have them
     {"mpiexscan", Collective::other, OTF2_COLLECTIVE_OP_EXSCAN},
     {"mpiwinfence", Collective::all_to_all, OTF2_COLLECTIVE_OP_BARRIER},
     {"mpiwinallocate", Collective::none, OTF2_COLLECTIVE_OP_CREATE_HANDLE_AND_ALLOCATE},

@@ -14,7 +14,7 @@ class Otf2Operations {
  public:
   explicit Otf2Operations(const Cut& cut) : cut_(cut) {}
 
-  // Of a transfer that `walk_calls` gave. Empty unless it is a blocking collective that OTF2 has an operation for.
+  // Of a transfer that `walk_calls` gave. Empty unless it has a kind of collective that OTF2 has an operation for.
   std::optional<std::uint8_t> of(const Transfer& transfer);
 
  private:

@@ -85,11 +85,14 @@ class SqliteLane final : public CallListener {
   }
 
   void transfer(const Transfer& one) override {
+    if (one.operation == Operation::visit) return;
     const Site& site = trace_.sites[one.site];
+    const bool is_stretch = one.operation == Operation::flush || one.operation == Operation::untraced;
+    const Int128 end = is_stretch ? Int128{one.began} + one.bytes : one.time;
     file_.insert("transfers", {lane_, name_of(one.operation),
                                known_if(one.context != ContextId::idle, raw(trace_.contexts[one.context].function)),
-                               rank_or_null(one.peer), one.bytes, one.began, one.time, unless_empty(site.file),
-                               known_if(site.line != 0, site.line)});
+                               rank_or_null(one.peer), known_if(!is_stretch, one.bytes), one.began, end,
+                               unless_empty(site.file), known_if(site.line != 0, site.line)});
   }
 
  private:
