@@ -1,5 +1,6 @@
 """Measurements beside their targets."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass
 from typing import Literal
 
@@ -44,6 +45,14 @@ def no_slower(work: str, ours: Cost, baseline: str, theirs: Cost, *, at_most: fl
 def memory(work: str, ours: Cost, *, under_mb: int) -> Row:
     peak = ours.peak / MEGABYTE
     return Row(work, "", f"{peak:.0f} MB peak", "", "", f"under {under_mb} MB", peak < under_mb)
+
+
+def share(work: str, cases: Sequence[bool], least: float = 0, most: float = 1) -> Iterator[Row]:
+    if cases:
+        rate = sum(cases) / len(cases)
+        target = f"at least {least:.0%}" if least else f"at most {most:.0%}"
+        measured = f"{sum(cases)} of {len(cases)}"
+        yield Row(work, "", measured, "", f"{rate:.1%}", target, least <= rate <= most)
 
 
 def result_of(row: Row) -> str:

@@ -16,8 +16,8 @@ from pathlib import Path
 from ..fabrics import Fault, torus_fabric
 from ..harness import Bench
 from ..measure import output_of
-from ..table import Row
-from .verdict_accuracy import MEASURING_SEEDS, share
+from ..table import Row, share
+from .verdict_accuracy import MEASURING_SEEDS
 
 FABRICS = 400
 KINDS = ("slow_node", "slow_sender", "slow_link", "slow_group")

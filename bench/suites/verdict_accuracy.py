@@ -19,7 +19,7 @@ from ..measure import output_of
 from ..runs.archive import write_archive
 from ..runs.plan import PATTERNS, Plan
 from ..runs.scenarios import seeded
-from ..table import Row
+from ..table import Row, share
 
 RUNS = 500
 MEASURING_SEEDS = 1_000_000
@@ -62,14 +62,6 @@ def list_misses(outcomes: Sequence[Outcome]) -> None:
         got = f"the predicted span is off by {error:+.0%}" if outcome.right else f"found {outcome.said}"
         print(f"bench: seed {outcome.seed} ({plan.pattern}, {plan.ranks} ranks, {plan.steps} steps; "
               f"{planted or 'healthy'}): {got}", file=sys.stderr)
-
-
-def share(work: str, cases: Sequence[bool], least: float = 0, most: float = 1) -> Iterator[Row]:
-    if cases:
-        rate = sum(cases) / len(cases)
-        target = f"at least {least:.0%}" if least else f"at most {most:.0%}"
-        measured = f"{sum(cases)} of {len(cases)}"
-        yield Row(work, "", measured, "", f"{rate:.1%}", target, least <= rate <= most)
 
 
 def rates(outcomes: Sequence[Outcome]) -> dict[str, list[bool]]:
