@@ -31,7 +31,7 @@ class Outcome:
     seed: int
     plan: Plan
     said: str
-    right: bool  # the first finding names a culprit and its function; in a healthy run, nobody is accused
+    right: bool  # the first that is accused is a culprit, with its function; in a healthy run, nobody is accused
     prediction_error: float | None  # of the span without the fault, if there is one culprit and it was named
 
 
@@ -45,10 +45,13 @@ def outcome_of(program: Path, seed: int) -> Outcome:
     said = "; ".join(f"{kind} {ranks} {function}" for kind, ranks, function in named[:3]) or "nothing"
     if not run.plan.faults:
         return Outcome(seed, run.plan, said, all(kind != "slow_rank" for kind, _, _ in named), None)
-    right = any(named[:1] == [("slow_rank", [fault.rank], fault.function)] for fault in run.plan.faults)
+    # A pipeline's filling or a master's own work may truly cost more than the culprit.
+    accusing = [finding for finding in findings if finding["kind"] == "slow_rank"][:1]
+    right = any((one["ranks"], one["function"]) == ([fault.rank], fault.function)
+                for one in accusing for fault in run.plan.faults)
     if not right or len(run.plan.faults) > 1:
         return Outcome(seed, run.plan, said, right, None)
-    predicted = run.span - (findings[0]["saving_ns"] or 0)
+    predicted = run.span - (accusing[0]["saving_ns"] or 0)
     return Outcome(seed, run.plan, said, right, predicted / run.span_without_faults - 1)
 
 
@@ -67,7 +70,7 @@ def list_misses(outcomes: Sequence[Outcome]) -> None:
 def rates(outcomes: Sequence[Outcome]) -> dict[str, list[bool]]:
     errors = [each.prediction_error for each in outcomes if each.prediction_error is not None]
     return {
-        "culprit named first": [each.right for each in outcomes if each.plan.faults],
+        "culprit accused first": [each.right for each in outcomes if each.plan.faults],
         "healthy run accused": [not each.right for each in outcomes if not each.plan.faults],
         f"span predicted within {TOLERANCE:.0%}": [abs(error) <= TOLERANCE for error in errors],
     }

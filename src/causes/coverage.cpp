@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/recorded.hpp"
+#include "model/unrecorded.hpp"
 
 namespace ranksight {
 namespace {
@@ -19,13 +19,6 @@ Holes united(std::span<const Window> some, std::span<const Window> more) {
     joined.back().end = std::max(joined.back().end, hole.end);
   }
   return joined;
-}
-
-bool has_lost_ends(const Trace& trace) {
-  return std::ranges::any_of(trace.diagnostics.warnings(), [&](const Warning& warning) {
-    return warning.code == "cut_file" || warning.code.starts_with("broken_") || warning.code == "recording_stopped" ||
-           (trace.recorded && warning.code.starts_with("damaged_"));
-  });
 }
 
 }  // namespace
