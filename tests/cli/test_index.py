@@ -184,7 +184,7 @@ def test_processes_index_the_same_input_at_once(busy, tmp_path):
         (lambda data: flipped(data, len(data) - 20), "corrupt"),
         (lambda data: flipped(data, PAGE + 5), f"checksum fails at byte {PAGE}"),
         (lambda data: data[:PAGE] + data[2 * PAGE: 3 * PAGE] * 2 + data[3 * PAGE:], "checksum fails"),
-        (lambda data: data[:8] + struct.pack("<I", 2) + data[12:], "format version 2"),
+        (lambda data: data[:8] + struct.pack("<I", 3) + data[12:], "format version 3"),
     ],
 )
 def test_a_bad_index_is_refused_with_the_cause_and_kept(damage, cause, busy, tmp_path):

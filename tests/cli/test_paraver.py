@@ -29,6 +29,13 @@ def test_lanes_and_states():
     }
 
 
+@pytest.mark.parametrize("state, category", [("I/O", "io"), ("Scheduling and Fork/Join", "synchronisation")])
+def test_a_state_has_the_category_of_its_name(copy, state, category):
+    labels = copy / "run.pcf"
+    labels.write_text(labels.read_text().replace("Blocking Send", state))
+    assert rows_by_name(ask("profile", copy))[state]["category"] == category
+
+
 def test_transfers_belong_to_their_states():
     assert ask("matrix", RUN)["traffic"] == [{"from": 0, "to": 1, "messages": 1, "bytes": 4096}]
     sites = [(row["operation"], row["path"], row["total"]) for row in ask("sites", RUN)["rows"]]

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from building import call, compiled, line_of, mpis, needs_mpi
 from recording import RANKSIGHT, each_mpi, expect_all_matched, recorded, traffic
-from support import BUILD, FIXTURES, ask, ranksight, rows_by_name, warnings
+from support import BUILD, ask, ranksight, rows_by_name, warnings
 
 pytestmark = needs_mpi
 

@@ -33,7 +33,8 @@ def on_two_nodes(mpi, shell):
                 "-hosts", "127.0.0.1,127.0.0.2"]
     if " 4." not in call(mpi.tool("mpiexec"), "--version").stdout:
         pytest.skip("later releases start no daemon over loopback")
-    settings = {"plm_rsh_agent": shell, "oob_tcp_if_include": "lo", "btl": "self,tcp", "btl_tcp_if_include": "lo", "pml": "ob1"}
+    settings = {"plm_rsh_agent": shell, "oob_tcp_if_include": "lo", "btl": "self,tcp", "btl_tcp_if_include": "lo",
+                "pml": "ob1"}
     return [*mpi.launch(2), *(word for pair in settings.items() for word in ("--mca", *pair)), "--bind-to", "none",
             "-H", "localhost,127.0.0.2"]
 
@@ -59,7 +60,8 @@ def test_open_mpi_records_a_node_whose_shell_has_no_environment(tmp_path, export
     mpi = mpi_of("openmpi")
     if not exports and not seen:
         (tmp_path / ".openmpi").mkdir()
-        (tmp_path / ".openmpi" / "mca-params.conf").write_text("# the user's own\norte_launch_agent = env OWN=1 orted\n")
+        (tmp_path / ".openmpi" / "mca-params.conf").write_text(
+            "# the user's own\norte_launch_agent = env OWN=1 orted\n")
     launch = [*on_two_nodes(mpi, remote_shell(tmp_path)), *exports]
     found = expect_both_ranks(tmp_path, *launch, mpi=mpi, env={"HOME": str(tmp_path)})
     assert found == ({seen} if seen else {f",{PRELOAD}", f"1,{PRELOAD}"})

@@ -67,6 +67,7 @@ def test_a_file_that_lacks_its_last_block_is_cut(tmp_path):
 
 def test_messages_after_one_ranks_pause_meet_their_own_receives():
     report = ask("report", FIXTURES / "recording" / "paused")
-    assert [finding["ranks"] for finding in report["findings"]] == [[1]] and set(warnings(report)) == {"changed_program"}
+    assert [finding["ranks"] for finding in report["findings"]] == [[1]]
+    assert set(warnings(report)) == {"changed_program"}
     # Rank 0 has 15 of its 40 sends, and no receive for 25 of rank 2's.
     assert any(note.startswith("No receive matches 25 of 95 messages") for note in report["notes"])

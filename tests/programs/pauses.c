@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
     if (is_named && !probes) MPI_Pcontrol(step >= 25 && strcmp(kind, "always"));
     usleep(rank == atoi(argv[2]) ? 45000 : 15000);
     for (int left = is_named && probes ? 100 : 0; left > 0; --left)
-      MPI_Iprobe(MPI_ANY_SOURCE, 9, MPI_COMM_WORLD, &cargo, MPI_STATUS_IGNORE);
+      MPI_Probe(MPI_PROC_NULL, 9, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     if (strcmp(kind, "ring")) {
       MPI_Barrier(MPI_COMM_WORLD);
     } else {

@@ -176,6 +176,77 @@ TEST(Otf2, TransfersCarryWhatMatchingNeeds) {
   EXPECT_EQ(warning_codes(run), Lines{"cancelled_send"});
 }
 
+using TransferRow = std::tuple<Operation, Time, Time, Rank, std::uint64_t, std::uint64_t, Collective>;
+
+std::vector<TransferRow> transfer_rows(const Recording& run) {
+  std::vector<TransferRow> rows;
+  for (const Transfer& one : events_of_lane(run, 0).transfers)
+    rows.emplace_back(one.operation, one.began, one.time, one.peer, one.tag, one.bytes, one.collective);
+  return rows;
+}
+
+TEST(Otf2, CollectivesNeedNotBlockOrWaitForAll) {
+  Otf2Archive archive;
+  archive.four_ranks();
+  archive.region(0, "MPI_Neighbor_alltoall");
+  OTF2_EvtWriter* const events = archive.events(0);
+  OTF2_EvtWriter_NonBlockingCollectiveRequest(events, nullptr, 1, 70);
+  OTF2_EvtWriter_MpiCollectiveEnd(events, nullptr, 2, OTF2_COLLECTIVE_OP_SCAN, 0, OTF2_UNDEFINED_UINT32, 4, 4);
+  OTF2_EvtWriter_NonBlockingCollectiveComplete(events, nullptr, 3, OTF2_COLLECTIVE_OP_BCAST, 0, 2, 16, 16, 70);
+  OTF2_EvtWriter_Enter(events, nullptr, 4, 0);
+  OTF2_EvtWriter_MpiCollectiveEnd(events, nullptr, 5, OTF2_COLLECTIVE_OP_ALLTOALL, 0, OTF2_UNDEFINED_UINT32, 8, 8);
+  OTF2_EvtWriter_Leave(events, nullptr, 6, 0);
+
+  const std::vector<TransferRow> expected = {{Operation::collective_start, 1, 1, no_rank, 70, 0, Collective::none},
+                                             {Operation::collective, 2, 2, no_rank, 0, 4, Collective::loose},
+                                             {Operation::collective_complete, 1, 3, 2, 70, 16, Collective::from_root},
+                                             {Operation::collective, 5, 5, no_rank, 0, 8, Collective::loose}};
+  EXPECT_EQ(transfer_rows(Recording({}, archive.close())), expected);
+}
+
+TEST(Otf2, AnEpochSignalsFromTheStartOfItsCalls) {
+  Otf2Archive archive;
+  archive.four_ranks();
+  archive.group(7, OTF2_GROUP_TYPE_COMM_GROUP, {0, 3});
+  OTF2_GlobalDefWriter_WriteRmaWin(archive.definitions(), 1, 0, 0, OTF2_RMA_WIN_FLAG_NONE);
+  OTF2_EvtWriter* const events = archive.events(0);
+  for (std::uint32_t id = 0;
+       const char* name : {"MPI_Win_post", "MPI_Win_start", "MPI_Win_complete", "MPI_Win_test", "MPI_Win_wait"}) {
+    const OTF2_TimeStamp begin = OTF2_TimeStamp{10} * ++id;
+    archive.region(id, name);
+    OTF2_EvtWriter_Enter(events, nullptr, begin, id);
+    OTF2_EvtWriter_RmaGroupSync(events, nullptr, begin + 1,
+                                id == 4 ? OTF2_RMA_SYNC_LEVEL_NONE : OTF2_RMA_SYNC_LEVEL_PROCESS, 1, 7);
+    OTF2_EvtWriter_Leave(events, nullptr, begin + 2, id);
+  }
+
+  constexpr Collective none = Collective::none;
+  const std::vector<TransferRow> expected = {
+      {Operation::signal, 10, 10, 3, 3, 0, none},    {Operation::signal, 10, 10, 3, 4, 0, none},
+      {Operation::signalled, 20, 21, 3, 3, 0, none}, {Operation::signal, 30, 30, 3, 5, 0, none},
+      {Operation::signalled, 30, 31, 3, 4, 0, none}, {Operation::signalled, 50, 51, 3, 5, 0, none}};
+  EXPECT_EQ(transfer_rows(Recording({}, archive.close())), expected);
+}
+
+TEST(Otf2, FilesAndTheTracersOwnTimeHaveRows) {
+  Otf2Archive archive(1'000'000);
+  archive.location(0, 0);
+  OTF2_EvtWriter* const events = archive.events(0);
+  OTF2_EvtWriter_BufferFlush(events, nullptr, 1, 3);
+  OTF2_EvtWriter_IoOperationComplete(events, nullptr, 4, 0, 512, 0);
+  OTF2_EvtWriter_MeasurementOnOff(events, nullptr, 5, OTF2_MEASUREMENT_OFF);
+  OTF2_EvtWriter_MeasurementOnOff(events, nullptr, 8, OTF2_MEASUREMENT_ON);
+  OTF2_EvtWriter_MeasurementOnOff(events, nullptr, 9, OTF2_MEASUREMENT_OFF);
+  OTF2_EvtWriter_ProgramEnd(events, nullptr, 10, 0);
+
+  constexpr Collective none = Collective::none;
+  const std::vector<TransferRow> expected = {{Operation::flush, 1000, 1000, no_rank, 0, 2000, none},
+                                             {Operation::file, 4000, 4000, no_rank, 0, 512, none},
+                                             {Operation::untraced, 5000, 8000, no_rank, 0, 3000, none},
+                                             {Operation::untraced, 9000, 10'000, no_rank, 0, time_limit - 9000, none}};
+  EXPECT_EQ(transfer_rows(Recording({}, archive.close())), expected);
+}
+
 TEST(Otf2, CallingContextsBecomeCalls) {
   Otf2Archive archive;
   archive.location(0, 0);

@@ -7,9 +7,10 @@ namespace {
 
 using Kind = OpenOperation::Kind;
 
-bool makes_requests(const Call& call) {
-  return call.name.starts_with("MPI_Start") || (call.name.starts_with("MPI_I") && !contains(call.name, "probe")) ||
-         contains(call.name, "_idup");
+bool is_of_request(const Event& event, const Call& call) {
+  if (event.kind != layout::Event::send && event.kind != layout::Event::post)
+    return event.kind == layout::Event::collective_start;
+  return call.name.starts_with("MPI_Start") || (call.name.starts_with("MPI_I") && !contains(call.name, "probe"));
 }
 
 // The end of a request.
@@ -148,7 +149,7 @@ class Follower {
       operation.number = ++rank_.collectives[operation.communicator->id];
       operation.is_among_neighbours = operation.communicator->pattern_in(call).is_among_neighbours;
     }
-    if (makes_requests(call)) {
+    if (is_of_request(event, call)) {
       thread_->requests.emplace(thread_->entered, operation);
     } else {
       thread_->own.push_back(operation);
