@@ -232,7 +232,8 @@ def test_a_fabric_test_in_another_folder_goes_with_the_trace(trace, fabric, tmp_
 @pytest.mark.parametrize("kind", ["chrome", "recording"])
 def test_a_second_run_below_the_first_is_refused(kind, tmp_path):
     written(tmp_path / "two.tar", tar_of({"job/rank0.json": TRACE, **members_of(made(kind, tmp_path), "job/old/run/")}))
-    assert " two.tar/job and two.tar/job/old/run both hold" in ranksight("info", "two.tar", cwd=tmp_path, status=1).stderr
+    refusal = ranksight("info", "two.tar", cwd=tmp_path, status=1).stderr
+    assert " two.tar/job and two.tar/job/old/run both hold" in refusal
 
 
 def test_an_index_above_the_trace_does_not_hide_it(tmp_path):

@@ -44,7 +44,7 @@ class CollectiveCalls {
   [[gnu::noinline]] int use_file() {
     const bool closes = call_.action() == Action::close_file;
     if (closes ? !call_.is_null('H') : call_.action() == Action::file_collective) {
-      const MPI_File file = call_.file();
+      MPI_File file = call_.file();
       if (const std::optional<std::uint32_t> number = communicators_.find_file(file)) note(*number, false);
       if (closes) communicators_.forget_file(file);
     }
@@ -71,7 +71,7 @@ class CollectiveCalls {
   [[gnu::noinline]] std::uint64_t volume() const {
     if (root() == MPI_PROC_NULL) return 0;
     if (!has_blocks()) return call_.has('t') ? call_.bytes() : 0;
-    const MPI_Comm communicator = call_.communicator();
+    MPI_Comm communicator = call_.communicator();
     if (call_.reach() == Reach::neighbours)
       return communicators_.with_topology(communicator, [&](const Topology& topology) { return got_from(topology); });
     int is_inter = 0;

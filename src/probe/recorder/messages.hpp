@@ -84,12 +84,13 @@ class MessageCalls {
   }
 
   int start() {
-    for (int at = 0; at < request_count(); ++at)
+    for (int at = 0; at < request_count(); ++at) {
       requests_.start(call_.request('q', at), [this](const Message& message) {
         if (message.kind == Message::Kind::collective) return CollectiveCalls<IsFortran>(call_).start(message);
         if (message.posted != 0) call_.process.unseen_receives.add(message);
         return post(message);
       });
+    }
     return call_.pass_on();
   }
 
@@ -115,7 +116,7 @@ class MessageCalls {
     const std::span awaited(first, static_cast<std::size_t>(count));
     bool needs_statuses = false;
     for (int at = 0; at < count; ++at) {
-      const MPI_Request request = call_.has('Q') ? call_.request() : call_.request('q', at);
+      MPI_Request request = call_.has('Q') ? call_.request() : call_.request('q', at);
       Message message = requests_.find(request);
       // A send may share its handle, so it ends only with its request.
       if (only_inspects() && !message.is_open_receive()) message = {};

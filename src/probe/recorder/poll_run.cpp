@@ -68,7 +68,7 @@ void PollRun::write_sum(Stream& stream, Usage usage) {
 
 // The program has what it waited for, so the kernel is asked only if there are long gaps to explain.
 void PollRun::end(Stream& stream) {
-  if (!std::exchange(write_first_, nullptr)) return;
+  if (std::exchange(write_first_, nullptr) == nullptr) return;
   stream.hold(nullptr);
   if (is_summing_ && open_) count_gap(open_->entered);
   if (is_summing_ && last_end_ - origin_ > sum_.begin) write_sum(stream, sum_.long_gaps == 0 ? Usage{} : Usage::now());

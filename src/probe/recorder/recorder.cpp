@@ -55,7 +55,7 @@ template <bool IsFortran>
     communicators.forget_window(call.window_at('w'));
     return call.pass_on();
   }
-  const MPI_Comm communicator = call.communicator_at('c');
+  MPI_Comm communicator = call.communicator_at('c');
   const std::optional<std::uint32_t> number = communicators.find(communicator);
   const int error = call.pass_on();
   if (error == MPI_SUCCESS && number) communicators.forget(communicator, *number);

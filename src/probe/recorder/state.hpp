@@ -44,7 +44,7 @@ struct OpenCall {
   // Whether the new call is a callback's. Otherwise it is MPI's own, such as that of a Fortran binding to C.
   bool may_hold(const Invocation& inner) const {
     if (!inner.is_from_mpi) return true;
-    return routine->runs_callbacks() && !(is_fortran && !inner.form.is_fortran && inner.routine == routine);
+    return routine->runs_callbacks() && (!is_fortran || inner.form.is_fortran || inner.routine != routine);
   }
 };
 

@@ -24,9 +24,10 @@ struct Ending {
     const auto [first, last] = requests.equal_range(started);
     auto found = std::find_if(
         first, last, [&](const auto& open) { return open.second.kind == kind && open.second.channel == channel; });
-    if (found == last && kind == Kind::receive)
+    if (found == last && kind == Kind::receive) {
       found = std::find_if(
           first, last, [&](const auto& open) { return open.second.kind == kind && has_wildcard(open.second.channel); });
+    }
     if (found == last) return false;
     requests.erase(found);
     return true;

@@ -167,7 +167,8 @@ class Standstills {
       return;
     }
     const bool sends = operation.kind == Kind::send;
-    Needs& needs = (sends ? mail_.is_taken(operation) : operation.is_met) ? met : unmet;
+    const bool is_met = sends ? mail_.is_taken(operation) : operation.is_met;
+    Needs& needs = is_met ? met : unmet;
     const Rank peer = sends ? operation.channel.receiver : operation.channel.sender;
     ++needs.count;
     needs.has_messages = true;
@@ -228,7 +229,7 @@ JobEnd find_job_end(std::span<const Member> members, const SiteTable& sites) {
   const Time time = std::ranges::max_element(ends, {}, &RankEnd::time)->time;
   for (RankEnd& end : ends) {
     for (ThreadEnd& thread : end.threads) {
-      thread.is_polling = thread.last_mpi_call && thread.polling.lasts_until(time);
+      thread.is_polling = thread.last_mpi_call != nullptr && thread.polling.lasts_until(time);
       if (!thread.is_in_mpi()) thread.own.clear();
     }
   }
