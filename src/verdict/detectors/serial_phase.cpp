@@ -22,11 +22,7 @@ std::vector<Found<SerialPhase>> SerialPhase::find(const Evidence& evidence) {
     }
   }
   // Shared out, the work still takes its part of the time.
-  for (Found<SerialPhase>& one : found) {
-    const auto share_of_each =
-        static_cast<Time>(one.facts.delay.extra.front().amount) / std::ssize(evidence.judged.chosen);
-    one.saving = std::max(one.saving.value_or(0) - share_of_each, one.saving.value_or(0) / 2);
-  }
+  for (Found<SerialPhase>& one : found) one.saving = one.saving.value_or(0) - one.saving.value_or(0) / std::ssize(evidence.judged.chosen);
   return found;
 }
 

@@ -93,7 +93,7 @@ std::optional<Found<CallCost>> loss_to_calls(const Evidence& evidence, CallSize 
   if (!found) return found;
   found->lost = lost;
   found->saving = evidence.ledger.span_of(lost);
-  found->claim = {{Cause::transfer}, evidence.least_share(threshold::least_plain_loss)};
+  found->claim = {{Cause::transfer}, evidence.least_share(threshold::least_vague_loss)};
   return found;
 }
 

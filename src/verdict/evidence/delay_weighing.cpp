@@ -74,7 +74,7 @@ class DelayDescriber {
                        .usual = one->usual,
                        .spares_some_steps = std::ranges::count(one->by_bin, 0.0F) > 0,
                        .is_spread = one->column == table_.total_column(),
-                       .before = loop_.stops.main_stop(one->rank, one->column)});
+                       .before = charge_.wanders ? std::nullopt : loop_.stops.main_stop(one->rank, one->column)});
     }
     return extra;
   }

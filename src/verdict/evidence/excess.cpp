@@ -267,8 +267,12 @@ std::vector<Excess> find_excesses(const Judged& judged, const FunctionTable& fun
     if (may_wait(table.functions[column])) return;
     const std::vector<std::uint32_t> ranks = ranks_running(judged, table, column);
     const Comparison function(table, column, without_masters(ranks));
-    for (const std::uint32_t rank : ranks)
-      Examination(rank, column, function, total, trusts_total).report(by_column[column]);
+    // What a master does between its calls is another job than what the others do between theirs.
+    const Comparison nobody(table, column, {});
+    for (const std::uint32_t rank : ranks) {
+      const bool is_own_job = judged.ranks[rank].is_master && table.functions[column] == FunctionId::idle;
+      Examination(rank, column, is_own_job ? nobody : function, total, trusts_total).report(by_column[column]);
+    }
     for (Excess& excess : by_column[column]) {
       // A function that one rank alone runs is extra work only on top of the others' own, and not on the first rank.
       const double other_work = table.sum_of(excess.rank, table.total_column()) - table.sum_of(excess.rank, column);

@@ -53,6 +53,7 @@ double StopComparison::work_alone(std::uint32_t rank) const {
   const double their_work =
       (std::accumulate(sums_.begin(), sums_.end(), 0.0) - std::accumulate(own.begin(), own.end(), 0.0)) / makers;
   double alone = 0;
+  double displaced = 0;
   for (std::size_t stop = 0; stop < table_.stops.size() && !own.empty(); ++stop) {
     double ours = 0;
     double theirs = 0;
@@ -61,8 +62,10 @@ double StopComparison::work_alone(std::uint32_t rank) const {
       theirs += usual(rank, cell).value_or(own[cell]);
     }
     if (theirs <= threshold::next_to_no_work * std::min(ours, their_work)) alone += ours - theirs;
+    if (ours <= threshold::next_to_no_work * theirs) displaced += theirs;
   }
-  return alone;
+  // Where it lacks the others' work in turn, the same work only comes before another call.
+  return displaced >= threshold::least_usual_work_share * their_work && displaced > 0 ? 0 : alone;
 }
 
 std::size_t StopComparison::cells_above(std::uint32_t rank, double ratio, double least_extra) const {

@@ -24,6 +24,33 @@ std::vector<Suspect> by_rank(std::vector<Excess> excesses) {
   return suspects;
 }
 
+// Whether many of the steps within it are as quick as the others', so that it is a run of single delays.
+bool is_broken(const Excess& excess) {
+  std::size_t struck = 0;
+  std::size_t spared = 0;
+  const float most = std::ranges::max(excess.by_bin);
+  for (const float extra : excess.by_bin) {
+    struck += extra != 0 ? 1 : 0;
+    spared += extra != 0 && static_cast<double>(extra) < threshold::idle_share * static_cast<double>(most) ? 1 : 0;
+  }
+  return share(spared, struck) >= threshold::least_spared_steps;
+}
+
+// Among ranks that are delayed now and then, one that is so a little more often is no culprit.
+void join_wandering_delays(std::vector<Excess>& steady, std::vector<Excess>& spikes) {
+  if (spikes.empty()) return;
+  const double most = spikes.front().amount;
+  const auto joins = [&](const Excess& one) { return one.amount < threshold::most_luckless * most && is_broken(one); };
+  for (Excess one : steady) {
+    if (!joins(one)) continue;
+    const float largest = std::ranges::max(one.by_bin);
+    std::ranges::replace_if(one.by_bin, [&](double extra) { return extra < threshold::idle_share * static_cast<double>(largest); }, 0.0F);
+    one.occasion = Occasion::spikes;
+    spikes.push_back(std::move(one));
+  }
+  std::erase_if(steady, joins);
+}
+
 // How far the ranks that are not accused are from their median, on average, where an excess lies.
 double deviation_of_rest(const Excess& excess, std::span<const Suspect* const> accused, const Judged& judged,
                          const WorkTable& table) {
@@ -67,6 +94,7 @@ Suspects::Suspects(std::vector<Excess> excesses, const Judged& judged, const Wor
       jobs.push_back({{excess}, excess.amount});
     }
   }
+  join_wandering_delays(groups[Occasion::steady], groups[Occasion::spikes]);
   steady = by_rank(std::move(groups[Occasion::steady]));
   spiking = by_rank(std::move(groups[Occasion::spikes]));
   starting = by_rank(std::move(groups[Occasion::start_up]));

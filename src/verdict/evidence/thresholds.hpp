@@ -70,6 +70,8 @@ constexpr double least_uneven_traffic = 0.2;
 constexpr double least_share_of_a_place = 0.03;  // of its extra work; a stall or two make less
 
 constexpr double least_lasting_strikes = 0.75;  // a delay that so often stays for the next step is a load that moves
+constexpr double least_spared_steps = 0.25;  // within a run of slow ones, for it to be single delays after all
+constexpr double most_luckless = 3;  // times the delays of any other rank, that chance may give to one
 
 // Shares of the greatest suspect's excess, below which another is not worth naming beside it.
 constexpr double notable_steady_share = 0.05;
@@ -87,8 +89,8 @@ constexpr double most_blind_saving = 0.25;  // and it saves less than this share
 constexpr double healthy_useful = 0.8;       // a run with less never gets the all-clear
 constexpr double least_when_ailing = 0.08;   // then, several smaller parts are worth telling
 constexpr double least_lasting_loss = 0.05;  // the same ranks have more work in every step
-constexpr double least_plain_loss = 0.1;     // one call, file or region is to blame
-constexpr double least_vague_loss = 0.15;    // every job loses some time to noise and latency
+constexpr double least_plain_loss = 0.1;     // some ranks, files or threads are to blame
+constexpr double least_vague_loss = 0.15;    // every job loses some time to noise and to its messages
 constexpr double least_unclaimed = 1.0 / 3;  // of a finding's loss; else a more exact one has told the same story
 
 constexpr double more_than_its_share = 1.03;  // times the mean work
