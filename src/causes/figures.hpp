@@ -55,8 +55,6 @@ struct SiteWaits {
   CallPlace name{};
   WaitSplit split{};
   Int128 time_before = 0;  // since the calls before them
-  double least_bytes = 0;  // of one rank's messages
-  double most_bytes = 0;
 };
 
 struct Waits {

@@ -11,7 +11,6 @@ namespace {
 struct SiteSum {
   WaitSplit split{};
   Time before = 0;
-  double bytes = 0;
 };
 
 using SumsBySite = std::map<std::uint64_t, SiteSum>;  // by function and site
@@ -27,7 +26,6 @@ SumsBySite sums_of_rank(const Scope& scope, const WaitStates& states, std::uint3
     sum.split.merge(states.of(ref).split);
     if (stage == Stage::shut_down) sum.split.moving = 0;
     sum.before += ref.call == 0 ? 0 : call.begin - scope.graph[{ref.lane, ref.call - 1}].end;
-    sum.bytes += static_cast<double>(call.bytes);
   });
   return {sums.begin(), sums.end()};
 }
@@ -35,23 +33,19 @@ SumsBySite sums_of_rank(const Scope& scope, const WaitStates& states, std::uint3
 FunctionId function_in(std::uint64_t key) { return FunctionId{static_cast<std::uint32_t>(key >> 32U)}; }
 
 std::vector<SiteWaits> sum_by_site(const Scope& scope, const std::vector<SumsBySite>& by_rank) {
-  std::map<std::uint64_t, std::pair<SiteWaits, std::size_t>> sums;  // with the number of ranks
+  std::map<std::uint64_t, SiteWaits> sums;
   for (const std::uint32_t rank : scope.chosen) {
     for (const auto& [key, sum] : by_rank[rank]) {
-      auto& [all, ranks] = sums[key];
-      all.split.merge(sum.split);
-      all.time_before += sum.before;
-      all.least_bytes = ranks++ == 0 ? sum.bytes : std::min(all.least_bytes, sum.bytes);
-      all.most_bytes = std::max(all.most_bytes, sum.bytes);
+      sums[key].split.merge(sum.split);
+      sums[key].time_before += sum.before;
     }
   }
   std::vector<SiteWaits> rows;
   for (const auto& [key, sum] : sums) {
-    SiteWaits& row = rows.emplace_back(sum.first);
+    SiteWaits& row = rows.emplace_back(sum);
     row.function = function_in(key);
     row.site = SiteId{static_cast<std::uint32_t>(key)};
     row.name = scope.name_of(row.function, row.site);
-    if (sum.second < scope.chosen.size()) row.least_bytes = 0;
   }
   std::ranges::stable_sort(rows, std::greater(), [](const SiteWaits& row) { return row.split.waiting(); });
   return rows;

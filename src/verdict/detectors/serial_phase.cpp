@@ -22,7 +22,8 @@ std::vector<Found<SerialPhase>> SerialPhase::find(const Evidence& evidence) {
     }
   }
   // Shared out, the work still takes its part of the time.
-  for (Found<SerialPhase>& one : found) one.saving = one.saving.value_or(0) - one.saving.value_or(0) / std::ssize(evidence.judged.chosen);
+  for (Found<SerialPhase>& one : found)
+    one.saving = one.saving.value_or(0) - one.saving.value_or(0) / std::ssize(evidence.judged.chosen);
   return found;
 }
 

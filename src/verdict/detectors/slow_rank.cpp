@@ -14,17 +14,15 @@ double least_cost_for(const Suspect& suspect) {
   return main.significance >= threshold::certain_errors ? threshold::least_certain_cost : threshold::least_steady_cost;
 }
 
-// The ranks at the edge of a regular grid send less too, but all messages of its site have one size.
-bool has_uneven_traffic(const Evidence& evidence) {
-  const auto heaviest = std::ranges::max_element(evidence.message_sites, {}, [](const MessageSite& one) { return one.bytes.total; });
-  if (heaviest == evidence.message_sites.end() || heaviest->bytes.min == heaviest->bytes.max) return false;
-  double most = 0;
-  double least = 0;
-  for (const SiteWaits& site : evidence.waits) {
-    most += site.most_bytes;
-    least += site.least_bytes;
+// As with particles or a mesh, whose parts may have any size. On a regular grid, all messages of a site are alike.
+bool has_irregular_parts(const Evidence& evidence) {
+  Int128 all = 0;
+  Int128 varying = 0;
+  for (const MessageSite& site : evidence.message_sites) {
+    all += site.bytes.total;
+    if (site.bytes.min < site.bytes.max) varying += site.bytes.total;
   }
-  return least < (1 - threshold::least_uneven_traffic) * most;
+  return share(varying, all) >= threshold::least_varying_traffic;
 }
 
 // Whether it has a larger part of the problem, which is for `imbalance` to tell. Its host is no slower, since another
@@ -34,8 +32,9 @@ bool has_larger_part(const Suspect& suspect, const Loop& loop, const Evidence& e
   const std::string& host = judged.ranks[suspect.rank()].host;
   const double work = loop.work.sum_of(suspect.rank(), loop.work.total_column());
   const double half_as_uneven = 1 + suspect.amount / std::max(work - suspect.amount, 1.0) / 2;
-  return judged.chosen.size() <= threshold::most_ranks_to_share_out && !host.empty() && !evidence.ledger.is_of_gpus && std::ranges::none_of(judged.ranks, &JudgedRank::is_master) &&
-         std::ranges::count(judged.ranks, host, &JudgedRank::host) > 1 && has_uneven_traffic(evidence) &&
+  return judged.chosen.size() <= threshold::most_ranks_to_share_out && !host.empty() && !evidence.ledger.is_of_gpus &&
+         std::ranges::none_of(judged.ranks, &JudgedRank::is_master) &&
+         std::ranges::count(judged.ranks, host, &JudgedRank::host) > 1 && has_irregular_parts(evidence) &&
          loop.stops.cells_above(suspect.rank(), half_as_uneven, threshold::least_share_of_a_place * suspect.amount) >
              1 &&
          evidence.ledger.share_of(Cause::imbalance) >= threshold::least_plain_loss;

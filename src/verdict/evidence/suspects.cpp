@@ -40,11 +40,17 @@ bool is_broken(const Excess& excess) {
 void join_wandering_delays(std::vector<Excess>& steady, std::vector<Excess>& spikes) {
   if (spikes.empty()) return;
   const double most = spikes.front().amount;
-  const auto joins = [&](const Excess& one) { return one.amount < threshold::most_luckless * most && is_broken(one); };
+  const bool are_several = std::ranges::count(spikes, spikes.front().rank, &Excess::rank) < std::ssize(spikes);
+  const auto joins = [&](const Excess& one) {
+    const bool is_brief =
+        share(std::ranges::count(one.by_bin, 0.0F), one.by_bin.size()) >= 1 - threshold::least_spared_steps;
+    return one.amount < threshold::most_luckless * most && (is_broken(one) || (is_brief && are_several));
+  };
   for (Excess one : steady) {
     if (!joins(one)) continue;
     const float largest = std::ranges::max(one.by_bin);
-    std::ranges::replace_if(one.by_bin, [&](double extra) { return extra < threshold::idle_share * static_cast<double>(largest); }, 0.0F);
+    std::ranges::replace_if(
+        one.by_bin, [&](double extra) { return extra < threshold::idle_share * static_cast<double>(largest); }, 0.0F);
     one.occasion = Occasion::spikes;
     spikes.push_back(std::move(one));
   }

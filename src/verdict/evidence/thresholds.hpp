@@ -63,15 +63,15 @@ constexpr double least_deviations = 4;      // of the rest among themselves; the
 constexpr std::size_t most_jobs = 3;        // each costs a replay
 constexpr std::size_t least_wandering_ranks = 3;
 
-// A rank with a larger part of the problem has more work in several places, and sends other amounts. Of more ranks,
+// A rank with a larger part of the problem has more work in several places, and messages of any size. Of more ranks,
 // sharing its work out saves nearly as much as speeding it up.
 constexpr std::size_t most_ranks_to_share_out = 8;
-constexpr double least_uneven_traffic = 0.2;
-constexpr double least_share_of_a_place = 0.03;  // of its extra work; a stall or two make less
+constexpr double least_varying_traffic = 0.2;     // of all bytes
+constexpr double least_share_of_a_place = 0.005;  // of its extra work; the time between calls in a row is less
 
 constexpr double least_lasting_strikes = 0.75;  // a delay that so often stays for the next step is a load that moves
-constexpr double least_spared_steps = 0.25;  // within a run of slow ones, for it to be single delays after all
-constexpr double most_luckless = 3;  // times the delays of any other rank, that chance may give to one
+constexpr double least_spared_steps = 0.25;     // within a run of slow ones, for it to be single delays after all
+constexpr double most_luckless = 3;             // times the delays of any other rank, that chance may give to one
 
 // Shares of the greatest suspect's excess, below which another is not worth naming beside it.
 constexpr double notable_steady_share = 0.05;

@@ -114,7 +114,8 @@ void put_in_words(const SlowRank& facts, const Judged& judged, Wording& wording)
 
 void put_in_words(const WanderingDelay& facts, const Judged& judged, Wording& wording) {
   const ExtraWork& work = facts.delay.extra.front();
-  const std::string headline = fmt::format("A delay wanders: now one rank and now another takes longer{}.", work.function ? ", above all in " + work_text(work) : "");
+  const std::string headline = fmt::format("A delay wanders: now one rank and now another takes longer{}.",
+                                           work.function ? ", above all in " + work_text(work) : "");
   word_delay(facts.delay, {.headline = headline, .waiters = "The ranks", .condition = "Without the delays"}, judged,
              wording);
   wording.evidence.insert(

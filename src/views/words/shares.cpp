@@ -71,7 +71,8 @@ void put_in_words(const Imbalance& facts, const Judged& judged, Wording& wording
 void put_in_words(const Serialisation& facts, const Judged& judged, Wording& wording) {
   wording.sentences = {
       fmt::format("The ranks {}work one after another: even with equal work, only {:.1f} of {} are busy at a time.",
-                  2 * facts.working > static_cast<double>(judged.chosen.size() + 1) ? "partly " : "", facts.working, count_text(judged.chosen.size())),
+                  2 * facts.working > static_cast<double>(judged.chosen.size() + 1) ? "partly " : "", facts.working,
+                  count_text(judged.chosen.size())),
       fmt::format("They wait {} for their turn{}.", loss_text(wording.lost, judged),
                   facts.formed_by ? ", in a chain formed by " + call_text(*facts.formed_by) : ""),
       prediction("If they worked at the same time", wording.saving, judged)};
