@@ -45,12 +45,14 @@ class SpellWalk {
     if (call_ == node_.calls.size()) return own;
     const SyncCall& call = node_.calls[call_];
     end = std::min(end, call.begin > begin ? call.begin : call.end);
-    if (call.begin > begin || !call.is_tied) return own;
+    if (call.begin > begin) return own;
+    if (!call.is_tied) return own == Use::work ? use_between_polls(call) : own;
     return own == Use::io ? use_of_collective_io(begin, end) : Use::tied;
   }
 
   std::optional<Use> interruption_from(Time begin, Time& end, Use own);
   Use use_of_collective_io(Time begin, Time& end) const;
+  Use use_between_polls(const SyncCall& call) const;
 
   const Scope& scope_;
   const WaitStates& waits_;

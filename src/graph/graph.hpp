@@ -50,7 +50,7 @@ enum class EdgeType : std::uint8_t {
   message,         // it cannot end before the cause has sent
   probe,           // the same, but it leaves the message to a later call
   receive_posted,  // if its message is large, it cannot end before the cause asks for that
-  progress,        // if its message is large, that may not move before the other end is back in MPI, in the cause
+  progress,        // its message may not move before the other end is back in MPI, in the cause
   signal,          // it may need the cause to have begun: a neighbour's collective, or the other side of an epoch
   collective,      // it ends the collective that the cause, on its own lane, has started, and waits for that meeting
   turn,            // the cause is the rank's call before it, on another lane, which is all that is known to tie the two

@@ -36,9 +36,10 @@ void sort_by_channel(std::span<MessageEnd> ends) {
   if (!std::ranges::is_sorted(ends, {}, key)) std::ranges::stable_sort(ends, {}, key);
 }
 
+constexpr Time least_time_away = 20'000;
+
 // When a lane comes back to MPI in this call, if it has been away since its last one.
 std::optional<Time> return_to_mpi(const CallRef& ref, const Graph& graph) {
-  constexpr Time least_time_away = 20'000;
   const Time begin = graph[ref].begin;
   const bool was_away = ref.call > 0 && begin - graph[{ref.lane, ref.call - 1}].end >= least_time_away;
   return was_away ? std::optional(begin) : std::nullopt;
@@ -48,8 +49,11 @@ void describe_sends(std::span<MessageEnd> sends, const Graph& graph) {
   for (MessageEnd& send : sends) {
     const SyncCall& call = graph[send.ref];
     send.ready = call.ready;
-    if (send.is_large && send.blocked_call != no_number && send.blocked_call != send.ref.call)
-      send.back = return_to_mpi({send.ref.lane, send.blocked_call}, graph);
+    if (const CallRef blocked{send.ref.lane, send.blocked_call}; blocked.call != no_number) {
+      if (send.is_large && blocked != send.ref) send.back = return_to_mpi(blocked, graph);
+      if (!send.is_large && graph[blocked].end - graph[blocked].begin >= least_time_away)
+        send.back = graph[blocked].end;
+    }
     send.length = static_cast<std::uint32_t>(std::clamp<Time>(call.end - call.begin, 0, 4'000'000'000));
   }
 }
@@ -67,6 +71,19 @@ CallRef posting_of(const MessageEnd& receive, const Graph& graph) {
   const auto between = calls.subspan(first + 1, receive.ref.call - first);
   const auto before = std::ranges::upper_bound(between, receive.posted, {}, &SyncCall::begin) - between.begin();
   return {receive.ref.lane, first + static_cast<std::uint32_t>(before)};
+}
+
+// In shared memory, even a small send may end only when its receiver is back in MPI. Both are then on one clock, and
+// the send ends just after the receiver's call begins.
+std::optional<CallRef> release_of(Time send_end, const CallRef& posting, const CallRef& receive, const Graph& graph) {
+  constexpr Time longest_reaction = 100'000;
+  const auto later = graph.lanes[receive.lane].calls.subspan(posting.call + 1, receive.call - posting.call);
+  auto call = posting.call + static_cast<std::uint32_t>(
+                                 std::ranges::upper_bound(later, send_end, {}, &SyncCall::begin) - later.begin());
+  for (; call > posting.call && send_end - graph[{receive.lane, call}].begin <= longest_reaction; --call) {
+    if (return_to_mpi({receive.lane, call}, graph)) return CallRef{receive.lane, call};
+  }
+  return std::nullopt;
 }
 
 // All that one rank sends to one other.
@@ -177,7 +194,7 @@ class Matcher {
   void tie(MessageEnd& send, const MessageEnd& receive, std::vector<EdgeInto>& found) const {
     found.push_back({receive.ref, edge_from(send)});
     if (send.is_signal) return;
-    if (send.back)
+    if (send.back && send.is_large)
       found.push_back({receive.ref, {{send.ref.lane, send.blocked_call}, *send.back, 0, EdgeType::progress}});
     const CallRef posting = posting_of(receive, graph_);
     if (const CallRef before{posting.lane, posting.call - 1};
@@ -185,8 +202,11 @@ class Matcher {
       found.push_back({before, {send.ref, send.ready, 0, EdgeType::probe}});
     send.receive_posted = posting;
     send.ready = graph_[posting].ready;
-    send.back = send.is_large && posting != receive.ref ? return_to_mpi(receive.ref, graph_) : std::nullopt;
-    if (send.back) send.receive_ended = receive.ref.call;
+    std::optional<CallRef> release;
+    if (send.is_large && posting != receive.ref) release = receive.ref;
+    if (!send.is_large && send.back) release = release_of(*send.back, posting, receive.ref, graph_);
+    send.back = release ? return_to_mpi(*release, graph_) : std::nullopt;
+    if (send.back) send.receive_ended = release->call;
   }
 
   // By the receiver's owner, then by sender.

@@ -12,6 +12,7 @@ constexpr std::uint64_t least_large_bytes = 4000;
 constexpr Time longest_polling_gap = 200'000;
 constexpr Time least_work_between_polls = 10'000;
 constexpr std::uint64_t least_polls_in_a_loop = 3;
+constexpr Time longest_mean_gap_of_spinning = 2000;
 
 }  // namespace
 
@@ -56,12 +57,14 @@ void SyncCollector::open(const Step& step) {
   if (open_.role.probes && !calls_.empty() && !calls_.back().is_tied &&
       trace_.functions[calls_.back().function].role.messages.probes)
     calls_.pop_back();
+  if (open_.role.polls) {
+    if (polling_.count == 0 || polling_.next_step != steps_ || step.time - polling_.end > longest_polling_gap)
+      polling_ = {.begin = step.time, .end = step.time};
+    polling_.gaps += step.time - polling_.end;
+    if (std::exchange(polling_.is_kept, false) && !calls_.back().is_tied) calls_.pop_back();
+  }
   calls_.push_back(
       {.begin = step.time, .end = step.time, .ready = step.time, .function = trace_.contexts[open_.context].function});
-  if (!open_.role.polls) return;
-  if (polling_.count == 0 || polling_.next_step != steps_ || step.time - polling_.end > longest_polling_gap)
-    polling_ = {.begin = step.time, .end = step.time};
-  polling_.gaps += step.time - polling_.end;
 }
 
 void SyncCollector::close_poll() {
@@ -93,7 +96,11 @@ void SyncCollector::close(Time time) {
   calls_.back().end = time;
   if (open_.role.polls) close_poll();
   if (!flushes_.empty()) leave_out_flush();
-  if (!open_is_used_ && !open_.role.receives_or_waits) calls_.pop_back();
+  if (open_is_used_ || open_.role.receives_or_waits) return;
+  // A loop that does nothing but poll is a wait, also where the trace does not tell what it finds.
+  polling_.is_kept = open_.role.polls && polling_.count >= least_polls_in_a_loop &&
+                     polling_.gaps < longest_mean_gap_of_spinning * static_cast<Time>(polling_.count);
+  if (!polling_.is_kept) calls_.pop_back();
 }
 
 // An input may tell of one stretch both by a call and by a record.

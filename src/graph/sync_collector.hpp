@@ -26,7 +26,8 @@ struct MessageEnd {
   std::uint32_t receive_ended = no_number;  // and the one of that lane that it comes back to MPI for, if any
   std::uint32_t length = 0;                 // see Edge
   Time ready = 0;                           // its call's; then that of `receive_posted`
-  std::optional<Time> back{};               // when it comes back to MPI, in `blocked_call`; then in `receive_ended`
+  std::optional<Time>
+      back{};  // of `blocked_call`: a large one's return to MPI, a small one's end. Then the return in `receive_ended`
 };
 
 // A call that ends a non-blocking collective of its lane.
@@ -80,6 +81,7 @@ class SyncCollector final : public Sink {
     Time gaps = 0;
     std::uint64_t count = 0;
     std::uint64_t next_step = 0;  // at which another may join them
+    bool is_kept = false;         // as the latest call, although it has found nothing
   };
 
   struct StartedCollective {

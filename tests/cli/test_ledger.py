@@ -83,3 +83,38 @@ def test_a_loss_without_a_known_cause_is_the_headline(tmp_path):
     (finding,) = ask("report", chrome_job(tmp_path, [steps] * 4))["findings"]
     assert (finding["kind"], finding["cause"], finding["lost_ns"]) == ("lost_time", "unexplained", 80 * MS)
     assert finding["function"] == "MPI_Waitall" and "ranksight record" in finding["advice"]
+
+
+@pytest.mark.parametrize("pattern", sorted(path.name.split(".")[0] for path in (FIXTURES / "waits").glob("*.tar.gz")))
+def test_each_way_of_waiting_leads_to_the_culprit(pattern):
+    report = ask("report", FIXTURES / "waits" / f"{pattern}.tar.gz")
+    first = report["findings"][0]
+    assert (first["kind"], first["ranks"], first["weak"]) == ("slow_rank", [2], False)
+    assert first["saving_ns"] == pytest.approx(12 * 7 * MS, rel=0.15)
+    assert sum(parts(report).values()) == report["ledger"]["total_ns"]
+
+
+def test_a_rank_with_more_atoms_has_its_work_shared_out():
+    first = ask("report", FIXTURES / "recording" / "uneven_box.tar.gz")["findings"][0]
+    assert (first["kind"], first["ranks"]) == ("imbalance", [0])
+    assert first["saving_ns"] == pytest.approx(227 * MS, rel=0.25)  # what `balance` saved
+
+
+def test_polls_in_the_trace_of_another_tool_are_a_wait(tmp_path):
+    def calls(rank, begin):
+        work = 1500 if rank == 1 else 1000
+        return [("compute", begin, work), *(("MPI_Test", time, 9) for time in range(begin + work, begin + 1500, 10)),
+                ("MPI_Barrier", begin + 1500, 10)]
+
+    job = chrome_job(tmp_path, [[call for step in range(12) for call in calls(rank, 1510 * step)] for rank in range(4)])
+    report = ask("report", job)
+    assert accused(report) == [(1, "compute")]
+    assert parts(report)["useful"] == pytest.approx(54 * MS, rel=0.001)
+
+
+def test_a_flush_of_the_tracer_accuses_nobody(tmp_path):
+    def work(rank, step):
+        return {"compute": 1000, **({"(trace flush)": 20_000} if (rank, step) == (1, 5) else {})}
+
+    report = ask("report", in_lockstep(tmp_path, work))
+    assert not report["findings"] and parts(report)["tracing"] == 4 * 20 * MS

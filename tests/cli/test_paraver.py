@@ -78,7 +78,7 @@ def test_saved_and_renamed_files_give_the_same(copy, saved):
     for number, path in enumerate(sorted(copy.iterdir())):
         path.write_bytes(saved(path.read_bytes()))
         path.rename(copy / str(number))
-    assert ask("report", copy) == ask("report", RUN)
+    assert str(ask("report", copy)).replace(str(copy), str(RUN)) == str(ask("report", RUN))
 
 
 @pytest.mark.parametrize("between", [",", ":", ",0:", ",0,"])

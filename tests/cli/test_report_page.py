@@ -95,7 +95,8 @@ def test_nothing_is_loaded_from_elsewhere(page):
 
 
 def test_a_healthy_run(page, tmp_path):
-    assert written(page, lockstep(tmp_path, 4, 10)).text("verdict").startswith("Nothing stands out.")
+    verdict = written(page, lockstep(tmp_path, 4, 10)).text("verdict")
+    assert "useful 91%" in verdict and "Nothing stands out." in verdict
 
 
 def test_many_ranks_are_grouped_and_the_culprit_gets_a_close_up(page, tmp_path):

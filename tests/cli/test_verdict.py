@@ -10,6 +10,8 @@ from hpctoolkit_writer import Line, write_v4
 from simulated import PATTERNS, SCENARIOS, Fault, Plan, accused, archive_of, chrome_job, in_lockstep, kinds, run_of
 from support import EXAMPLES, ask, ranksight
 
+TAKING_TURNS = ("pipeline", "master_workers")
+
 
 def report_of(run, folder, *options):
     return ask("report", archive_of(run, folder), *options)
@@ -26,7 +28,9 @@ def test_the_culprit_is_named_and_the_saving_predicted(pattern, blocking, tmp_pa
     run = run_of(Plan(pattern, faults=[fault], blocking=blocking, read_input=3_000_000, launch_spread=500_000))
     report = report_of(run, tmp_path)
     assert accused(report) == [(5, "compute")]
-    first = report["findings"][0]
+    # A pipeline and a master's workers also take turns, which may cost more.
+    findings = [one for one in report["findings"] if one["kind"] != "serialisation" or pattern not in TAKING_TURNS]
+    first = findings[0]
     assert (first["kind"], first["pattern"], first["weak"]) == ("slow_rank", "always", False)
     assert first["saving_ns"] == pytest.approx(run.span - run.span_without_faults, rel=0.1)
     assert report["iterations"]["step"] == "step" and report["iterations"]["count"] == 30
@@ -106,6 +110,12 @@ def test_steps_that_are_out_of_phase_between_ranks_neither_hide_nor_make_a_culpr
     assert accused(ask("report", chrome_job(tmp_path, events), "--step=MPI_Send")) == named
 
 
+@pytest.mark.parametrize("ranks, work, named", [(2, 1200, []), (2, 1300, [1]), (3, 1150, []), (4, 1150, [1])])
+def test_of_few_ranks_one_may_be_on_a_core_that_is_slower_for_a_while(ranks, work, named, tmp_path):
+    job = in_lockstep(tmp_path, lambda rank, step: {"compute": work if rank == 1 else 1000}, ranks, steps=30)
+    assert [rank for one in ask("report", job)["findings"] for rank in one["ranks"]] == named
+
+
 def test_a_phase(tmp_path):
     job = in_lockstep(tmp_path, lambda rank, step: {"compute": 1500 if rank == 1 and 10 <= step < 20 else 1000}, 4, 30)
     (finding,) = ask("report", job)["findings"]
@@ -135,14 +145,15 @@ def test_a_sampled_trace(tmp_path):
 
     write_v4(tmp_path, [Line(rank, 0, samples(90 if rank == 4 else 60)) for rank in range(6)])
     report = ask("report", tmp_path)
-    (finding,) = report["findings"]
+    finding, rest = report["findings"]
     assert (finding["ranks"], finding["function"], finding["weak"]) == ([4], "solve", True)
+    assert (rest["kind"], rest["function"], rest["lost_ns"]) == ("lost_time", "MPI_Barrier", 60_000)
     assert finding["saving_ns"] == 30_000 and report["waits"]["collective_ns"] is None
 
 
-def test_much_communication_without_a_culprit_is_noted(tmp_path):
+def test_large_messages_without_a_culprit(tmp_path):
     report = report_of(run_of(Plan("ring", work={"compute": 10_000}, message_size=2**20)), tmp_path)
-    assert report["findings"] == [] and "above all in `MPI_Waitall`" in report["notes"][0]
+    assert [(one["kind"], one["function"]) for one in report["findings"]] == [("bandwidth_bound", "MPI_Waitall")]
 
 
 def test_a_few_steps(tmp_path):
@@ -153,7 +164,7 @@ def test_a_few_steps(tmp_path):
 
 
 def test_a_wandering_delay_accuses_nobody(tmp_path):
-    assert kinds(report_of(SCENARIOS["wandering"](0), tmp_path)) == ["wandering_delay"]
+    assert kinds(report_of(SCENARIOS["wandering"](0), tmp_path)) == ["wandering_delay", "bandwidth_bound"]
 
 
 def test_many_busy_ranks_are_an_imbalance(tmp_path):
@@ -174,7 +185,9 @@ def test_the_text_opens_with_the_verdict_and_a_command_that_works(tmp_path):
     folder = tmp_path / "a job"
     folder.mkdir()
     lines = ranksight("report", in_lockstep(folder, slow_rank_2), env={"COLUMNS": "300"}).stdout.splitlines()
-    assert lines[:4] == [
+    assert lines[0] == "Where the time goes  4 workers for 18.1 ms"
+    assert lines[2].split() == "█ useful 75% ▓ uneven work 25% ▒ communication 1%".split()
+    assert lines[4:8] == [
         "Rank 2 holds the job back: its `compute` takes 1.5x that of the other ranks.",
         "The others wait 18.0 ms for it (25% of all time), mostly in `MPI_Allreduce`.",
         "With rank 2 as fast as the rest, the run would take about 12.1 ms instead of 18.1 ms.",
@@ -186,7 +199,7 @@ def test_the_text_opens_with_the_verdict_and_a_command_that_works(tmp_path):
 
 def test_fail_on_finding(tmp_path):
     healthy = ranksight("report", in_lockstep(tmp_path, lambda rank, step: {"compute": 1000}), "--fail-on-finding")
-    assert healthy.stdout.startswith("Nothing stands out")
+    assert "\nNothing stands out" in healthy.stdout
     assert "Rank 2" in ranksight("report", in_lockstep(tmp_path, slow_rank_2), "--fail-on-finding", status=3).stdout
 
 
@@ -232,9 +245,9 @@ def test_gpu_time_and_the_communication_that_is_not_hidden(tmp_path):
 
 
 def test_many_tiny_messages(tmp_path):
-    plan = Plan("ring", ranks=4, steps=300, work={"compute": 20_000}, message_size=8)
+    plan = Plan("ring", ranks=4, steps=300, work={"compute": 2000}, message_size=8)
     (finding,) = report_of(run_of(plan), tmp_path)["findings"]
-    assert finding["kind"] == "tiny_messages" and "1,200 sends of 8 B" in finding["text"]
+    assert finding["kind"] == "tiny_messages" and "is called 1,200 times, with 8 B" in finding["text"]
 
 
 def test_a_real_run():

@@ -67,7 +67,8 @@ std::vector<Found<Imbalance>> Imbalance::find(const Evidence& evidence) {
       heavy.push_back(rank);
     if (work_of(rank) < threshold::idle_share * mean) facts.idle.push_back(evidence.judged.ranks[rank].rank);
   }
-  const bool has_many_suspects = !loop.suspects.steady.empty() && loop.suspects.standing_out == 0;
+  const bool has_many_suspects =
+      ranks.size() > threshold::few_peers && !loop.suspects.steady.empty() && loop.suspects.standing_out == 0;
   const double lasting = has_many_suspects ? threshold::least_lasting_loss : threshold::least_plain_loss;
   const double least = evidence.least_share(facts.moves ? threshold::least_vague_loss : lasting);
   Found<Imbalance> found{

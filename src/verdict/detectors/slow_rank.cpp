@@ -6,8 +6,10 @@
 namespace ranksight {
 namespace {
 
-double least_cost_for(const Suspect& suspect) {
+double least_cost_for(const Suspect& suspect, const Evidence& evidence) {
   const Excess& main = suspect.excesses.front();
+  if (evidence.judged.chosen.size() <= threshold::few_peers && main.amount < threshold::most_drift * main.usual)
+    return 2 * evidence.least_share(threshold::least_plain_loss);
   if (main.occasion == Occasion::spikes && bins_struck({&suspect, 1}) == 1) return threshold::least_one_off_cost;
   if (main.occasion == Occasion::spikes || main.by_bin.size() < threshold::least_steps)
     return threshold::least_lone_cost;
@@ -46,7 +48,8 @@ void accuse(const Lineup& suspects, std::size_t count, const Loop& loop, const E
   Lineup accused;
   std::vector<Rank> ranks;
   for (const Suspect* suspect : std::span(suspects).first(count)) {
-    Charge charge{.guilty = {suspect}, .least_cost = least_cost_for(*suspect), .mended = suspects, .has_pattern = true};
+    Charge charge{
+        .guilty = {suspect}, .least_cost = least_cost_for(*suspect, evidence), .mended = suspects, .has_pattern = true};
     std::erase(charge.mended, suspect);
     const bool is_steady = suspect->excesses.front().occasion == Occasion::steady;
     if ((is_steady && has_larger_part(*suspect, loop, evidence)) || !press(charge, loop, evidence, found)) continue;

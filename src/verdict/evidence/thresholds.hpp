@@ -33,6 +33,7 @@ constexpr double least_spike_deviations = 5;
 constexpr double least_lone_ratio = 0.1;          // without steps to learn the noise from
 constexpr double least_lone_ratio_of_few = 0.25;  // nor enough peers
 constexpr std::size_t few_peers = 3;
+constexpr double most_drift = 0.35;  // cores of a shared machine differ so for seconds, which few ranks cannot show
 constexpr double least_share_in_total = 0.3;           // else the time has only moved from one function to another
 constexpr double least_errors_in_total = 4;            // the same, for an excess with no run of steps to confirm it
 constexpr double least_lasting_errors_in_total = 1.5;  // the total has the noise of all functions

@@ -120,9 +120,9 @@ void put_in_words(const WanderingDelay& facts, const Judged& judged, Wording& wo
              wording);
   wording.evidence.insert(
       wording.evidence.begin(),
-      fmt::format("{} of {} on average, {:.3g} a second over all ranks", counted(facts.delays, "delay"),
+      fmt::format("{} of {} on average, one every {} over all ranks", counted(facts.delays, "delay"),
                   time_text(facts.time / static_cast<double>(facts.delays)),
-                  static_cast<double>(facts.delays) / (static_cast<double>(judged.length) / 1e9)));
+                  time_text(static_cast<double>(judged.length) / static_cast<double>(facts.delays))));
   wording.advice =
       "Bind each rank to a core and leave one core of each host free, since such delays mostly come from other "
       "processes. If the program causes them, as by collecting garbage, have all ranks do so in the same step.";
