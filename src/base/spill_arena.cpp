@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 
+#include <cstring>
 #include <new>
 #include <system_error>
 
@@ -39,6 +40,7 @@ void SpillArena::add_chunk(std::size_t least_bytes) {
     }
     address =
         ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file_->descriptor(), static_cast<off_t>(file_size_));
+    ::madvise(address, size, MADV_RANDOM);  // else one touch of each lane can bring in megabytes
     file_size_ += size;
   }
   if (address == MAP_FAILED) throw std::bad_alloc();
@@ -49,7 +51,14 @@ void SpillArena::add_chunk(std::size_t least_bytes) {
 void* SpillArena::take(std::size_t bytes) {
   note_use(bytes);
   bytes = (bytes + 15) / 16 * 16;
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
+  if (const auto used = given_back_.lower_bound(bytes); bytes > 0 && used != given_back_.end()) {
+    const auto [size, room] = *used;
+    given_back_.erase(used);
+    given_back_.emplace(size - bytes, room + bytes);
+    lock.unlock();
+    return std::memset(room, 0, bytes);
+  }
   if (bytes > free_.size()) add_chunk(bytes);
   void* const taken = free_.data();
   free_ = free_.subspan(bytes);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -34,6 +35,18 @@ class SpillArena {
     return kept;
   }
 
+  // An array that is no longer needed, whose room later ones may get.
+  template <class Item>
+  void give_back(std::span<Item> items) {
+    const std::scoped_lock lock(mutex_);
+    given_back_.emplace(items.size_bytes(), reinterpret_cast<char*>(items.data()));
+  }
+
+  bool has_spilled() const {
+    const std::scoped_lock lock(mutex_);
+    return file_.has_value();
+  }
+
   // Tells of about this many bytes used, which decides when the pages of the file are let go.
   void note_use(std::size_t bytes) const;
 
@@ -47,6 +60,7 @@ class SpillArena {
   std::vector<std::span<char>> chunks_;
   std::size_t chunks_in_memory_ = 0;  // the first ones
   std::span<char> free_;
+  std::multimap<std::size_t, char*> given_back_;  // by size
   std::uint64_t size_ = 0;
   std::optional<File> file_;
   std::uint64_t file_size_ = 0;

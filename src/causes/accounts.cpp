@@ -3,9 +3,6 @@
 namespace ranksight {
 namespace {
 
-// Of the judged time. A use with less is not worth a replay of its own.
-constexpr double least_share_to_replay = 0.005;
-
 // Hands out time, and never more than there is, so that rounding cannot unbalance the ledger.
 class Allowance {
  public:
@@ -61,12 +58,6 @@ class Bookkeeper {
 
   Int128 on_all_ranks(Time span) const { return Int128{span} * scope_.chosen.size(); }
 
-  Int128 on_main_threads(Use use) const {
-    Int128 sum = 0;
-    for (const std::uint32_t rank : scope_.chosen) sum += ranks_[rank].main.times[use];
-    return sum;
-  }
-
   Int128 waiting_for_tracer(const Outcome& baseline) const {
     Time end = 0;
     Int128 removed = 0;
@@ -77,24 +68,21 @@ class Bookkeeper {
     return on_all_ranks(end - baseline.end) - removed;
   }
 
-  Savings savings(const Pricer& pricer, const EvenWork& even) const {
-    const auto is_much = [&](Use use) {
-      return share(on_main_threads(use), on_all_ranks(scope_.length)) >= least_share_to_replay;
-    };
-    const std::vector<Relief> quick = is_much(Use::quick) ? pricer.without(Use::quick) : std::vector<Relief>();
-    const std::vector<Relief> blind = is_much(Use::blind) ? pricer.without(Use::blind) : std::vector<Relief>();
-    Cure cure{.has_ideal_network = true};
-    Time end = pricer.baseline().end;
-    const auto saved_by = [&](std::span<const Relief> more) {
-      const Time new_end = pricer.play(cure.add(more)).end;
-      return on_all_ranks(std::exchange(end, new_end) - new_end);
-    };
-    Savings saved;
-    saved.by_network = saved_by(quick) + (quick.empty() ? on_main_threads(Use::quick) : 0);
-    saved.by_blind_calls = blind.empty() ? on_main_threads(Use::blind) : saved_by(blind);
+  // Each cure is added to those before it.
+  Savings savings(const Pricer& pricer, const EvenWork& even) {
+    const std::vector<Relief> blind = pricer.is_much(Use::blind) ? pricer.without(Use::blind) : std::vector<Relief>();
+    Cure cure = pricer.ideal_network();
+    std::vector<Cure> cures = {cure};
+    if (!blind.empty()) cures.push_back(cure.add(blind));
     cure.forgets_other_ranks = true;
-    if (scope_.graph.rank_count() > 1) saved.by_even_work = saved_by(even.reliefs);
-    return saved;
+    if (scope_.graph.rank_count() > 1) cures.push_back(cure.add(even.reliefs));
+    const std::vector<Outcome> outcomes = pricer.play_all(cures);
+    accounts_.on_ideal_network = outcomes.front();
+    const Time without_blind = outcomes[blind.empty() ? 0 : 1].end;
+    return {on_all_ranks(pricer.baseline().end - outcomes.front().end) +
+                (pricer.is_much(Use::quick) ? 0 : pricer.on_main_threads(Use::quick)),
+            blind.empty() ? pricer.on_main_threads(Use::blind) : on_all_ranks(outcomes.front().end - without_blind),
+            on_all_ranks(without_blind - outcomes.back().end)};
   }
 
   void enter_useful(Int128 time) {

@@ -15,6 +15,7 @@ struct EvenWork {
 struct Accounts {
   Ledger ledger;
   std::vector<Int128> idle_in_rank;  // by rank: its part of `threads`
+  Outcome on_ideal_network;
 };
 
 // What an ideal network removes is `transfer`, and what even work then removes is `imbalance`. The rest is

@@ -17,9 +17,24 @@ Pricer::Pricer(const Scope& scope, const WaitStates& waits, const std::vector<Ra
     });
   }
   baseline_ = play({});
+  if (is_much(Use::quick)) quick_calls_ = without(Use::quick);
 }
 
-Outcome Pricer::play(Cure cure) const { return replay_.play(cure.add(undisturbed_)); }
+std::vector<Outcome> Pricer::play_all(std::vector<Cure> cures) const {
+  for (Cure& cure : cures) cure.add(undisturbed_);
+  return replay_.play(cures);
+}
+
+Int128 Pricer::on_main_threads(Use use) const {
+  Int128 sum = 0;
+  for (const std::uint32_t rank : scope_.chosen) sum += ranks_[rank].main.times[use];
+  return sum;
+}
+
+bool Pricer::is_much(Use use) const {
+  constexpr double least_share = 0.005;
+  return share(on_main_threads(use), Int128{scope_.length} * scope_.chosen.size()) >= least_share;
+}
 
 std::vector<Relief> Pricer::reliefs(const std::function<void(std::uint32_t, Relief&)>& make) const {
   std::vector<Relief> all;

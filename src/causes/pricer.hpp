@@ -12,7 +12,15 @@ class Pricer {
  public:
   Pricer(const Scope& scope, const WaitStates& waits, const std::vector<RankUse>& ranks);
 
-  Outcome play(Cure cure) const;
+  Outcome play(const Cure& cure) const { return play_all({cure}).front(); }
+  std::vector<Outcome> play_all(std::vector<Cure> cures) const;
+
+  // No call takes time, but to wait. Calls that never wait are left as they are if they take next to none.
+  Cure ideal_network() const { return Cure{.has_ideal_network = true}.add(quick_calls_); }
+
+  // Whether the main threads spend enough on a use for it to be worth a replay of its own.
+  bool is_much(Use use) const;
+  Int128 on_main_threads(Use use) const;
 
   // Without any cure.
   const Outcome& baseline() const { return baseline_; }
@@ -34,6 +42,7 @@ class Pricer {
   const std::vector<RankUse>& ranks_;
   Replay replay_;
   std::vector<Relief> undisturbed_;
+  std::vector<Relief> quick_calls_;
   Outcome baseline_;
 };
 

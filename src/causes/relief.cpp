@@ -25,7 +25,10 @@ void Relief::remove(Time begin, Time amount) {
 }
 
 void Relief::close() {
-  for (const auto& [amounts, next] : by_lane_) std::partial_sum(amounts.begin(), amounts.end(), amounts.begin());
+  for (const auto& [amounts, next] : by_lane_) {
+    std::partial_sum(amounts.begin(), amounts.end(), amounts.begin());
+    arena_->note_use(amounts.size_bytes());
+  }
 }
 
 }  // namespace ranksight

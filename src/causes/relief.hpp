@@ -23,6 +23,10 @@ class Relief {
     return by_lane_.empty() ? 0 : by_lane_[ref.lane - first_lane_].amounts[ref.call];
   }
 
+  void prefetch(const CallRef& ref) const {
+    if (!by_lane_.empty()) __builtin_prefetch(&by_lane_[ref.lane - first_lane_].amounts[ref.call]);
+  }
+
  private:
   struct OfLane {
     std::span<Time> amounts;

@@ -8,8 +8,8 @@ namespace ranksight {
 // has begun, round after round.
 class Replay::Play {
  public:
-  Play(const Replay& replay, const Cure& cure)
-      : scope_(replay.scope_), waits_(replay.waits_), foreign_(replay.foreign_), shifts_(replay.shifts_), cure_(cure) {
+  Play(const Replay& replay, const Shifts& shifts, const Cure& cure)
+      : scope_(replay.scope_), waits_(replay.waits_), foreign_(replay.foreign_), shifts_(shifts), cure_(cure) {
     for (const Relief* relief : cure.reliefs) reliefs_[relief->rank()].push_back(relief);
     outcome_.removed.resize(graph_.rank_count());
     outcome_.spared_by_cause.resize(graph_.rank_count());
@@ -73,6 +73,7 @@ class Replay::Play {
     Milestone reached = 0;
     std::size_t told = 0;  // of its watchers, or of a foreign lane's wanted calls
     Time gained = 0;       // the change in its waiting so far
+    Window times{};        // of its call, as recorded
     Ready then;            // of the edges dealt with, as recorded
     Ready now;
     std::priority_queue<Waiter, std::vector<Waiter>, std::greater<>> waiters;
@@ -171,6 +172,7 @@ class Replay::Play {
 
   // False if another lane of the rank has yet to end the call before. The lane takes over that one's gains.
   bool take_turn(const CallRef& ref) {
+    if (graph_.nodes_of(graph_.rank_of(ref)).size() == 1) return true;
     const CallRef before = graph_.call_before(ref);
     if (!before.exists() || before.lane == ref.lane) return true;
     if (!has_reached(before.lane, end_of(before.call), ref.lane)) return false;
@@ -178,15 +180,33 @@ class Replay::Play {
     return true;
   }
 
+  // The lanes take turns every few calls, and are more than a processor follows by itself.
+  void prefetch_after(const CallRef& ref) const {
+    constexpr std::uint32_t calls_ahead = 4;
+    constexpr std::uint32_t edges_ahead = 8;
+    constexpr std::uint32_t times_ahead = 16;
+    const Node& node = graph_.lanes[ref.lane];
+    if (ref.call + times_ahead >= node.calls.size()) return;
+    __builtin_prefetch(&node.calls[ref.call + calls_ahead]);
+    __builtin_prefetch(&shifts_[ref.lane][ref.call + times_ahead]);
+    if (const std::size_t edge = node.calls[ref.call].first_edge; edge + edges_ahead < node.edges.size()) {
+      __builtin_prefetch(&node.edges[edge + edges_ahead - 2]);
+      __builtin_prefetch(&node.edges[edge + edges_ahead]);
+    }
+    for (const Relief* relief : reliefs_[node.rank]) relief->prefetch({ref.lane, ref.call + times_ahead});
+  }
+
   void begin(const CallRef& ref) {
     LaneState& state = lanes_[ref.lane];
     const std::uint32_t rank = graph_.rank_of(ref);
     Time shift = state.gained;
     for (const Relief* relief : reliefs_[rank]) shift -= relief->before(ref);
+    prefetch_after(ref);
 
     if (is_forgotten(rank)) shift = -scope_.clocks.span();
     shifts_[ref.lane][ref.call] = shift;
     state.edge = 0;
+    state.times = waits_.times_of(ref);
     state.then = state.now = {};
     reach(ref.lane, begin_of(ref.call));
     for (const std::vector<CallWatcher>& watchers = foreign_.watchers[ref.lane];
@@ -217,7 +237,7 @@ class Replay::Play {
   // False if one of them has yet to begin.
   bool gather_causes(const CallRef& ref) {
     LaneState& state = lanes_[ref.lane];
-    const Window times = waits_.times_of(ref);
+    const Window& times = state.times;
     for (const std::span<const Edge> edges = graph_.edges_of(ref); state.edge < edges.size(); ++state.edge) {
       const Edge& edge = edges[state.edge];
       if (edge.type == EdgeType::collective && !await_meeting(graph_[edge.cause].meeting, times, ref.lane))
@@ -246,7 +266,7 @@ class Replay::Play {
     reach(lane, end_of(ref.call));
     const std::uint32_t rank = graph_.rank_of(ref);
     if (is_forgotten(rank)) return;
-    const auto [begin, end] = waits_.times_of(ref);
+    const auto [begin, end] = state.times;
     const Time new_begin = begin + shifts_[lane][ref.call];
     const Time wait = std::max(state.now.time, new_begin) - new_begin;
     const Time recorded_wait = std::max(state.then.time, begin) - begin;
@@ -260,7 +280,7 @@ class Replay::Play {
       graph_.arena->note_use(batch * 4 * sizeof(SyncCall));
   }
 
-  void advance(std::uint32_t lane) {
+  [[gnu::flatten]] void advance(std::uint32_t lane) {
     for (const LaneState& state = lanes_[lane]; state.call < graph_.lanes[lane].calls.size(); finish(lane)) {
       const CallRef ref{lane, state.call};
       if (!state.is_in_call()) {
@@ -275,7 +295,7 @@ class Replay::Play {
   const Graph& graph_ = scope_.graph;
   const WaitStates& waits_;
   const ForeignCauses& foreign_;
-  const std::vector<std::span<Time>>& shifts_;
+  const Shifts& shifts_;
   const Cure& cure_;
   std::vector<Time> gained_in_life_ = std::vector<Time>(graph_.rank_count());  // by rank: up to its shut-down
   std::vector<std::vector<const Relief*>> reliefs_{graph_.rank_count()};
@@ -289,16 +309,30 @@ class Replay::Play {
   Outcome outcome_;
 };
 
-Replay::Replay(const Scope& scope, const WaitStates& waits) : scope_(scope), waits_(waits), foreign_(scope, waits) {
-  for (std::size_t lane = 0; lane < scope.graph.lanes.size(); ++lane)
-    shifts_.push_back(
-        scope.graph.arena->allocate<Time>(scope.graph.lanes[lane].calls.size() + foreign_.wanted[lane].size()));
+Replay::Replay(const Scope& scope, const WaitStates& waits)
+    : scope_(scope),
+      waits_(waits),
+      foreign_(scope, waits),
+      shifts_(scope.graph.team().is_alone() && !scope.graph.arena->has_spilled() ? 2 : 1) {
+  for (Shifts& shifts : shifts_) {
+    for (std::size_t lane = 0; lane < scope.graph.lanes.size(); ++lane)
+      shifts.push_back(
+          scope.graph.arena->allocate<Time>(scope.graph.lanes[lane].calls.size() + foreign_.wanted[lane].size()));
+  }
 }
 
-Outcome Replay::play(const Cure& cure) const {
-  Play play(*this, cure);
-  if (!cure.reliefs.empty() || cure.has_ideal_network) play.play();
-  return play.outcome();
+std::vector<Outcome> Replay::play(std::span<const Cure> cures) const {
+  std::vector<Outcome> outcomes(cures.size());
+  const auto play_share = [&](std::size_t first) {
+    for (std::size_t at = first; at < cures.size(); at += shifts_.size()) {
+      Play play(*this, shifts_[first], cures[at]);
+      if (!cures[at].reliefs.empty() || cures[at].has_ideal_network) play.play();
+      outcomes[at] = play.outcome();
+    }
+  };
+  // A team's exchanges are made by its main thread.
+  shifts_.size() == 1 ? play_share(0) : parallel_for(shifts_.size(), play_share);
+  return outcomes;
 }
 
 }  // namespace ranksight

@@ -28,17 +28,19 @@ class Replay {
  public:
   Replay(const Scope& scope, const WaitStates& waits);
 
-  Outcome play(const Cure& cure) const;
+  // Two at a time, where this process plays alone and has the memory.
+  std::vector<Outcome> play(std::span<const Cure> cures) const;
 
  private:
   class Play;
 
+  // By lane and call: how much later it begins, which is mostly below 0. Of a foreign lane, the wanted calls alone.
+  using Shifts = std::vector<std::span<Time>>;
+
   const Scope& scope_;
   const WaitStates& waits_;
   ForeignCauses foreign_;
-
-  // By lane and call: how much later it begins, which is mostly below 0. Of a foreign lane, the wanted calls alone.
-  std::vector<std::span<Time>> shifts_;
+  std::vector<Shifts> shifts_;  // for each play that runs at a time
 };
 
 }  // namespace ranksight

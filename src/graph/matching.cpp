@@ -172,6 +172,11 @@ class Matcher {
     graph_.matched = team.sum(matched_.load());
     graph_.guessed = team.sum(guessed_.load());
     graph_.unmatched = team.sum(sends) - graph_.matched - graph_.guessed;
+    for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
+      graph_.arena->give_back(ranks_[rank].sends);
+      graph_.arena->give_back(ranks_[rank].receives);
+      graph_.arena->give_back(arrivals_[rank]);
+    }
     return std::move(graph_);
   }
 

@@ -116,19 +116,21 @@ Verdict judge(const Scope& scope, const RunTables& tables, const std::string& st
   const LoopFinder finder(main_threads_of(scope, waits, ranks, evidence.waits), pricer, main_uses(ranks),
                           verdict.gpus.size() > 1, step);
   verdict.iterations = iterations_of(finder.main_loop());
+  std::optional<Outcome> on_ideal_network;
   if (!verdict.gpus.empty()) {
     evidence.ledger = ledger_of_gpus(scope, verdict.gpus, verdict.waits.value_or(Waits{}));
   } else if (!scope.hides_waits()) {
     EvenWork even{finder.even_work(), {}};
     if (!finder.main_loop().has_whole_iterations)
       even.most_in_turns = evidence.critical_path ? evidence.critical_path->in_turns : 0;
-    enter_threads(scope, ranks, accounts_of_threads(scope, ranks, pricer, even, !verdict.gaps.missing_ranks.empty()),
-                  evidence);
+    Accounts accounts = accounts_of_threads(scope, ranks, pricer, even, !verdict.gaps.missing_ranks.empty());
+    enter_threads(scope, ranks, accounts, evidence);
+    on_ideal_network = std::move(accounts.on_ideal_network);
   }
   verdict.ledger = evidence.ledger;
   if (verdict.ledger.workers > 0) verdict.judged.all_time = verdict.ledger.judged();
   evidence.judged = verdict.judged;
-  evidence.loops = finder.loops(verdict.judged);
+  evidence.loops = finder.loops(verdict.judged, on_ideal_network);
 
   rank_findings(detect(evidence), verdict);
   verdict.critical_path = std::move(evidence.critical_path);

@@ -23,21 +23,28 @@ std::vector<FunctionId> keep_recurring(std::vector<LaneUse>& uses, const std::ve
 // Keeps what it has worked out, since detectors ask alike.
 class IndexedEvents final : public LoopEvents {
  public:
-  IndexedEvents(const Scope& scope, const WorkWalker& walker, const Pricer& pricer)
-      : scope_(scope), walker_(walker), pricer_(pricer), stops_(walker.table(), scope.chosen) {}
+  IndexedEvents(const Scope& scope, const WorkWalker& walker, const Pricer& pricer,
+                const std::optional<Outcome>& on_ideal_network)
+      : scope_(scope), walker_(walker), pricer_(pricer), stops_(walker.table(), scope.chosen) {
+    outcomes_[{{}, Network::as_recorded}] = pricer.baseline();
+    if (on_ideal_network) outcomes_[{{}, Network::ideal}] = *on_ideal_network;
+  }
 
-  Outcome replay_without(const Lineup& suspects, Network network) const override {
-    if (suspects.empty() && network == Network::as_recorded) return pricer_.baseline();
-    std::pair key(suspects, network);
-    std::ranges::sort(key.first);
-    if (const auto known = outcomes_.find(key); known != outcomes_.end()) return known->second;
-    for (const Suspect* suspect : suspects) reliefs_.try_emplace(suspect);
-    Cure cure{std::vector<const Relief*>(suspects.size()), network == Network::ideal};
-    parallel_for(suspects.size(), [&](std::size_t at) {
-      std::optional<Relief>& relief = reliefs_.at(suspects[at]);
-      cure.reliefs[at] = relief ? &*relief : &relief.emplace(relief_from(*suspects[at]));
-    });
-    return outcomes_.emplace(key, pricer_.play(std::move(cure))).first->second;
+  std::vector<Outcome> replay(std::vector<Trial> trials) const override {
+    std::vector<Trial> unknown;
+    std::vector<Cure> cures;
+    for (Trial& trial : trials) {
+      const Lineup as_given = trial.without;
+      std::ranges::sort(trial.without);
+      if (!outcomes_.try_emplace(trial).second) continue;
+      unknown.push_back(trial);
+      cures.push_back(cure_for(as_given, trial.network));
+    }
+    std::vector<Outcome> outcomes = pricer_.play_all(std::move(cures));
+    for (std::size_t at = 0; at < unknown.size(); ++at) outcomes_[unknown[at]] = std::move(outcomes[at]);
+    outcomes.clear();
+    for (const Trial& trial : trials) outcomes.push_back(outcomes_[trial]);
+    return outcomes;
   }
 
   Window window_of_steps(std::uint32_t rank, std::size_t first, std::size_t count) const override {
@@ -51,6 +58,16 @@ class IndexedEvents final : public LoopEvents {
   }
 
  private:
+  Cure cure_for(const Lineup& suspects, Network network) const {
+    for (const Suspect* suspect : suspects) reliefs_.try_emplace(suspect);
+    parallel_for(suspects.size(), [&](std::size_t at) {
+      if (std::optional<Relief>& relief = reliefs_.at(suspects[at]); !relief) relief = relief_from(*suspects[at]);
+    });
+    Cure cure = network == Network::ideal ? pricer_.ideal_network() : Cure{};
+    for (const Suspect* suspect : suspects) cure.reliefs.push_back(&reliefs_.at(suspect).value());
+    return cure;
+  }
+
   Relief relief_from(const Suspect& suspect) const {
     Relief relief(scope_, suspect.rank());
     if (!scope_.is_own(suspect.rank())) return relief;
@@ -70,7 +87,7 @@ class IndexedEvents final : public LoopEvents {
   const Pricer& pricer_;
   StopComparison stops_;
   mutable std::map<const Suspect*, std::optional<Relief>> reliefs_;
-  mutable std::map<std::pair<Lineup, Network>, Outcome> outcomes_;
+  mutable std::map<Trial, Outcome> outcomes_;
 };
 
 }  // namespace
@@ -112,7 +129,7 @@ std::vector<Relief> LoopFinder::even_work() const {
   });
 }
 
-std::vector<Loop> LoopFinder::loops(const Judged& judged) const {
+std::vector<Loop> LoopFinder::loops(const Judged& judged, const std::optional<Outcome>& on_ideal_network) const {
   std::vector<Loop> loops;
   if (judged.chosen.size() < 2) return loops;
   for (const auto& [walker, of_later_loop] : walkers_) {
@@ -125,7 +142,7 @@ std::vector<Loop> LoopFinder::loops(const Judged& judged) const {
     loops.push_back({table,
                      {table, judged.chosen},
                      {std::move(excesses), judged, table},
-                     std::make_unique<IndexedEvents>(scope_, walker, pricer_)});
+                     std::make_unique<IndexedEvents>(scope_, walker, pricer_, on_ideal_network)});
   }
   return loops;
 }

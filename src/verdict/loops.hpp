@@ -21,7 +21,7 @@ class LoopFinder {
   std::vector<Relief> even_work() const;
 
   // They refer to this object.
-  std::vector<Loop> loops(const Judged& judged) const;
+  std::vector<Loop> loops(const Judged& judged, const std::optional<Outcome>& on_ideal_network) const;
 
  private:
   struct Walked {

@@ -9,7 +9,13 @@ class LockStep final : public LoopEvents {
  public:
   explicit LockStep(const WorkTable& table) : table_(table) {}
 
-  Outcome replay_without(const Lineup& suspects, Network /*network*/) const override {
+  std::vector<Outcome> replay(std::vector<Trial> trials) const override {
+    std::vector<Outcome> outcomes(trials.size());
+    std::ranges::transform(trials, outcomes.begin(), [&](const Trial& trial) { return replay_without(trial.without); });
+    return outcomes;
+  }
+
+  Outcome replay_without(const Lineup& suspects) const {
     const std::size_t ranks = table_.rows.size();
     Outcome outcome{0, std::vector<Time>(ranks), std::vector<Int128>(ranks), {}};
     for (std::size_t step = 0; step < table_.bins; ++step) {
@@ -86,8 +92,7 @@ const Evidence& MadeUpRun::finished() {
   auto steps = std::make_unique<LockStep>(table_);
   for (const std::uint32_t rank : judged.chosen)
     ledger[Cause::useful] += static_cast<Time>(table_.sum_of(rank, table_.total_column()));
-  ledger[Cause::imbalance] +=
-      Int128{steps->replay_without({}, Network::ideal).end} * judged.chosen.size() - ledger[Cause::useful];
+  ledger[Cause::imbalance] += Int128{steps->replay_without({}).end} * judged.chosen.size() - ledger[Cause::useful];
   judged.elapsed = judged.length = ledger.span_of(judged.all_time = ledger.total());
   evidence.loops.push_back(
       {table_, {table_, judged.chosen}, {find_excesses(judged, functions, table_), judged, table_}, std::move(steps)});

@@ -20,14 +20,9 @@ Time much_unexplained(const Judged& judged) {
   return times[(times.size() - 1) / 4];
 }
 
-// A rank is held up for as much less as the run is shorter, unless it has less to do. As in the ledger, that is on an
-// ideal network, where moving data takes long enough to make a difference.
-Int128 waiting_for(const Lineup& guilty, const Lineup& mended, const std::vector<bool>& is_guilty, const Loop& loop,
-                   const Judged& judged) {
-  const bool network_matters = share(much_unexplained(judged), judged.length) >= threshold::least_network_loss;
-  const Network network = network_matters ? Network::ideal : Network::as_recorded;
-  const Outcome with = loop.events->replay_without(mended, network);
-  const Outcome without = loop.events->replay_without(both(mended, guilty), network);
+// A rank is held up for as much less as the run is shorter, unless it has less to do.
+Int128 waiting_for(const Lineup& guilty, const Outcome& with, const Outcome& without,
+                   const std::vector<bool>& is_guilty, const Judged& judged) {
   const bool all_guilty = guilty.size() >= judged.chosen.size() / 2 && guilty.size() > 1;
   Int128 waiting = 0;
   for (const std::uint32_t rank : judged.chosen) {
@@ -38,11 +33,18 @@ Int128 waiting_for(const Lineup& guilty, const Lineup& mended, const std::vector
 }
 
 Cost followed_cost(const Lineup& guilty, const Lineup& mended, const Loop& loop, const Judged& judged) {
-  const Outcome with = loop.events->replay_without(mended, Network::as_recorded);
-  const Outcome without = loop.events->replay_without(both(mended, guilty), Network::as_recorded);
+  // As in the ledger, the waiting is that on an ideal network, where moving data takes long enough to make a
+  // difference.
+  const bool network_matters = share(much_unexplained(judged), judged.length) >= threshold::least_network_loss;
+  const Network network = network_matters ? Network::ideal : Network::as_recorded;
+  const Lineup all = both(mended, guilty);
+  const std::vector<Outcome> outcomes = loop.events->replay({{mended}, {all}, {mended, network}, {all, network}});
+  const Outcome& with = outcomes[0];
+  const Outcome& without = outcomes[1];
   std::vector<bool> is_guilty(judged.ranks.size());
   for (const Suspect* suspect : guilty) is_guilty[suspect->rank()] = true;
-  Cost cost{waiting_for(guilty, mended, is_guilty, loop, judged), std::max<Time>(0, with.end - without.end)};
+  Cost cost{waiting_for(guilty, outcomes[2], outcomes[3], is_guilty, judged),
+            std::max<Time>(0, with.end - without.end)};
   Int128 most = 0;
   for (std::uint32_t rank = 0; rank < is_guilty.size(); ++rank) {
     const Int128 passed_on = without.spared_by_cause[rank] - with.spared_by_cause[rank];

@@ -84,6 +84,8 @@ std::vector<CallCost> call_costs(const Evidence& evidence) {
 
 std::optional<Found<CallCost>> loss_to_calls(const Evidence& evidence, CallSize size) {
   std::optional<Found<CallCost>> found;
+  const double least = evidence.least_share(threshold::least_vague_loss);
+  if (evidence.ledger.share_of(Cause::transfer) < least) return found;
   Int128 lost = 0;
   for (const CallCost& cost : call_costs(evidence)) {
     if (cost.size != size) continue;
@@ -93,7 +95,7 @@ std::optional<Found<CallCost>> loss_to_calls(const Evidence& evidence, CallSize 
   if (!found) return found;
   found->lost = lost;
   found->saving = evidence.ledger.span_of(lost);
-  found->claim = {{Cause::transfer}, evidence.least_share(threshold::least_vague_loss)};
+  found->claim = {{Cause::transfer}, least};
   return found;
 }
 

@@ -20,13 +20,20 @@ namespace ranksight {
 
 enum class Network : std::uint8_t { as_recorded, ideal };
 
+// The run, played again without some excesses.
+struct Trial {
+  Lineup without;
+  Network network = Network::as_recorded;
+
+  auto operator<=>(const Trial&) const = default;
+};
+
 // What only the events themselves can tell of a loop.
 class LoopEvents {
  public:
   virtual ~LoopEvents() = default;
 
-  // The run, played again without these excesses.
-  virtual Outcome replay_without(const Lineup& suspects, Network network) const = 0;
+  virtual std::vector<Outcome> replay(std::vector<Trial> trials) const = 0;
 
   // From the first work of step `first` to the last of `count` steps, in the run's time.
   virtual Window window_of_steps(std::uint32_t rank, std::size_t first, std::size_t count) const = 0;
