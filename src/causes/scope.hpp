@@ -77,7 +77,7 @@ class Scope {
 
   // Calls visit(step, begin, end) for each step of a lane that is in force `within` the run's time, clipped to it and
   // on the lane's own clock; once for each piece that the holes leave. The step is inside the window if it begins at
-  // `begin`.
+  // `begin`. Before its first step and after its last, a lane has no stack.
   template <class Visit>
   void for_each_stretch(LaneId id, const Window& within, Visit visit) const {
     const StoredLane lane = index.lane(id);
@@ -85,10 +85,19 @@ class Scope {
     HoleCutter cutter(coverage.holes_of(static_cast<std::uint32_t>(trace.lanes.position_of(trace.lanes[id].rank))),
                       clocks.of(id));
     const BlockRange range = lane.blocks_of(local);
+    const Extent& extent = trace.lanes[id].extent;
+    const Window before{local.clamp(extent.first),
+                        local.clamp(lane.block_count() == 0 ? extent.last : lane.block_time(0))};
+    if (before.begin < before.end) {
+      const Step outside{-time_limit, ContextId::idle, StepKind::sample};
+      cutter.cut(before, [&](Time from, Time until) { visit(outside, from, until); });
+    }
     StepBuffer buffer;
     for (std::uint64_t block = range.first; block < range.last; ++block) {
       const std::span<const Step> steps = lane.steps(block, buffer);
-      const Time after = block + 1 < lane.block_count() ? lane.block_time(block + 1) : steps.back().time;
+      const Time end_of_lane =
+          steps.back().context == ContextId::idle ? std::max(extent.last, steps.back().time) : steps.back().time;
+      const Time after = block + 1 < lane.block_count() ? lane.block_time(block + 1) : end_of_lane;
       for (std::size_t at = 0; at < steps.size() && steps[at].time < local.end; ++at) {
         const Time end = at + 1 < steps.size() ? steps[at + 1].time : after;
         if (end < local.begin) continue;

@@ -23,7 +23,7 @@ def traffic(run):
 
 
 def calls(run):
-    return {row["name"]: row["calls"] for row in ask("profile", run)["rows"]}
+    return {row["name"]: row["calls"] for row in ask("profile", run)["rows"] if row["calls"]}
 
 
 Row = collections.namedtuple("Row", "rank function operation peer bytes begin end line")

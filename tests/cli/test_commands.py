@@ -102,12 +102,22 @@ def test_allocation_reports_keep_their_heap_summary():
 def test_every_way_to_name_a_job_agrees(job, tmp_path):
     text = "".join(path.read_text() for path in sorted(job.glob("trace-*"))).encode()
     (tmp_path / "packed").write_bytes(gzip.compress(text))
+
+    def report(*arguments, **options):
+        answer = ask("report", *arguments, **options)
+        return {**answer, "findings": [{**finding, "command": None} for finding in answer["findings"]]}
+
     for window in ([], ["--from", "55us"]):
-        expected = ask("report", job, *window)
-        assert ask("report", job / "trace-%", *window) == expected
-        assert ask("report", job, job / "trace-1", *window) == expected
-        assert ask("report", tmp_path / "packed", *window) == expected
-        assert ask("report", "-", *window, stdin=text) == expected
+        expected = report(job, *window)
+        assert report(job / "trace-%", *window) == expected
+        assert report(job, job / "trace-1", *window) == expected
+        assert report(tmp_path / "packed", *window) == expected
+        assert report("-", *window, stdin=text) == expected
+
+
+def test_work_before_the_first_call_and_after_the_last_counts(job):
+    first = ask("report", job)["findings"][0]
+    assert (first["kind"], first["ranks"]) == ("imbalance", [2]) and "at most 600 us" in first["evidence"][0]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -62,7 +62,7 @@ def test_the_time_after_the_end_of_a_cut_file_is_not_recorded(tmp_path):
     first = min((tmp_path / "run").glob("*rank0*"))
     whole = ask("info", tmp_path / "run")["span_ns"]
     assert not chrome_calls(UNTRACED, tmp_path / "run")
-    first.write_bytes(first.read_bytes()[:-300])
+    first.write_bytes(first.read_bytes()[:4096 + 100])
     (end,) = (call for call in chrome_calls(UNTRACED, tmp_path / "run") if call[0] == 0)
     assert 0 < end[1] < end[2] == pytest.approx(whole, rel=0.05)
     assert end in measurement_off(otf2_text(tmp_path / "out", tmp_path / "run"))

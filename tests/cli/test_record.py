@@ -100,7 +100,8 @@ def test_a_hung_job_tells_where_each_rank_is(tmp_path, mpi):
 
 
 def test_a_deadlock_is_called_one(tmp_path):
-    assert "for rank 0." in sentences_of_stuck_job(tmp_path, mpis()[0], "deadlock", "deadlocked")["text"]
+    finding = sentences_of_stuck_job(tmp_path, mpis()[0], "deadlock", "It is in a deadlock")
+    assert "for rank 0, with tag 0." in finding["text"]
 
 
 @pytest.mark.parametrize("hindrance", ["cap", "limit", "folder"])

@@ -3,7 +3,7 @@
 import pytest
 from building import compiled, line_of, needs_mpi
 from recording import each_mpi, recorded, timeline
-from support import ask
+from support import ask, rows_by_name
 
 pytestmark = needs_mpi
 
@@ -53,8 +53,8 @@ def test_a_collective_ends_in_the_wait_or_test_for_it(tmp_path, mpi):
         own = [row for row in rows if row.rank == rank]
         assert (sorted(row.end for row in own if row.operation == start) ==
                 sorted(row.begin for row in own if row.operation == end))
-    visits = {row.function: row.line for row in rows if row.operation == "visit"}
-    assert visits["MPI_Bcast_init"] == line_of("collectives.c", "MPI_Bcast_init(in")
+    sites = rows_by_name(ask("profile", tmp_path / "run", "--by-site"))
+    assert sites["MPI_Bcast_init"]["line"] == line_of("collectives.c", "MPI_Bcast_init(in")
 
 
 @each_mpi

@@ -96,7 +96,8 @@ def test_a_spawned_job_is_kept_apart_from_its_parent(tmp_path):
     answer = ask("info", run)
     assert (answer["ranks"], warnings(answer), calls(run)["MPI_Barrier"]) == (2, {"spawned_jobs": 1}, 10)
     children = ask("profile", run / re.search("'(.*)'", answer["warnings"][0]["text"])[1])
-    assert {row["name"] for row in children["rows"]} == {"MPI_Init", "MPI_Comm_disconnect", "MPI_Finalize"}
+    called = {row["name"] for row in children["rows"] if row["calls"]}
+    assert called == {"MPI_Init", "MPI_Comm_disconnect", "MPI_Finalize"}
 
 
 @each_mpi
@@ -106,7 +107,7 @@ def test_a_partly_recorded_job_runs_as_usual_and_gets_no_all_clear(tmp_path, mpi
     parts = [[*one, *([] if rank == missing else RECORD), legal(mpi), "broadcast"] for rank in (0, 1)]
     assert call(launcher, *parts[0], ":", *parts[1], cwd=tmp_path).stdout.split().count("42") == 2
     text = " ".join(ranksight("report", tmp_path / "run").stdout.split())
-    assert text.startswith("There is no verdict on the whole run") and f"no recording of rank {missing} of" in text
+    assert "Nothing stands out" not in text and f"no recording of rank {missing} of" in text
 
 
 @each_mpi
