@@ -67,7 +67,8 @@ def unit_of(command: str, main: Path, build: Path) -> Unit:
 
 
 def configure(build: Path) -> list[Unit]:
-    if subprocess.run(["cmake", "-S", ROOT, "-B", build, "-DRANKSIGHT_BATCH=0"], stdout=subprocess.DEVNULL).returncode != 0:
+    done = subprocess.run(["cmake", "-S", ROOT, "-B", build, "-DRANKSIGHT_BATCH=0"], stdout=subprocess.DEVNULL)
+    if done.returncode != 0:
         raise SystemExit("lint: CMake failed, so clang-tidy cannot run.")
     entries = json.loads((build / "compile_commands.json").read_text())
     return [unit_of(entry["command"], Path(entry["file"]), build) for entry in entries]

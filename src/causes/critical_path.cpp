@@ -100,9 +100,10 @@ std::map<FunctionId, Time> time_by_function(const Scope& scope, std::uint32_t ra
         }
       });
   Time outside = 0;
-  for (const Window& stretch : stretches)
+  for (const Window& stretch : stretches) {
     outside += time_outside(scope.coverage.holes_of(rank),
                             {scope.window.clamp(stretch.begin), scope.window.clamp(stretch.end)});
+  }
   for (const auto& [function, time] : times) outside -= time;
   if (outside > 0) times[FunctionId::idle] += outside;
   return times;

@@ -13,6 +13,7 @@ constexpr std::size_t most_exchanges_a_rank = 256;
 std::vector<std::uint32_t> first_ranks_of_hosts(const Scope& scope) {
   std::map<std::string_view, std::uint32_t> firsts;
   std::vector<std::uint32_t> hosts;
+  hosts.reserve(scope.graph.rank_count());
   for (std::uint32_t rank = 0; rank < scope.graph.rank_count(); ++rank)
     hosts.push_back(firsts.try_emplace(scope.trace.lanes[scope.lanes_of(rank).front()].host, rank).first->second);
   return firsts.size() < 2 || firsts.contains("") ? std::vector<std::uint32_t>() : hosts;

@@ -315,9 +315,10 @@ Replay::Replay(const Scope& scope, const WaitStates& waits)
       foreign_(scope, waits),
       shifts_(scope.graph.team().is_alone() && !scope.graph.arena->has_spilled() ? 2 : 1) {
   for (Shifts& shifts : shifts_) {
-    for (std::size_t lane = 0; lane < scope.graph.lanes.size(); ++lane)
+    for (std::size_t lane = 0; lane < scope.graph.lanes.size(); ++lane) {
       shifts.push_back(
           scope.graph.arena->allocate<Time>(scope.graph.lanes[lane].calls.size() + foreign_.wanted[lane].size()));
+    }
   }
 }
 

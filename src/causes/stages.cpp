@@ -21,9 +21,9 @@ std::optional<Time> begin_of_shut_down(const StoredLane& lane, const std::vector
   std::optional<Time> begin;
   for (std::uint64_t block = lane.block_count(); block-- > 0;) {
     const std::span<const Step> steps = lane.steps(block, buffer);
-    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-      if (uses[raw(step->context)].stage == Stage::shut_down) {
-        begin = step->time;
+    for (std::size_t at = steps.size(); at-- > 0;) {
+      if (uses[raw(steps[at].context)].stage == Stage::shut_down) {
+        begin = steps[at].time;
       } else if (begin) {
         return begin;
       }

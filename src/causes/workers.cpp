@@ -66,7 +66,7 @@ RankUse use_of_rank(const Scope& scope, const WaitStates& waits, std::uint32_t r
   }
   if (helpers.empty()) return use;
   describe_team(use.main, helpers, scope.recorded_in(rank, scope.active(rank)), team);
-  use.team = std::move(team);
+  use.workers = std::move(team);
   for (FunctionUse& function : use.main.functions) function.work += function.threading;
   return use;
 }

@@ -9,9 +9,9 @@ namespace ranksight {
 struct RankUse {
   LaneUse main;                   // if it has helpers, the time that it waits for them counts as its functions' work
   std::vector<UseTimes> helpers;  // the other threads that share its work
-  ThreadTeam team;                // empty without helpers
+  ThreadTeam workers;             // empty without helpers
 
-  static auto members(auto& self) { return std::tie(self.main, self.helpers, self.team); }
+  static auto members(auto& self) { return std::tie(self.main, self.helpers, self.workers); }
 };
 
 // By chosen rank.

@@ -92,9 +92,10 @@ Report Run::report(const ReportQuestion& question) {
                 total(traffic)};
   sort_heaviest_first(report.sites.rows, trace());
   report.is_of_fabric_alone = trace().is_fabric_test();
-  if (!report.is_of_fabric_alone)
+  if (!report.is_of_fabric_alone) {
     report.verdict = judge({index(), clocks(), graph(), selection_, request_.window},
                            {report.sites, report.traffic, [this] { return call_sites(); }}, question.step);
+  }
   if (const SharedFabric test = fabric()) report.add_fabric(test, question.by_host);
   return report;
 }

@@ -298,6 +298,14 @@ class Matcher {
     return turns;
   }
 
+  template <class Into>
+  static void hold_up_sender(const MessageEnd& send, const Into& into) {
+    if (send.blocked_call == no_number || !send.receive_posted.exists()) return;
+    const CallRef blocked{send.ref.lane, send.blocked_call};
+    into(blocked, {send.receive_posted, send.ready, 0, EdgeType::receive_posted});
+    if (send.back) into(blocked, {{send.receive_posted.lane, send.receive_ended}, *send.back, 0, EdgeType::progress});
+  }
+
   void write_edges(std::uint32_t rank) {
     const std::vector<EdgeInto> turns = turns_of(rank);
     const auto for_each_edge = [&](auto visit) {
@@ -305,13 +313,7 @@ class Matcher {
         visit(graph_.lanes[ref.lane], graph_.lanes[ref.lane].calls[ref.call], edge);
       };
       for (const auto& [call, edge] : arrivals_[rank]) into(call, edge);
-      for (const MessageEnd& send : ranks_[rank].sends) {
-        if (send.blocked_call == no_number || !send.receive_posted.exists()) continue;
-        const CallRef blocked{send.ref.lane, send.blocked_call};
-        into(blocked, {send.receive_posted, send.ready, 0, EdgeType::receive_posted});
-        if (send.back)
-          into(blocked, {{send.receive_posted.lane, send.receive_ended}, *send.back, 0, EdgeType::progress});
-      }
+      for (const MessageEnd& send : ranks_[rank].sends) hold_up_sender(send, into);
       for (const LaneSync& lane : ranks_[rank].lanes) {
         const std::uint32_t number = trace_.lanes[lane.lane].number;
         for (const auto& [start, call, awaits] : lane.collective_ends) {

@@ -19,7 +19,7 @@ void for_each_in_turn(const Graph& graph, std::uint32_t rank, Visit visit) {
     const std::span<SyncCall> calls = graph.lanes[ref.lane].calls;
     for (; ref.call < calls.size() && (waiting.empty() || Next(calls[ref.call].begin, ref) < waiting.top()); ++ref.call)
       visit(ref, calls[ref.call]);
-    if (ref.call < calls.size()) waiting.push({calls[ref.call].begin, ref});
+    if (ref.call < calls.size()) waiting.emplace(calls[ref.call].begin, ref);
   }
   for (const Node& node : graph.nodes_of(rank)) graph.arena->note_use(node.calls.size_bytes());
 }

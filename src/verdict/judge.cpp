@@ -78,7 +78,8 @@ void enter_threads(const Scope& scope, const std::vector<RankUse>& ranks, const 
                    Evidence& evidence) {
   evidence.ledger = accounts.ledger;
   for (const std::uint32_t rank : scope.chosen) {
-    if (!ranks[rank].helpers.empty()) evidence.threads.push_back({rank, ranks[rank].team, accounts.idle_in_rank[rank]});
+    if (!ranks[rank].helpers.empty())
+      evidence.threads.push_back({rank, ranks[rank].workers, accounts.idle_in_rank[rank]});
     for (const FunctionUse& use : ranks[rank].main.functions) {
       const Time blind = use.blind + (ranks[rank].helpers.empty() ? use.threading : 0);
       if (blind > 0) evidence.blind_calls[use.function] += blind;

@@ -210,10 +210,11 @@ std::vector<FunctionId> WorkWalker::functions_apart() const {
   std::vector<FunctionId> apart;
   for (std::size_t column = 0; column < table_.functions.size(); ++column) {
     std::size_t used = 0;
-    for (std::size_t bin = 0; bin < table_.bins && used <= 2; ++bin)
+    for (std::size_t bin = 0; bin < table_.bins && used <= 2; ++bin) {
       used += std::ranges::any_of(scope_.chosen, [&](std::uint32_t rank) { return table_.of(rank, column)[bin] > 0; })
                   ? 1
                   : 0;
+    }
     if (used <= 2 && 2 * used < table_.bins) apart.push_back(table_.functions[column]);
   }
   std::ranges::sort(apart);

@@ -19,8 +19,8 @@ class LockStep final : public LoopEvents {
     const std::size_t ranks = table_.rows.size();
     Outcome outcome{0, std::vector<Time>(ranks), std::vector<Int128>(ranks), {}};
     for (std::size_t step = 0; step < table_.bins; ++step) {
-      std::vector<float> then;
-      for (std::uint32_t rank = 0; rank < ranks; ++rank) then.push_back(table_.of(rank, table_.total_column())[step]);
+      std::vector<float> then(ranks);
+      for (std::uint32_t rank = 0; rank < ranks; ++rank) then[rank] = table_.of(rank, table_.total_column())[step];
       std::vector<float> now = then;
       for (const Suspect* suspect : suspects) {
         for (const Excess& excess : suspect->excesses) now[excess.rank] -= excess.by_bin[step];
@@ -61,9 +61,10 @@ MadeUpRun& MadeUpRun::works(std::string_view function, const Work& work) {
   for (std::uint32_t rank = 0; rank < table_.rows.size(); ++rank) {
     std::vector<float>& row = table_.rows[rank].work;
     std::vector<float> column(table_.bins);
-    for (std::size_t step = 0; step < table_.bins; ++step)
+    for (std::size_t step = 0; step < table_.bins; ++step) {
       row[row.size() - table_.bins + step] += column[step] =
           static_cast<float>(work(rank, step) * millisecond * noise(random_));
+    }
     row.insert(row.end() - std::ssize(column), column.begin(), column.end());
   }
   return *this;

@@ -33,7 +33,7 @@ ExitStatus run_in_team(std::span<char*> arguments, Team& team) {
       command = parse();
       options.quiet = options.follows = true;
     }
-    return run_command(*command, options);
+    return command ? run_command(*command, options) : ExitStatus::done;
   } catch (const Dismissed&) {
     return ExitStatus::done;
   }

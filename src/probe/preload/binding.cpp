@@ -24,8 +24,9 @@ Modules::iterator holder_of(Modules modules, const void* address) {
 
 // A module that was loaded later binds to what all could see by then, and else to its own libraries.
 bool was_visible(const void* routine, Modules modules, Modules::iterator caller) {
-  return routine && holder_of(modules, routine) <
-                        std::max(caller, modules.begin() + std::min(modules_at_start(), std::ssize(modules)));
+  return routine != nullptr &&
+         holder_of(modules, routine) <
+             std::max(caller, modules.begin() + std::min(modules_at_start(), std::ssize(modules)));
 }
 
 // After a tail call, the caller is not the module that knew the routine.
@@ -64,7 +65,8 @@ bool calls_for_mpi(const LoadedModule& module, const char* symbol, const void* c
   const auto defines = [&](const char* name) { return library && module.holds(::dlsym(library.get(), name)); };
   if (module.is_preload() || defines(start_symbol)) return true;
   const std::array marks = {symbol, "MPI_Init", "MPI_Finalize", "mpi_init_", "mpi_init_f08_"};
-  return (std::ranges::any_of(marks, defines) || std::strstr(file_of(caller), "/mca_")) && module.uses(symbol);
+  return (std::ranges::any_of(marks, defines) || std::strstr(file_of(caller), "/mca_") != nullptr) &&
+         module.uses(symbol);
 }
 
 int fail_as_unsupported(Word /*first*/) {

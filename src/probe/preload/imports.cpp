@@ -19,8 +19,8 @@ bool is_of_mpi(std::string_view name) { return name.starts_with("MPI") || name.s
 
 bool has_other_definition(const char* name, const LoadedModule& user) {
   const LibraryHandle library = user.open();
-  return ::dlsym(RTLD_NEXT, name) || (library && ::dlsym(library.get(), name)) ||
-         (programs_mpi && ::dlsym(programs_mpi, name));
+  return ::dlsym(RTLD_NEXT, name) != nullptr || (library && ::dlsym(library.get(), name) != nullptr) ||
+         (programs_mpi != nullptr && ::dlsym(programs_mpi, name) != nullptr);
 }
 
 }  // namespace
@@ -42,7 +42,7 @@ void follow_linked_tools() {
 }
 
 std::string next_symbol(const char* wrapper) {
-  const bool is_behind_tool = behind_tools && std::ranges::count(*behind_tools, wrapper) > 0;
+  const bool is_behind_tool = behind_tools != nullptr && std::ranges::count(*behind_tools, wrapper) > 0;
   return is_behind_tool ? (*wrapper == 'M' ? "P" : "p") + std::string(wrapper) : wrapper;
 }
 

@@ -54,9 +54,10 @@ void tell_of_tuning_files(const std::string& paths) {
     const std::string path = paths.substr(begin, end - begin);
     struct stat status{};
     if (::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
-        text_of(path).find(preload_setting) != std::string::npos)
+        text_of(path).find(preload_setting) != std::string::npos) {
       tell_user(path +
                 " sets LD_PRELOAD, which may leave ranks unrecorded. Put `ranksight record` inside the launcher.");
+    }
   }
 }
 

@@ -127,7 +127,8 @@ const char* file_of(const void* address) {
 extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start, _end;  // NOLINT(readability-identifier-naming)
 
 bool lies_in_preload(const void* address) {
-  return std::less_equal<const void*>()(&__ehdr_start, address) && std::less<const void*>()(address, &_end);
+  const auto* const byte = static_cast<const char*>(address);
+  return std::less_equal()(&__ehdr_start, byte) && std::less()(byte, &_end);
 }
 
 }  // namespace ranksight::probe

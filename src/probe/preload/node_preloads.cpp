@@ -22,7 +22,8 @@ std::string with_recorder_first(const std::string& libraries) {
 // The launcher's LD_PRELOAD has replaced the one that this rank would have had from its node's proxy.
 void restart_with_preloads_of_proxy(std::span<char*> arguments) {
   const std::string parent = "/proc/" + std::to_string(::getppid());
-  if (!std::string_view(text_of(parent + "/cmdline").c_str()).ends_with("pmi_proxy")) return;
+  const std::string command = text_of(parent + "/cmdline");
+  if (!command.substr(0, command.find('\0')).ends_with("pmi_proxy")) return;
   ::unsetenv(node_preloads_variable);
   const std::string entry = '\0' + std::string("LD_PRELOAD=");
   const std::string entries = '\0' + text_of(parent + "/environ");

@@ -10,7 +10,7 @@ namespace ranksight {
 namespace {
 
 Int128 idle_beside_main(const RankThreads& rank) {
-  return std::min(rank.idle, Int128{rank.team.serial} * (rank.team.lanes.size() - 1));
+  return std::min(rank.idle, Int128{rank.workers.serial} * (rank.workers.lanes.size() - 1));
 }
 
 Int128 idle_in_regions(const RankThreads& rank) { return rank.idle - idle_beside_main(rank); }
@@ -22,7 +22,7 @@ std::optional<Found<const RankThreads*>> loss_in_teams(const Evidence& evidence,
   std::vector<Time> by_rank(evidence.judged.ranks.size());
   for (const RankThreads& rank : evidence.threads) {
     lost += idle_of(rank);
-    by_rank[rank.rank] = static_cast<Time>(idle_of(rank) / rank.team.lanes.size());
+    by_rank[rank.rank] = static_cast<Time>(idle_of(rank) / rank.workers.lanes.size());
   }
   const double least = evidence.least_share(threshold::least_plain_loss);
   if (share(lost, evidence.ledger.judged()) < least) return std::nullopt;
@@ -32,9 +32,9 @@ std::optional<Found<const RankThreads*>> loss_in_teams(const Evidence& evidence,
     if (2 * idle_of(rank) >= idle_of(worst)) ranks.push_back(rank.rank);
   }
   Focus focus = evidence.focus_on(ranks);
-  focus.lanes = worst.team.lanes;
-  focus.function = evidence.name_of(worst.team.*function);
-  focus.place = evidence.place_of(evidence.functions[worst.team.*function].defined_at);
+  focus.lanes = worst.workers.lanes;
+  focus.function = evidence.name_of(worst.workers.*function);
+  focus.place = evidence.place_of(evidence.functions[worst.workers.*function].defined_at);
   return {{&worst, std::move(focus), lost, evidence.events.saving_if_less_busy(by_rank), {{Cause::threads}, least}}};
 }
 
@@ -43,8 +43,8 @@ std::optional<Found<const RankThreads*>> loss_in_teams(const Evidence& evidence,
 std::vector<Found<ThreadImbalance>> ThreadImbalance::find(const Evidence& evidence) {
   auto loss = loss_in_teams(evidence, idle_in_regions, &ThreadTeam::uneven_function);
   if (!loss) return {};
-  std::vector<Time> work = loss->facts->team.useful;
-  work.front() -= loss->facts->team.serial;
+  std::vector<Time> work = loss->facts->workers.useful;
+  work.front() -= loss->facts->workers.serial;
   ThreadImbalance facts{
       evidence.judged.ranks[loss->facts->rank].rank, work.size(), {}, std::ranges::max(work), std::ranges::min(work)};
   const double mean = std::accumulate(work.begin(), work.end(), 0.0) / static_cast<double>(work.size());
@@ -59,7 +59,7 @@ std::vector<Found<SerialThread>> SerialThread::find(const Evidence& evidence) {
   auto loss = loss_in_teams(evidence, idle_beside_main, &ThreadTeam::serial_function);
   if (!loss) return {};
   const RankThreads& worst = *loss->facts;
-  return {{{evidence.judged.ranks[worst.rank].rank, worst.team.lanes.size(), worst.team.serial},
+  return {{{evidence.judged.ranks[worst.rank].rank, worst.workers.lanes.size(), worst.workers.serial},
            std::move(loss->focus),
            loss->lost,
            loss->saving,

@@ -16,7 +16,8 @@ std::vector<Found<TinyMessages>> find_untimed(const Evidence& evidence) {
     if (is_tiny && !site.is_timed && (!worst || site.bytes.count > worst->bytes.count)) worst = &site;
   }
   const std::size_t ranks = evidence.judged.chosen.size();
-  if (!worst || worst->bytes.count < std::max(threshold::many_messages, threshold::many_messages_a_rank * ranks))
+  if (worst == nullptr ||
+      worst->bytes.count < std::max(threshold::many_messages, threshold::many_messages_a_rank * ranks))
     return {};
   const double rank_seconds = static_cast<double>(evidence.judged.elapsed) / 1e9 * static_cast<double>(ranks);
   const double a_second = static_cast<double>(worst->bytes.count) / std::max(rank_seconds, 1e-9);

@@ -21,9 +21,10 @@ std::optional<Found<Delay>> weigh(const Charge& charge, const Loop& loop, const 
 template <class Kind>
 bool press(const Charge& charge, const Loop& loop, const Evidence& evidence, std::vector<Found<Kind>>& found) {
   std::optional<Found<Delay>> delay = weigh(charge, loop, evidence);
-  if (delay)
+  if (delay) {
     found.push_back(
         {Kind{std::move(delay->facts)}, std::move(delay->focus), delay->lost, delay->saving, std::move(delay->claim)});
+  }
   return delay.has_value();
 }
 

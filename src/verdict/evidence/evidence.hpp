@@ -75,7 +75,7 @@ class RunEvents {
 // A rank with several workers.
 struct RankThreads {
   std::uint32_t rank = 0;
-  ThreadTeam team{};
+  ThreadTeam workers{};
   Int128 idle = 0;  // its part of the ledger's `threads`
 };
 

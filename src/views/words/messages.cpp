@@ -114,9 +114,10 @@ void put_in_words(const SlowNetwork& facts, const Judged& judged, Wording& wordi
       prediction("With it as fast as the rest", wording.saving, judged)};
   wording.evidence = {fmt::format("{} moved {} at {}, once both ends were ready", counted(facts.calls, "call"),
                                   size_text(static_cast<Int128>(facts.bytes)), rate_text(facts.bytes, facts.moving))};
-  if (!facts.or_link.empty())
+  if (!facts.or_link.empty()) {
     wording.evidence.push_back(
         fmt::format("a slow link between {} and {} would look the same", facts.or_link.front(), facts.or_link.back()));
+  }
   wording.advice = fmt::format(
       "Run the job without {}, and tell the cluster's administrators. `ranksight-fabric` on the same hosts confirms "
       "it.",

@@ -55,9 +55,10 @@ void put_in_words(const Imbalance& facts, const Judged& judged, Wording& wording
                                   duration_text(facts.mean), duration_text(facts.most), duration_text(facts.least))};
   const std::vector<std::string>& hosts = wording.focus.hosts;
   if (hosts.size() == 1 && wording.focus.ranks.size() < judged.ranks.size() &&
-      std::ranges::count(judged.ranks, hosts.front(), &JudgedRank::host) == std::ssize(wording.focus.ranks))
+      std::ranges::count(judged.ranks, hosts.front(), &JudgedRank::host) == std::ssize(wording.focus.ranks)) {
     wording.evidence.push_back(
         fmt::format("those are the ranks of host {}, which may be slower than the rest", hosts.front()));
+  }
   wording.weak = facts.weak;
   wording.advice =
       facts.moves

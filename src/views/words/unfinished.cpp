@@ -46,9 +46,10 @@ std::string opening_of(const Unfinished& facts) {
   if (!facts.aborted.empty())
     return fmt::format("The job did not finish: {} gave up by `MPI_Abort`.", ranks_text(facts.aborted));
   if (facts.cycle.empty()) return "The job did not finish: it was killed, hangs or still runs.";
-  if (facts.cycle.size() > longest_cycle)
+  if (facts.cycle.size() > longest_cycle) {
     return fmt::format("The job did not finish. It is in a deadlock: {} wait for each other in a circle.",
                        counted(facts.cycle.size(), "rank"));
+  }
   std::string text =
       fmt::format("The job did not finish. It is in a deadlock: rank {} waits for ", facts.cycle.front());
   for (const Rank rank : std::span(facts.cycle).subspan(1)) text += fmt::format("{}, which waits for ", rank);
