@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/recorded.hpp"
+
 namespace ranksight {
 
 void CallSiteSums::begin_lane(LaneId lane) {
   const Lane& about = trace_.lanes[lane];
   rank_ = about.kind != LaneKind::side && question_.selection.includes(about) ? about.rank : no_rank;
-  walker_.begin(lane);
+  walker_.begin(lane_ = lane);
 }
 
 void CallSiteSums::add(const Batch& batch) {
@@ -18,10 +20,17 @@ void CallSiteSums::add(const Batch& batch) {
 void CallSiteSums::end_lane() {
   if (rank_ == no_rank) return;
   PartialRank& partial = partial_ranks_[rank_];
-  for (const auto& [place, sum] : walker_.finish()) {
+  IntegerMap<CallSum> sums = walker_.finish();
+  if (trace_.recorded && question_.has_sums) {
+    for (const SummedPath& one : trace_.recorded->path_sums_of(lane_)) {
+      if (one.site != SiteId::none)
+        sums[pack(raw(one.context), raw(one.site))].merge({one.calls, one.messages, one.time, one.bytes, one.carried});
+    }
+  }
+  for (const auto& [place, sum] : sums) {
     const Context& call = trace_.contexts[ContextId{static_cast<std::uint32_t>(place >> 32U)}];
     const SiteId site{static_cast<std::uint32_t>(place)};
-    const FunctionId caller = trace_.contexts[call.parent].function;
+    const FunctionId caller = trace_.answering_for(call.parent);
     const Key key{call.function, site, site == SiteId::none ? caller : FunctionId::idle};
     partial.rows[key].merge(sum);
     rows_[key].time_by_caller[caller] += sum.time;

@@ -15,6 +15,7 @@ namespace ranksight {
 struct CallSitesQuestion {
   Selection selection{};
   IndexWindow cut{};
+  bool has_sums = false;  // those of a long recording count too
 };
 
 class CallSiteSums final : public Sink {
@@ -69,6 +70,7 @@ class CallSiteSums final : public Sink {
   const Trace& trace_;
   const CallSitesQuestion& question_;
   SiteWalker walker_;
+  LaneId lane_{};
   Rank rank_ = no_rank;  // of the lane, if it is selected
   std::map<Rank, PartialRank> partial_ranks_;
   std::map<Key, Row> rows_;

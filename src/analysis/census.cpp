@@ -7,8 +7,23 @@
 #include "model/recorded.hpp"
 
 namespace ranksight {
+namespace {
 
-Census take_census(const Trace& trace, const Clocks& clocks, const Selection& selection, const EventCounts& counts) {
+void add_sums(const Trace& trace, const Selection& selection, EventCounts& counts) {
+  for (const SummedPath& sum : trace.recorded->path_sums)
+    counts.calls += selection.includes(trace.lanes[sum.lane]) ? sum.calls : 0;
+  for (const auto& [row, amounts] : trace.recorded->transfer_sums) {
+    if (!selection.includes(trace.lanes[row.lane])) continue;
+    counts.messages += row.operation == Operation::send ? amounts.count : 0;
+    counts.gets += row.operation == Operation::get ? amounts.count : 0;
+    counts.puts += row.operation == Operation::put ? amounts.count : 0;
+  }
+}
+
+}  // namespace
+
+Census take_census(const Trace& trace, const Clocks& clocks, const Selection& selection, const EventCounts& counts,
+                   bool is_whole) {
   Census census{
       .lanes = selection.lanes(trace.lanes), .origin = clocks.origin(), .span = clocks.span(), .counts = counts};
   std::set<Rank> ranks;
@@ -28,6 +43,8 @@ Census take_census(const Trace& trace, const Clocks& clocks, const Selection& se
     census.counts.calls = 0;
     for (const PathUse& use : trace.recorded->paths) census.counts.calls += ranks.contains(use.rank) ? use.calls : 0;
   }
+  if (trace.recorded) census.counts.samples = 0;  // their steps are no measure of them
+  if (trace.recorded && is_whole) add_sums(trace, selection, census.counts);
   return census;
 }
 

@@ -23,7 +23,8 @@ struct Census {
   EventCounts counts{};
 };
 
-Census take_census(const Trace& trace, const Clocks& clocks, const Selection& selection, const EventCounts& counts);
+Census take_census(const Trace& trace, const Clocks& clocks, const Selection& selection, const EventCounts& counts,
+                   bool is_whole);
 
 class EventCounter final : public Sink {
  public:

@@ -35,7 +35,8 @@ std::vector<FunctionChange> function_changes(const RunTotals& before, const RunT
                                presence,
                                before.sampled || after.sampled ? BeforeAfter{} : BeforeAfter{old.calls, now.calls},
                                {old.exclusive, now.exclusive},
-                               {old.inclusive, now.inclusive}});
+                               {old.inclusive, now.inclusive},
+                               old.is_estimated || now.is_estimated});
           });
   std::ranges::stable_sort(changes, std::greater(), [](const FunctionChange& change) {
     return std::tuple(change.exclusive.size(), change.inclusive.size(), change.calls.size());
@@ -79,8 +80,8 @@ RunTotals run_totals(const Trace& trace, Time span, Profile profile, Traffic tra
   if (trace.timeline != Timeline::none && span > 0) totals.span = span;
   for (const ProfileRow& row : profile.rows) {
     const Function& function = row.function_in(trace);
-    totals.functions.push_back(
-        {function.name, function.role.category, row.calls, row.exclusive.total, row.inclusive.total});
+    totals.functions.push_back({function.name, function.role.category, row.calls, row.exclusive.total,
+                                row.inclusive.total, function.is_sampled()});
   }
   std::ranges::sort(totals.functions, {}, &FunctionTotal::name);
   return totals;

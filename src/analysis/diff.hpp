@@ -16,6 +16,7 @@ struct FunctionTotal {
   std::uint64_t calls = 0;
   Int128 exclusive = 0;
   Int128 inclusive = 0;
+  bool is_estimated = false;  // from the samples of a recording
 };
 
 // All of a run that is compared. It does not refer to the run's trace.
@@ -49,6 +50,7 @@ struct FunctionChange {
   BeforeAfter calls{};
   BeforeAfter exclusive{};
   BeforeAfter inclusive{};
+  bool is_estimated = false;
 };
 
 // Of the rank's main thread.

@@ -84,7 +84,9 @@ class OccurrenceFinder::Walk {
 
   void follow_call(const Step& step, ContextId nearest) {
     if (!closed_.empty() && closed_.back().end < step.time) flush_closed();
-    if (step.kind == StepKind::enter) {
+    if (step.kind == StepKind::sample) {
+      follow_sample(step.time, nearest);
+    } else if (step.kind == StepKind::enter) {
       open_.push_back({nearest, step.time});
     } else if (step.kind == StepKind::resume) {
       const auto same =
@@ -95,6 +97,18 @@ class OccurrenceFinder::Walk {
     } else if (!open_.empty() && open_.back().context == current_) {
       close(open_.size() - 1, step.time);
     }
+  }
+
+  // Among calls, a sample may change any number of frames.
+  void follow_sample(Time time, ContextId nearest) {
+    present_.clear();
+    for (ContextId before = current_; before != nearest;) {
+      ContextId& deeper = before > nearest ? before : nearest;
+      if (&deeper == &nearest) present_.push_back(nearest);
+      if (&deeper == &before && !open_.empty() && open_.back().context == before) close(open_.size() - 1, time);
+      deeper = nearest_[raw(contexts_[deeper].parent)];
+    }
+    for (; !present_.empty(); present_.pop_back()) open_.push_back({present_.back(), time});
   }
 
   // A sample counts only once it is known to last, which it does if `time` is later.

@@ -7,6 +7,7 @@
 #include "analysis/gaps.hpp"
 #include "analysis/timer_figures.hpp"
 #include "model/name_order.hpp"
+#include "model/recorded.hpp"
 #include "model/unrecorded.hpp"
 
 namespace ranksight {
@@ -79,6 +80,19 @@ void ProfileSums::note_paused_calls(std::span<const Step> steps) {
   }
 }
 
+// They take the place of the lane's holes.
+void ProfileSums::take_sums() {
+  if (trace_.recorded->holes.empty()) return;
+  lane_paths_.allow(trace_.contexts.size());
+  for (const std::uint32_t key : lane_paths_.keys()) {
+    if (trace_.innermost(ContextId{key}).name == summed_name) lane_paths_[key].exclusive = 0;
+  }
+  for (const SummedPath& sum : trace_.recorded->path_sums_of(lane_)) {
+    lane_paths_[raw(sum.context)].exclusive += sum.time;
+    lane_paths_[raw(sum.context)].calls += sum.calls;
+  }
+}
+
 void ProfileSums::sum_paths_into_rows() {
   for (std::size_t next = 0; next < lane_paths_.keys().size(); ++next) {
     lane_paths_[raw(trace_.contexts[ContextId{lane_paths_.keys()[next]}].parent)];
@@ -111,6 +125,7 @@ void ProfileSums::end_lane() {
   if (!selected_) return;
   const Rank rank = trace_.lanes[lane_].rank;
   const std::span<const LaneId> lanes = trace_.lanes.lanes_at(trace_.lanes.position_of(rank));
+  if (trace_.recorded && question_.cut.window.is_everything()) take_sums();
   sum_paths_into_rows();
   if (lanes.front() == lane_) note_load();
   if (lanes.size() == 1) {

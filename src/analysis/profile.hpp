@@ -115,6 +115,7 @@ class ProfileSums final : public Sink {
   std::uint32_t row_of(ContextId context) const;
   bool counts_as_inclusive(ContextId context) const;
   void sum_paths_into_rows();
+  void take_sums();
   void note_paused_calls(std::span<const Step> steps);
   void note_load();
   void add_loads_and_gaps(Profile& profile, std::span<const Rank> ranks) const;

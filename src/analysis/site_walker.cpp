@@ -51,7 +51,8 @@ const SiteWalker::Path& SiteWalker::path_of(ContextId context) {
     Path path = paths_[raw(trace_.contexts[next].parent)];
     const Function& function = trace_.innermost(next);
     const Category category = function.role.category;
-    if (path.call == ContextId::idle && (is_cooperation(category) || category == Category::io))
+    if (path.call == ContextId::idle && !function.is_sampled() &&
+        (is_cooperation(category) || category == Category::io))
       path = {next, ends_puts_and_gets(function.name)};
     paths_.push_back(path);
   }

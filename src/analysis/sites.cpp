@@ -71,6 +71,9 @@ void SiteSums::add_entry(const Entry& entry) {
 void SiteSums::add(const Batch& batch) {
   // A lane's rank and host may be known only at the end, so a selection is applied to the result.
   const bool by_lane = question_.by_thread || !question_.selection.is_everything();
+  for (const auto& [row, amounts] : batch.sums) {
+    if (has_sites(row.operation) && amounts.count > 0) add_entry({key_of(row, by_lane), amounts});
+  }
   constexpr std::size_t block_size = 64;
   std::array<Key, block_size> keys{};
   std::array<std::size_t, block_size> homes{};

@@ -7,20 +7,23 @@
 namespace ranksight {
 
 void TrafficSums::add(const Batch& batch) {
-  for (const Transfer& transfer : batch.transfers) {
-    if (transfer.internal && !question_.internal) continue;
-    if (transfer.operation > Operation::send) {
-      add_collective(transfer);
-      continue;
-    }
-    const std::uint32_t inbound = transfer.operation == Operation::get ? 1 : 0;
-    volumes_[pack(2 * raw(transfer.lane) + inbound, static_cast<std::uint32_t>(transfer.peer))].merge(
-        {1, transfer.bytes});
+  for (const Transfer& transfer : batch.transfers) add(transfer, {1, transfer.bytes});
+  for (const auto& [row, amounts] : batch.sums)
+    add(row, {amounts.count, row.operation == Operation::barrier ? 0 : amounts.total});
+}
+
+void TrafficSums::add(const Transfer& transfer, const Volume& volume) {
+  if (transfer.internal && !question_.internal) return;
+  if (transfer.operation > Operation::send) {
+    add_collective(transfer, volume);
+    return;
   }
+  const std::uint32_t inbound = transfer.operation == Operation::get ? 1 : 0;
+  volumes_[pack(2 * raw(transfer.lane) + inbound, static_cast<std::uint32_t>(transfer.peer))].merge(volume);
 }
 
 // GASNet's barriers have types and no function, and one of two phases has a second row for the time between them.
-void TrafficSums::add_collective(const Transfer& transfer) {
+void TrafficSums::add_collective(const Transfer& transfer, const Volume& volume) {
   const Operation operation = transfer.operation;
   if (operation != Operation::barrier && operation != Operation::collective && operation != Operation::collective_start)
     return;
@@ -28,8 +31,7 @@ void TrafficSums::add_collective(const Transfer& transfer) {
   const ContextId call = transfer.type == TransferType::none ? transfer.context : ContextId::idle;
   if (trace_.innermost(call).role.stage != Stage::none) return;  // MPI_Init and MPI_Finalize only tie ranks together
   const std::uint32_t is_barrier = operation == Operation::barrier ? 1 : 0;
-  collectives_[pack(2 * raw(transfer.lane) + is_barrier, raw(trace_.contexts[call].function))].merge(
-      {1, transfer.bytes});
+  collectives_[pack(2 * raw(transfer.lane) + is_barrier, raw(trace_.contexts[call].function))].merge(volume);
 }
 
 void TrafficSums::merge(const TrafficSums& other) {

@@ -71,7 +71,8 @@ class TrafficSums final : public Sink {
     }
   };
 
-  void add_collective(const Transfer& transfer);
+  void add(const Transfer& transfer, const Volume& volume);
+  void add_collective(const Transfer& transfer, const Volume& volume);
   void list_collectives(Traffic& traffic) const;
 
   const Trace& trace_;

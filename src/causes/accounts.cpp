@@ -110,6 +110,7 @@ class Bookkeeper {
     Int128 held = left.take(main.cooperating() + scope_.recorded_in(rank, {active.end, scope_.judged.end}));
     enter_flush(left.take(main[Use::flush]));
     ledger_[Cause::io] += left.take(main[Use::io]);
+    ledger_[Cause::starved] += left.take(main[Use::starved]);
     Int128 idle = left.take(main[Use::threading] + main[Use::idle]);
     const Int128 useful = scope_.trace.gaps_are_work() ? left.rest() : left.take(main[Use::work]);
     enter_useful(useful);
@@ -127,6 +128,7 @@ class Bookkeeper {
   Int128 enter_helper(const UseTimes& own, const UseTimes& main, Time judged, Int128 main_held) {
     Allowance left(judged);
     enter_useful(left.take(own[Use::work]));
+    ledger_[Cause::starved] += left.take(own[Use::starved]);
     ledger_[Cause::io] += left.take(std::max(own[Use::io], main[Use::io]));
     enter_flush(left.take(std::max(own[Use::flush], main[Use::flush])));
     held_on_helpers_ += left.take(std::max<Int128>(own.cooperating(), main_held));

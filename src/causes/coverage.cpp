@@ -35,15 +35,20 @@ Coverage::Coverage(const Trace& trace, const Clocks& clocks, std::span<const Ran
                    std::span<const std::uint32_t> selected, const Window& run)
     : has_pauses_(!untraced.empty() || (trace.recorded && !trace.recorded->pauses.empty())),
       ends_early_(trace.has_times() && has_lost_ends(trace)) {
-  if (!has_pauses_ && !ends_early_) return;
+  const std::span<const RankPause> summed = trace.recorded ? trace.recorded->holes : std::span<const RankPause>();
+  if (!has_pauses_ && !ends_early_ && summed.empty()) return;
   const LaneTable& lanes = trace.lanes;
   own_.resize(lanes.ranks().size());
-  for (const RankPause& pause : trace.recorded ? trace.recorded->pauses : untraced) {
-    const std::size_t rank = lanes.position_of(pause.rank);
-    if (rank >= own_.size()) continue;
-    const RankClock clock = clocks.of(lanes.lanes_at(rank).front());
-    own_[rank].push_back({clock.place(pause.begin), std::max(clock.place(pause.begin), clock.place(pause.end))});
-  }
+  const auto for_each = [&](std::span<const RankPause> pauses, auto visit) {
+    for (const RankPause& pause : pauses) {
+      const std::size_t rank = lanes.position_of(pause.rank);
+      if (rank >= lanes.ranks().size()) continue;
+      const RankClock clock = clocks.of(lanes.lanes_at(rank).front());
+      visit(rank, Window{clock.place(pause.begin), std::max(clock.place(pause.begin), clock.place(pause.end))});
+    }
+  };
+  for_each(trace.recorded ? trace.recorded->pauses : untraced,
+           [&](std::size_t rank, const Window& hole) { own_[rank].push_back(hole); });
   for (const std::uint32_t rank : selected) {
     const LaneId main = lanes.lanes_at(rank).front();
     const Extent& extent = lanes[main].extent;
@@ -51,10 +56,19 @@ Coverage::Coverage(const Trace& trace, const Clocks& clocks, std::span<const Ran
     std::ranges::sort(own_[rank], {}, &Window::begin);
     own_[rank] = united(own_[rank], {});
   }
-  if (selected.empty() || (!ends_early_ && trace.recorded && trace.recorded->is_paused_alike)) return;
+  if (selected.empty() || (!ends_early_ && summed.empty() && trace.recorded && trace.recorded->is_paused_alike)) return;
   // Start-up is recorded on all ranks, and says nothing of them.
   const Time start = trace.recorded ? clocks.of(lanes.lanes_at(0).front()).place(trace.recorded->start_up_end) : 0;
   share_holes({selected.begin(), selected.end()}, {run.clamp(start), run.end});
+  Holes of_sums;
+  for_each(summed, [&](std::size_t rank, const Window& hole) {
+    if (std::ranges::binary_search(selected, rank) && !leaves_out(static_cast<std::uint32_t>(rank)))
+      of_sums.push_back(hole);
+  });
+  std::ranges::sort(of_sums, {}, &Window::begin);
+  const Time before = time_outside(shared_, run);
+  shared_ = united(shared_, of_sums);
+  summed_ = before - time_outside(shared_, run);
 }
 
 void Coverage::share_holes(std::vector<std::uint32_t> ranks, const Window& run) {

@@ -61,6 +61,9 @@ class Coverage {
   bool has_pauses() const { return has_pauses_; }
   bool ends_early() const { return ends_early_; }
 
+  // Of the holes, the time of which a long recording has kept sums.
+  Time summed() const { return summed_; }
+
  private:
   void share_holes(std::vector<std::uint32_t> ranks, const Window& run);
 
@@ -69,6 +72,7 @@ class Coverage {
   std::vector<std::uint32_t> left_out_;
   bool has_pauses_ = false;
   bool ends_early_ = false;
+  Time summed_ = 0;
 };
 
 }  // namespace ranksight

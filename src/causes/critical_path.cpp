@@ -96,7 +96,7 @@ std::map<FunctionId, Time> time_by_function(const Scope& scope, std::uint32_t ra
         while (next != stretches.rend() && next->end <= piece.begin) ++next;
         for (auto stretch = next; stretch != stretches.rend() && stretch->begin < piece.end; ++stretch) {
           if (const Time time = piece.clamp(stretch->end) - piece.clamp(stretch->begin); time > 0)
-            times[scope.function_of(step.context)] += time;
+            times[scope.trace.answering_for(step.context)] += time;
         }
       });
   Time outside = 0;

@@ -14,9 +14,11 @@ std::vector<FunctionUse> LaneUseMeter::sum_paths(const Scope& scope) {
     const PathUseSum path = paths_[key];
     const ContextUse& use = scope.uses[key];
     if (use.use == Use::blind) functions_[raw(use.call)].blind += path.own;
+    if (use.use == Use::work || use.use == Use::io) functions_[raw(use.timed)].work += path.own;
+    if (use.use == Use::threading) functions_[raw(use.timed)].threading += path.own;
+    if (use.use == Use::work && use.sampled != FunctionId::idle) functions_[raw(use.sampled)].sampled += path.own;
+    if (use.use == Use::io && use.sampled != FunctionId::idle) functions_[raw(use.sampled)].formatting += path.own;
     FunctionUse& function = functions_[raw(context.function)];
-    if (use.use == Use::work || use.use == Use::io) function.work += path.own;
-    if (use.use == Use::threading) function.threading += path.own;
     if (key == raw(ContextId::idle)) continue;
     paths_[raw(context.parent)].below += path.time + path.below;
     function.calls += context.recursive ? 0 : path.calls;

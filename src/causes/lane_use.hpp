@@ -14,9 +14,11 @@ struct FunctionUse {
   FunctionId function = FunctionId::idle;
   std::uint64_t calls = 0;
   Time inclusive = 0;
-  Time work = 0;       // exclusive: computing and I/O
-  Time threading = 0;  // exclusive
-  Time blind = 0;      // in it and all that it calls, where it is the call that may wait
+  Time work = 0;        // exclusive: computing and I/O
+  Time threading = 0;   // exclusive
+  Time blind = 0;       // in it and all that it calls, where it is the call that may wait
+  Time sampled = 0;     // the work that it answers for, by samples
+  Time formatting = 0;  // the same of turning numbers into text, and back
 };
 
 struct LaneUse {

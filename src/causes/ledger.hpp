@@ -42,6 +42,7 @@ struct Ledger {
   std::array<Int128, cause_count> parts{};
   Time most_useful = 0;  // of one worker
   Int128 flushing = 0;   // of `tracing`: the tracer's flushes, and the waiting for them
+  Time summed = 0;       // for so long, `tracing` is what a long recording has kept as sums
   bool is_of_gpus = false;
 
   Int128& operator[](Cause cause) { return parts.at(raw(cause)); }

@@ -70,7 +70,7 @@ void Scope::find_judged_span() {
 
 bool Scope::hides_waits() const {
   const auto cooperates = [](const ContextUse& one) { return one.use >= Use::threading && one.use != Use::idle; };
-  return trace.recorded && graph.is_empty() && std::ranges::none_of(uses, cooperates);
+  return trace.recorded && !trace.recorded->has_stacks && graph.is_empty() && std::ranges::none_of(uses, cooperates);
 }
 
 Time Scope::end_of(std::uint32_t rank) const {

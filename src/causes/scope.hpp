@@ -38,7 +38,7 @@ class Scope {
   Rank rank_at(std::uint32_t position) const { return trace.lanes.ranks()[position]; }
   std::span<const LaneId> lanes_of(std::uint32_t rank) const { return trace.lanes.lanes_at(rank); }
   Time place(std::uint32_t rank, Time time) const { return rank_clocks[rank].place(time); }
-  FunctionId function_of(ContextId context) const { return trace.contexts[context].function; }
+  FunctionId function_of(ContextId context) const { return uses[raw(context)].timed; }
 
   // By rank: what `make` gives for each chosen one, which its owner works out in parallel.
   template <class Make>

@@ -5,6 +5,7 @@ namespace {
 
 Use use_of_role(const Role& role, bool is_sampled, bool follows_messages) {
   if (role.stage == Stage::flush) return Use::flush;
+  if (role.lacks_core) return Use::starved;
   if (role.category == Category::compute) return Use::work;
   if (role.category == Category::io) return Use::io;
   if (role.category == Category::idle) return Use::idle;
@@ -31,6 +32,9 @@ std::vector<ContextUse> uses_of_contexts(const Trace& trace, const Graph& graph)
                    ? caller
                    : ContextUse{use_of_role(role, is_sampled, graph.matched > 0), caller.stage, context.function};
     if (uses[id].stage == Stage::none) uses[id].stage = role.stage;
+    const bool is_estimated = trace.functions[context.function].is_sampled();
+    uses[id].timed = is_estimated ? caller.timed : context.function;
+    uses[id].sampled = is_estimated ? trace.answering_for(ContextId{id}) : FunctionId::idle;
   }
   uses.front().use = trace.gaps_are_work() ? Use::work : Use::idle;
   return uses;

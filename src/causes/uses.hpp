@@ -18,8 +18,9 @@ enum class Use : std::uint8_t {
   quick,  // in one that waits for nobody
   blind,  // in one that may wait, but for whom is not known
   flush,
+  starved,  // it is ready to work, and has no core
 };
-constexpr std::size_t use_count = 8;
+constexpr std::size_t use_count = 9;
 
 struct UseTimes {
   std::array<Time, use_count> times{};
@@ -34,6 +35,10 @@ struct ContextUse {
   Use use = Use::work;
   Stage stage = Stage::none;           // its own, or a caller's
   FunctionId call = FunctionId::idle;  // the frame that decides its use
+
+  // Ranks are compared by their exact times, so sampled frames only tell afterwards where a difference lies.
+  FunctionId timed = FunctionId::idle;    // the innermost that is not sampled
+  FunctionId sampled = FunctionId::idle;  // the one that answers for the innermost, if that is sampled
 };
 
 // By context. The first is that of a main thread's gaps.

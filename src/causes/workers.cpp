@@ -24,15 +24,20 @@ struct FunctionShares {
 // The main thread works alone in the functions that no helper runs, and while all helpers are outside any.
 void describe_team(const LaneUse& main, std::span<const LaneUse> helpers, Time length, ThreadTeam& team) {
   std::map<FunctionId, FunctionShares> functions;
-  for (const FunctionUse& one : main.functions) functions[one.function] = {one.work, 0, one.work};
+  const bool is_sampled =
+      std::ranges::any_of(helpers.front().functions, [](const FunctionUse& one) { return one.sampled > 0; });
+  const auto work = is_sampled ? &FunctionUse::sampled : &FunctionUse::work;
+  for (const FunctionUse& one : main.functions) functions[one.function] = {one.*work, 0, one.*work};
   Time least_away = length;
   for (const LaneUse& helper : helpers) {
     for (const FunctionUse& one : helper.functions) {
       FunctionShares& shares = functions[one.function];
-      shares.on_helpers += one.work;
-      shares.most = std::max(shares.most, one.work);
+      shares.on_helpers += one.*work;
+      shares.most = std::max(shares.most, one.*work);
     }
-    least_away = std::min(least_away, length - helper.times[Use::work] - helper.times[Use::threading]);
+    // Samples do not tell a thread that sleeps at a barrier from one outside any region.
+    const Time away = length - helper.times[Use::work] - helper.times[Use::threading];
+    least_away = is_sampled ? 0 : std::min(least_away, away);
   }
   Time most_alone = 0;
   Time most_uneven = -1;

@@ -53,14 +53,16 @@ Census Run::take_census(std::vector<Consumer*> others) {
     feed(others);
     counts = total(counter);
   }
-  return ranksight::take_census(outline(), clocks(), selection_, counts);
+  return ranksight::take_census(outline(), clocks(), selection_, counts, request_.window.is_everything());
 }
 
 Census Run::census() { return take_census({}); }
 
 Profile Run::profile(bool tree) { return answer<ProfileSums>(ProfileQuestion{selection_, tree, index_window()}); }
 
-CallSites Run::call_sites() { return answer<CallSiteSums>(CallSitesQuestion{selection_, index_window()}); }
+CallSites Run::call_sites() {
+  return answer<CallSiteSums>(CallSitesQuestion{selection_, index_window(), request_.window.is_everything()});
+}
 
 Sites Run::sites(SitesQuestion question) {
   question.selection = selection_;
@@ -94,7 +96,9 @@ Report Run::report(const ReportQuestion& question) {
   report.is_of_fabric_alone = trace().is_fabric_test();
   if (!report.is_of_fabric_alone) {
     report.verdict = judge({index(), clocks(), graph(), selection_, request_.window},
-                           {report.sites, report.traffic, [this] { return call_sites(); }}, question.step);
+                           {report.sites, report.traffic,
+                            [this] { return answer<CallSiteSums>(CallSitesQuestion{selection_, index_window()}); }},
+                           question.step);
   }
   if (const SharedFabric test = fabric()) report.add_fabric(test, question.by_host);
   return report;

@@ -15,7 +15,7 @@ void OneFormat::read(Trace& trace, Consumer& consumer, const Read& rules) const 
 Report OneFormat::fabric_report(Trace& trace, bool by_host) const {
   Consumers nobody({});
   read(trace, nobody, [this](Reading& reading) { job_.read(reading); });
-  Report report{.census = take_census(trace, Clocks(trace.lanes), {}, {}), .is_of_fabric_alone = true};
+  Report report{.census = take_census(trace, Clocks(trace.lanes), {}, {}, true), .is_of_fabric_alone = true};
   report.add_fabric(trace.fabric, by_host);
   return report;
 }

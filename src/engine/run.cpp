@@ -4,6 +4,7 @@
 #include "base/units.hpp"
 #include "engine/outputs.hpp"
 #include "graph/sync_collector.hpp"
+#include "model/recorded.hpp"
 #include "store/stored_clocks.hpp"
 #include "team/team.hpp"
 
@@ -69,6 +70,8 @@ void Run::feed(const std::vector<Consumer*>& consumers) {
     to_leader_ = source_.read(trace_, all, progress_);
     set_clocks({});
   }
+  if (trace().recorded && request_.window.is_everything() && leads())
+    all.local().add({.sums = trace().recorded->transfer_sums});
   end_reading();
 }
 

@@ -13,7 +13,7 @@ constexpr const char* sqlite_schema = R"(
 PRAGMA journal_mode = OFF;
 BEGIN;
 CREATE TABLE lanes (id INTEGER PRIMARY KEY, rank INTEGER, thread INTEGER, name TEXT, kind TEXT, host TEXT);
-CREATE TABLE functions (id INTEGER PRIMARY KEY, name TEXT, category TEXT);
+CREATE TABLE functions (id INTEGER PRIMARY KEY, name TEXT, category TEXT, estimated INTEGER);
 CREATE TABLE calls (lane INTEGER REFERENCES lanes, function INTEGER REFERENCES functions, depth INTEGER,
                     begin_ns INTEGER, end_ns INTEGER, exclusive_ns INTEGER);
 CREATE TABLE transfers (lane INTEGER REFERENCES lanes, operation TEXT, function INTEGER REFERENCES functions,
@@ -109,7 +109,8 @@ void export_sqlite(const Cut& cut, const std::string& path) {
   file.execute(sqlite_schema);
   for (std::uint32_t id = 1; id < trace.functions.size(); ++id) {
     const Function& function = trace.functions[FunctionId{id}];
-    file.insert("functions", {id, function.name, name_of(function.role.category)});
+    file.insert("functions", {id, function.name, name_of(function.role.category),
+                              trace.timeline == Timeline::sampled || function.is_sampled() ? 1 : 0});
   }
   for (const LaneId id : cut.lanes) {
     const Lane& lane = trace.lanes[id];

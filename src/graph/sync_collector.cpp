@@ -30,7 +30,7 @@ void SyncCollector::learn_contexts() {
     const Function& function = trace_.innermost(ContextId{id});
     if (const Stage stage = function.role.stage; stage == Stage::flush || stage == Stage::untraced) {
       if (anchor.context == ContextId::idle) anchor = {.context = ContextId{id}, .stage = stage};
-    } else if (anchor.context == ContextId::idle && is_cooperation(function.role.category)) {
+    } else if (anchor.context == ContextId::idle && is_cooperation(function.role.category) && !function.is_sampled()) {
       anchor = {.context = ContextId{id},
                 .role = function.role.messages,
                 .only_launches = function.role.messages.launches_kernel && *has_collective_kernels_};

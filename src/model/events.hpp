@@ -8,6 +8,7 @@
 
 #include "model/ids.hpp"
 #include "model/role.hpp"
+#include "model/tally.hpp"
 
 namespace ranksight {
 
@@ -105,6 +106,12 @@ struct Transfer {
   std::uint64_t amount() const {
     return operation == Operation::barrier ? static_cast<std::uint64_t>(time - began) : bytes;
   }
+};
+
+// Like transfers of a recording, which it has kept as a sum alone. The row has no times and no bytes.
+struct TransferSum {
+  Transfer row{};
+  Tally amounts{};
 };
 
 enum class AnnotationKind : std::uint8_t {

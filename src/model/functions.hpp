@@ -16,15 +16,25 @@ namespace ranksight {
 // Any name but a mangled one of C++ stays as it is.
 std::string demangled(std::string name);
 
+// In a trace of calls, how a function is known.
+enum class Sampled : std::uint8_t {
+  no,
+  minor,  // from samples alone, and a library's or a small helper, so its caller answers for its time
+  major,
+};
+
 struct Function {
   std::string name;
   Role role{};
   std::optional<std::uint32_t> colour{};  // 0xRRGGBB, where the input has one
   SiteId defined_at = SiteId::none;
   bool is_kernel = false;  // runs on a GPU, as opposed to a copy or a label on its stream
+  Sampled sampled = Sampled::no;
+
+  bool is_sampled() const { return sampled != Sampled::no; }
 
   static auto members(auto& self) {
-    return std::tie(self.name, self.role, self.colour, self.defined_at, self.is_kernel);
+    return std::tie(self.name, self.role, self.colour, self.defined_at, self.is_kernel, self.sampled);
   }
 };
 

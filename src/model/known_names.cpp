@@ -157,6 +157,11 @@ constexpr auto waiting_prefixes = std::to_array<std::string_view>({"!$omp barrie
                                                                    "__kmp_barrier",
                                                                    "__kmp_fork_barrier",
                                                                    "<omp barrier",
+                                                                   "sched_yield",
+                                                                   "__sched_yield",
+                                                                   "pthread_spin_lock",
+                                                                   "blas_thread_server",
+                                                                   "tmpi_",
                                                                    "pthread_barrier_wait",
                                                                    "pthread_cond_wait",
                                                                    "pthread_join",
@@ -174,8 +179,9 @@ constexpr auto waiting_prefixes = std::to_array<std::string_view>({"!$omp barrie
                                                                    "poll [libc"});
 
 constexpr auto io_names = std::to_array<std::string_view>(
-    {"read",  "write",     "pread",  "pwrite", "pread64", "pwrite64", "readv", "writev", "fread",   "fwrite",
-     "fsync", "fdatasync", "fflush", "open",   "open64",  "close",    "fopen", "fclose", "h5dread", "h5dwrite"});
+    {"read",    "write",  "pread",     "pwrite", "pread64", "pwrite64", "readv",  "writev",  "fread",
+     "fwrite",  "fsync",  "fdatasync", "preadv", "pwritev", "fputs",    "fputc",  "fgets",   "getline",
+     "fprintf", "fflush", "open",      "open64", "close",   "fopen",    "fclose", "h5dread", "h5dwrite"});
 
 // `call` is what follows the library's prefix.
 Role role_of_library_call(std::string call) {
@@ -215,6 +221,9 @@ std::string_view mpi_routine(std::string_view bare) {
 }
 
 Role category_by_name(std::string_view name) {
+  if (name == team_wait_name) return {Category::synchronisation};
+  if (name == formatting_name) return {Category::io};
+  if (name == starved_name) return {.category = Category::overhead, .lacks_core = true};
   const std::string bare = bare_name(name);
   if (const std::string_view call = mpi_routine(bare); !call.empty()) return role_of_library_call(std::string(call));
   for (const std::string_view library : libraries) {
@@ -232,7 +241,8 @@ Stage stage_by_name(std::string_view name) {
   if (call == "init" || call == "init_thread" || bare == "shmem_init") return Stage::start_up;
   if (call == "finalize" || bare == "shmem_finalize") return Stage::shut_down;
   if (bare == "trace buffer flush" || name == flush_name) return Stage::flush;
-  const bool is_off = bare == "measurement off" || bare == "tracing disabled" || name == untraced_name;
+  const bool is_off =
+      bare == "measurement off" || bare == "tracing disabled" || name == untraced_name || name == summed_name;
   return is_off ? Stage::untraced : Stage::none;
 }
 
@@ -258,8 +268,9 @@ Role role_by_name(std::string_view name) {
                              "_create", "_allocate", "group comm", "nccl", "gloo"}));
   messages.launches_kernel = lower.starts_with("nccl:") || lower.starts_with("rccl:");
   role.stage = stage_by_name(name);
-  role.is_of_thread_team =
-      has({"!$omp", "gomp_", "__kmp", "<omp", "pthread_barrier", "fork/join"}) || lower == "synchronization";
+  role.is_of_thread_team = has({"!$omp", "gomp_", "__kmp", "<omp", "pthread_barrier", "fork/join", "(openmp wait)",
+                                "(parallel region)", "tmpi_"}) ||
+                           lower == "synchronization";
   role.sounds_like_waiting =
       has({"wait", "barrier", "halo", "exchange", "reduce", "sync", "comm", "mpi", "recv", "bcast"});
   return role;

@@ -1,11 +1,12 @@
 // What ranksight's own recordings tell beyond a timeline.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "model/ids.hpp"
+#include "model/events.hpp"
 
 namespace ranksight {
 
@@ -55,12 +56,45 @@ struct RankPause {
   Time end = 0;
 };
 
+// Of one call path and site, while a lane shows `summed_name`.
+struct SummedPath {
+  LaneId lane{};
+  ContextId context = ContextId::idle;
+  SiteId site = SiteId::none;
+  std::uint64_t calls = 0;
+  Time time = 0;  // while it is innermost
+  std::uint64_t messages = 0;
+  std::uint64_t bytes = 0;  // these three as in a CallSiteRow
+  std::uint64_t carried = 0;
+};
+
+// Where a thread ran. Cores rise.
+struct Placement {
+  LaneId lane{};
+  std::vector<std::uint32_t> allowed{};
+  std::vector<std::uint32_t> used{};  // for a notable part of its work
+  Time without_core = 0;              // in its work
+};
+
 struct Recorded {
   std::vector<PathUse> paths;
   std::vector<Standstill> standstills;  // none if the job ended well
   std::vector<RankPause> pauses;
   bool is_paused_alike = true;  // all ranks left out the same messages and collectives
   Time start_up_end = 0;        // on the first rank's clock; 0 if it is not known
+  bool has_stacks = false;
+  std::vector<Placement> placements{};  // by lane
+
+  // Of a run that has outgrown its size.
+  std::vector<RankPause> holes{};       // in which one of a rank's threads has sums alone
+  std::vector<SummedPath> path_sums{};  // by lane
+  std::vector<TransferSum> transfer_sums{};
+
+  auto path_sums_of(LaneId lane) const { return std::ranges::equal_range(path_sums, lane, {}, &SummedPath::lane); }
+  const Placement* placement_of(LaneId lane) const {
+    const auto found = std::ranges::equal_range(placements, lane, {}, &Placement::lane);
+    return found.empty() ? nullptr : &found.front();
+  }
 };
 
 }  // namespace ranksight

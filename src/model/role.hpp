@@ -53,6 +53,12 @@ constexpr std::string_view flush_name = "(trace flush)";
 constexpr std::string_view untraced_name = "(not recorded)";
 constexpr std::string_view missing_ranks_name = "(ranks are missing)";
 
+// And those by which a recording shows what is no function.
+constexpr std::string_view summed_name = "(kept as sums)";
+constexpr std::string_view starved_name = "(waiting for a core)";
+constexpr std::string_view team_wait_name = "(OpenMP wait)";
+constexpr std::string_view formatting_name = "(formatting text)";
+
 // What a function is for. A reader sets the category and the collective from its format's own fields, where it has
 // them; the rest comes from the name.
 struct Role {
@@ -62,6 +68,7 @@ struct Role {
   Stage stage = Stage::none;
   bool is_of_thread_team = false;    // a barrier, fork or join of threads that share their work
   bool sounds_like_waiting = false;  // a weak hint, for timers that cannot tell waiting from work
+  bool lacks_core = false;
 };
 
 // By the one table of well-known names: MPI, NCCL, RCCL, gloo, OpenSHMEM, OpenMP and POSIX. Every function starts so.

@@ -31,6 +31,7 @@ struct Batch {
   std::span<const Transfer> transfers{};
   std::span<const Annotation> annotations{};  // in no order of time
   std::span<const PathTotal> totals{};        // in place of a stretch that the steps show as idle
+  std::span<const TransferSum> sums{};        // they come outside any lane, and only if the whole run is asked for
 };
 
 // What one worker hands its events to. A lane goes whole, in order, to one sink, and only once the lane table is

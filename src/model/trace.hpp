@@ -60,6 +60,13 @@ struct Trace {
   bool is_fabric_test() const { return format == fabric_format; }
   const Function& innermost(ContextId context) const { return functions[contexts[context].function]; }
 
+  // The innermost function that is no minor one, if there is such a one.
+  FunctionId answering_for(ContextId context) const {
+    ContextId at = context;
+    while (functions[contexts[at].function].sampled == Sampled::minor) at = contexts[at].parent;
+    return contexts[at == ContextId::idle ? context : at].function;
+  }
+
   // Outermost first.
   std::vector<std::string> path(ContextId context) const {
     std::vector<std::string> names;

@@ -100,7 +100,7 @@ function(probe_module name folder)
   install(TARGETS ${name} LIBRARY DESTINATION lib/ranksight)
 endfunction()
 
-probe_module(preload preload journal/*.cpp)
+probe_module(preload preload journal/*.cpp stacks/*.cpp watch/*.cpp)
 foreach(family IN LISTS ranksight_mpi_families)
   probe_module(recorder-${family} recorder journal/gauges.cpp journal/launch.cpp)
   target_include_directories(recorder-${family} SYSTEM PRIVATE ${ranksight_${family}_headers})

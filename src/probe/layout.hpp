@@ -9,7 +9,7 @@
 namespace ranksight::layout {
 
 constexpr std::array<char, 7> magic = {'R', 'S', 'R', 'E', 'C', '\r', '\n'};
-constexpr std::uint8_t version = 2;
+constexpr std::uint8_t version = 3;
 
 // A file is a run of blocks, each of which continues one stream. A zero ends a block's records.
 struct BlockHeader {
@@ -27,11 +27,19 @@ struct alignas(8) Seal {
   bool operator==(const Seal&) const = default;
 };
 
-constexpr std::size_t records_offset = sizeof(BlockHeader) + sizeof(Seal);
+// Follows the seal from version 3 on, in which a block's room may be used again.
+struct alignas(8) Turn {
+  std::uint64_t nth = 0;  // of its stream, from 0
+};
+
+constexpr std::size_t records_offset_in(std::uint8_t format_version) {
+  return sizeof(BlockHeader) + (format_version > 1 ? sizeof(Seal) : 0) + (format_version > 2 ? sizeof(Turn) : 0);
+}
+constexpr std::size_t records_offset = records_offset_in(version);
 
 // For the `nth` block of its stream, from 0. Fletcher's two sums over 32-bit words, mixed into one word.
 inline Seal seal_of(const BlockHeader& header, std::uint64_t nth, std::string_view records) {
-  const auto used = static_cast<std::uint32_t>(records_offset + records.size());
+  const auto used = static_cast<std::uint32_t>(records_offset_in(header.format_version) + records.size());
   std::uint64_t sum = 0;
   std::uint64_t sum_of_sums = 0;
   const auto add = [&](std::uint64_t word) { sum_of_sums += sum += word; };
@@ -47,7 +55,23 @@ inline Seal seal_of(const BlockHeader& header, std::uint64_t nth, std::string_vi
 
 constexpr std::uint32_t definitions_stream = 0;
 constexpr std::uint32_t main_thread_stream = 1;
+constexpr std::uint32_t of_samples = 1U << 30U;  // added to a thread's stream
+constexpr std::uint32_t of_sums = 1U << 31U;     // added to a stream whose blocks are not all kept
+constexpr std::uint32_t unused_stream = 0xFFFFFFFE;
 constexpr std::uint32_t closing_stream = 0xFFFFFFFF;  // a header alone, at the end of a file that will not change
+
+// The sums of a stream are written anew and whole each time. Their blocks are numbered from a multiple of this.
+constexpr std::uint64_t blocks_of_an_edition = 1U << 16U;
+
+// Where a stream has very many tags, its sums count their remainders by this.
+constexpr std::uint64_t tag_classes = 64;
+
+// What a frame may have for its caller.
+constexpr std::uint32_t no_caller = 0;
+constexpr std::uint32_t unknown_caller = 1;
+constexpr std::uint32_t first_frame = 2;
+
+constexpr std::int64_t sampling_period = 3'900'000;  // nanoseconds of a thread's own computing
 
 // A tag, a length and that many bytes of varints and texts.
 enum class Definition : std::uint8_t {
@@ -56,7 +80,7 @@ enum class Definition : std::uint8_t {
   clock,         // ticks, monotonic nanoseconds
   offset,        // in version 1: monotonic nanoseconds, and what to add then for rank 0's time since 1970
   module,        // path, build id. Numbered from 1
-  call,          // name, module or 0, return address within it. Numbered from 0
+  call,          // name, module or 0, return address within it, frame or 0, file or 0. Numbered from 0
   communicator,  // parent + 1 or 0, members, remote members. Numbered from 1; 0 is the world
   totals,        // stream, first and last tick, then for each path: parent + 1, call, calls, wall, CPU, heap + 1 or 0
   repair,        // text, count. The last of one text holds
@@ -71,6 +95,13 @@ enum class Definition : std::uint8_t {
   size,        // bytes that the file has at least
   neighbours,  // communicator, and its sources and destinations, each a text of peers
   persistent,  // a communicator that stands for one persistent collective, and the routine that made it
+  code,        // module or 0, address within it. With `script`, numbered from 0
+  script,      // a Python function, its file and a line
+  frame,       // caller, code or script. Numbered from `first_frame`
+  file,        // path. Numbered from 1
+  cores,       // stream, and a bit for each core that its thread may use. The last holds
+  origin,      // the id of the `ranksight record` that it runs under, and whether it has used neither MPI nor timers
+  remark,      // what could not be recorded
 };
 
 // A tag and varints. Ticks count from the stream's last record that has them. Peers are ranks of the communicator, + 1.
@@ -99,9 +130,11 @@ enum class Event : std::uint8_t {
   // The ticks of these two count from the end of the run's first poll, and later records do not count from them.
   polls,      // that found nothing: the fields of PollSum
   last_poll,  // as `enter`, for the poll that ends the run
+
+  sample,  // ticks, frame, microseconds on a core and waiting for one since the sample before, core
 };
 
-constexpr Event last_event = Event::last_poll;
+constexpr Event last_event = Event::sample;
 
 // No two starts of collectives in a process have one tag. That of a neighbourhood collective is odd.
 constexpr bool is_among_neighbours(std::uint64_t start_tag) { return start_tag % 2 == 1; }

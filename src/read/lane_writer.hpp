@@ -37,6 +37,23 @@ class LaneWriter {
   // For a sampled lane, which has no calls.
   void sample(Time time, ContextId context) { add_step({settle(time), context, StepKind::sample}); }
 
+  // For a lane that has both: the stack is seen to be `context`, which continues that of the open calls.
+  void show(Time time, ContextId context) {
+    if (context != context_) sample(time, context_ = context);
+  }
+
+  // A call that was counted when it began, and that the lane has not shown for a while.
+  void reenter(Time time, FunctionId function) {
+    push(settle(time), function, StepKind::sample);
+    frames_.back().collective = Collective::none;
+  }
+
+  // The lane stops showing the innermost call. If that is a collective, its record may be elsewhere.
+  void interrupt(Time time) {
+    if (held_.empty() || held_.back().first != context_) frames_.back().collective = Collective::none;
+    leave(time);
+  }
+
   // Sets its lane, context and step. A barrier or collective that is recorded inside a call of that kind takes the
   // call's times; a call of that kind without such a record gets one made for it.
   void transfer(Transfer transfer);

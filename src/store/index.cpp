@@ -8,7 +8,7 @@ namespace ranksight {
 void Index::read_lanes() {
   read_outline(container_, trace_);
   if (!container_.section("HEAP").value_or("").empty()) trace();  // their ranks belong to the outline
-  if (trace_.timeline == Timeline::summed) trace();               // and so do the numbers of its calls
+  if (container_.section("RECD")) trace();                        // and so do the sums of its calls, and its cores
   layouts_.reserve(trace_.lanes.size());
   container_.decoding([&] {
     ByteReader in(container_.required_section("EVTS"));

@@ -8,6 +8,8 @@ namespace {
 constexpr std::string_view recorded_tag = "RECD";
 constexpr std::string_view pauses_tag = "PAUS";
 constexpr std::string_view waits_tag = "WAIT";
+constexpr std::string_view stacks_tag = "STCK";
+constexpr std::string_view sums_tag = "SUMS";
 
 Rank read_stored_rank(ByteReader& in) { return in.below<Rank>(std::uint64_t{std::numeric_limits<Rank>::max()} + 1); }
 
@@ -67,6 +69,94 @@ void read_waits(ByteReader in, Recorded& recorded) {
   }
 }
 
+template <class... Numbers>
+void write_numbers(ByteWriter& out, Numbers... numbers) {
+  (out.varint(static_cast<std::uint64_t>(numbers)), ...);
+}
+
+std::vector<std::uint32_t> read_cores(ByteReader& in) {
+  std::vector<std::uint32_t> cores;
+  for (std::uint64_t left = in.varint(); left > 0; --left)
+    cores.push_back(in.below<std::uint32_t>(std::uint64_t{1} << 32U));
+  return cores;
+}
+
+// Each list is written in an order that does not depend on ids.
+void write_stacks(const Trace& trace, const StoredIds& ids, ContainerWriter& writer) {
+  if (!trace.recorded->has_stacks) return;
+  std::string kinds(trace.functions.size(), '\0');
+  for (std::uint32_t id = 0; id < kinds.size(); ++id)
+    kinds[raw(ids.of(FunctionId{id}))] = static_cast<char>(trace.functions[FunctionId{id}].sampled);
+  std::string bytes;
+  ByteWriter out(bytes);
+  out.text(kinds);
+  for (const LaneId lane : trace.lanes.all()) {
+    const Placement* const placement = trace.recorded->placement_of(lane);
+    if (!placement) continue;
+    out.varint(trace.lanes[lane].number);
+    for (const auto* cores : {&placement->allowed, &placement->used}) {
+      out.varint(cores->size());
+      for (const std::uint32_t core : *cores) out.varint(core);
+    }
+    write_numbers(out, placement->without_core);
+  }
+  writer.add_section(stacks_tag, bytes);
+}
+
+void read_stacks(ByteReader in, Trace& trace, Recorded& recorded) {
+  recorded.has_stacks = true;
+  ByteReader kinds(in.text());
+  for (std::uint32_t id = 0; id < trace.functions.size(); ++id)
+    trace.functions.edit(FunctionId{id}).sampled = kinds.below<Sampled>(raw(Sampled::major) + 1);
+  while (!in.at_end()) {
+    recorded.placements.push_back(
+        {in.below<LaneId>(trace.lanes.size()), read_cores(in), read_cores(in), in.below<Time>(time_limit + 1)});
+  }
+}
+
+void write_sums(const Trace& trace, const StoredIds& ids, ContainerWriter& writer) {
+  const Recorded& recorded = *trace.recorded;
+  if (recorded.holes.empty()) return;
+  std::string bytes;
+  ByteWriter out(bytes);
+  out.varint(recorded.holes.size());
+  for (const auto& [rank, begin, end] : recorded.holes) write_numbers(out, rank, begin, end);
+  std::vector<SummedPath> paths = recorded.path_sums;
+  std::ranges::stable_sort(
+      paths, {}, [&](const SummedPath& one) { return std::pair(trace.lanes[one.lane].number, ids.of(one.context)); });
+  out.varint(paths.size());
+  for (const SummedPath& one : paths) {
+    write_numbers(out, trace.lanes[one.lane].number, ids.of(one.context), ids.of(one.site), one.calls, one.time,
+                  one.messages, one.bytes, one.carried);
+  }
+  for (const auto& [row, amounts] : recorded.transfer_sums) {
+    write_numbers(out, trace.lanes[row.lane].number, ids.of(row.context), ids.of(row.site), Time{row.peer} + 1,
+                  row.operation, amounts.total, amounts.count, amounts.min, amounts.max);
+  }
+  writer.add_section(sums_tag, bytes);
+}
+
+void read_sums(ByteReader in, const Trace& trace, Recorded& recorded) {
+  const auto time = [&] { return in.below<Time>(time_limit + 1); };
+  const auto lane = [&] { return in.below<LaneId>(trace.lanes.size()); };
+  const auto context = [&] { return in.below<ContextId>(trace.contexts.size()); };
+  const auto site = [&] { return in.below<SiteId>(trace.sites.size()); };
+  for (std::uint64_t left = in.varint(); left > 0; --left)
+    recorded.holes.push_back({read_stored_rank(in), time(), time()});
+  for (std::uint64_t left = in.varint(); left > 0; --left) {
+    recorded.path_sums.push_back(
+        {lane(), context(), site(), in.varint(), time(), in.varint(), in.varint(), in.varint()});
+  }
+  while (!in.at_end()) {
+    recorded.transfer_sums.push_back({{.lane = lane(),
+                                       .context = context(),
+                                       .site = site(),
+                                       .peer = read_stored_rank(in) - 1,
+                                       .operation = in.below<Operation>(raw(Operation::collective) + 1)},
+                                      {in.varint(), in.varint(), in.varint(), in.varint()}});
+  }
+}
+
 }  // namespace
 
 void write_recorded(const Trace& trace, const StoredIds& ids, ContainerWriter& writer) {
@@ -89,6 +179,8 @@ void write_recorded(const Trace& trace, const StoredIds& ids, ContainerWriter& w
   writer.add_section(recorded_tag, bytes);
   write_pauses(*trace.recorded, writer);
   write_waits(*trace.recorded, writer);
+  write_stacks(trace, ids, writer);
+  write_sums(trace, ids, writer);
 }
 
 void read_recorded(const Container& container, Trace& trace) {
@@ -111,6 +203,10 @@ void read_recorded(const Container& container, Trace& trace) {
       read_pauses(ByteReader(*pauses), *recorded);
     if (const std::optional<std::string_view> waits = container.section(waits_tag))
       read_waits(ByteReader(*waits), *recorded);
+    if (const std::optional<std::string_view> stacks = container.section(stacks_tag))
+      read_stacks(ByteReader(*stacks), trace, *recorded);
+    if (const std::optional<std::string_view> sums = container.section(sums_tag))
+      read_sums(ByteReader(*sums), trace, *recorded);
   });
   trace.recorded = recorded;
 }

@@ -30,6 +30,8 @@ void note_uses(const std::vector<RankUse>& ranks, const std::optional<Waits>& wa
     JudgedRank& rank = judged.ranks[judged.chosen[at]];
     rank.unexplained = static_cast<Time>(std::max<Int128>(0, held - waiting));
     rank.io = times[Use::io];
+    rank.starved = times[Use::starved];
+    for (const UseTimes& helper : use.helpers) rank.starved += helper[Use::starved];
   }
 }
 
@@ -58,13 +60,16 @@ class FurtherPasses final : public RunEvents {
   }
   std::vector<Exchange> exchanges() const override { return exchanges_of(scope_, waits_); }
   Time saving_without_io() const override { return saving_by(pricer_.without(Use::io)); }
+  Time saving_without_starving(Network network) const override {
+    return saving_by(pricer_.without(Use::starved), network == Network::ideal ? pricer_.ideal_network() : Cure{});
+  }
   Time saving_if_less_busy(std::span<const Time> by_rank) const override {
     return saving_by(pricer_.less_busy(by_rank));
   }
 
  private:
-  Time saving_by(const std::vector<Relief>& reliefs) const {
-    return std::max<Time>(0, pricer_.baseline().end - pricer_.play(Cure().add(reliefs)).end);
+  Time saving_by(const std::vector<Relief>& reliefs, Cure cure = {}) const {
+    return std::max<Time>(0, pricer_.baseline().end - pricer_.play(cure.add(reliefs)).end);
   }
 
   const Scope& scope_;
@@ -77,12 +82,16 @@ class FurtherPasses final : public RunEvents {
 void enter_threads(const Scope& scope, const std::vector<RankUse>& ranks, const Accounts& accounts,
                    Evidence& evidence) {
   evidence.ledger = accounts.ledger;
+  evidence.ledger.summed = scope.coverage.summed();
+  evidence.cores = cores_of_ranks(scope, ranks);
   for (const std::uint32_t rank : scope.chosen) {
     if (!ranks[rank].helpers.empty())
       evidence.threads.push_back({rank, ranks[rank].workers, accounts.idle_in_rank[rank]});
     for (const FunctionUse& use : ranks[rank].main.functions) {
       const Time blind = use.blind + (ranks[rank].helpers.empty() ? use.threading : 0);
       if (blind > 0) evidence.blind_calls[use.function] += blind;
+      if (use.sampled > 0) evidence.sampled.add(rank, use.function, use.sampled);
+      if (use.formatting > 0) evidence.formatting[use.function] += use.formatting;
     }
   }
 }

@@ -44,6 +44,19 @@ void rank_findings(std::vector<Finding> findings, Verdict& verdict) {
   const auto is_unfinished = [](const Finding& one) { return std::holds_alternative<Unfinished>(one.facts); };
   std::ranges::stable_sort(kept, std::greater(),
                            [&](const Finding& one) { return std::pair(is_unfinished(one), one.lost.value_or(-1)); });
+  Int128 most = 0;
+  for (const Finding& finding : kept) most = std::max(most, finding.lost.value_or(0));
+  std::erase_if(kept, [&](const Finding& one) {
+    return one.lost && share(*one.lost, most) < threshold::least_beside_the_main &&
+           share(*one.lost, verdict.ledger.judged()) < threshold::least_steady_cost &&
+           share(one.saving.value_or(0), verdict.judged.length) < threshold::least_steady_cost;
+  });
+  // The stretches of a long recording stand for all of it.
+  for (Finding& finding : kept) {
+    const Judged& judged = verdict.judged;
+    if (finding.saving && judged.summed > 0 && !std::holds_alternative<StartUp>(finding.facts))
+      *finding.saving += static_cast<Time>(share(*finding.saving, judged.length) * static_cast<double>(judged.summed));
+  }
   const bool has_others = std::ranges::any_of(
       kept, [](const Finding& one) { return one.lost && !std::holds_alternative<StartUp>(one.facts); });
   const bool is_ailing =

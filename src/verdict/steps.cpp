@@ -26,7 +26,11 @@ std::string_view without_closing_number(std::string_view name) {
 std::map<std::string_view, Series> series_of(const LaneUse& use, const Trace& trace) {
   std::map<std::string_view, Series> all;
   for (const FunctionUse& one : use.functions) {
-    if (one.calls == 0) continue;
+    // How often a program reads and writes says little of its steps.
+    const Function& function = trace.functions[one.function];
+    if (one.calls == 0 ||
+        (trace.recorded && function.role.category == Category::io && !function.name.starts_with("MPI_")))
+      continue;
     const std::string_view name = trace.functions[one.function].name;
     Series& series = all[one.calls == 1 ? without_closing_number(name) : name];
     series.calls += one.calls;
@@ -34,6 +38,29 @@ std::map<std::string_view, Series> series_of(const LaneUse& use, const Trace& tr
     series.functions.push_back(one.function);
   }
   return all;
+}
+
+// By rank. Each hole of a long recording can leave a rank a few calls more or less, which are evened out.
+std::vector<std::map<std::string_view, Series>> series_of_ranks(const Scope& scope,
+                                                                const std::vector<LaneUse>& main_threads) {
+  constexpr std::uint64_t calls_at_a_hole = 4;
+  std::vector<std::map<std::string_view, Series>> ranks;
+  std::map<std::string_view, std::vector<std::uint64_t>> counts;
+  for (const LaneUse& use : main_threads) {
+    for (const auto& [name, series] : ranks.emplace_back(series_of(use, scope.trace)))
+      counts[name].push_back(series.calls);
+  }
+  if (scope.coverage.summed() == 0) return ranks;
+  const std::uint64_t slack = calls_at_a_hole * scope.coverage.holes_of(0).size();
+  for (auto& [name, calls] : counts) std::ranges::sort(calls);
+  for (auto& all : ranks) {
+    for (auto& [name, series] : all) {
+      const std::uint64_t usual = counts[name][counts[name].size() / 2];
+      if (usual > 2 * slack && std::max(usual, series.calls) - std::min(usual, series.calls) <= slack)
+        series.calls = usual;
+    }
+  }
+  return ranks;
 }
 
 // What speaks for one number of steps.
@@ -65,9 +92,10 @@ bool declares_steps(const LaneUse& use, const Trace& trace) {
 std::optional<Steps> find_steps(const Scope& scope, const std::vector<LaneUse>& main_threads, std::string_view name) {
   if (name.empty() && declares_steps(main_threads[scope.chosen.front()], scope.trace)) name = pytorch_step;
   std::map<std::uint64_t, Support> by_count;
-  for (const LaneUse& use : main_threads) {
+  const auto ranks = series_of_ranks(scope, main_threads);
+  for (const auto& all : ranks) {
     std::map<std::uint64_t, Time> longest;
-    for (const auto& [series_name, series] : series_of(use, scope.trace)) {
+    for (const auto& [series_name, series] : all) {
       if (name.empty() ? series.calls < threshold::least_steps : series_name != name) continue;
       longest[series.calls] = std::max(longest[series.calls], series.inclusive);
       by_count[series.calls].time_by_name[series_name] += series.inclusive;
@@ -93,8 +121,7 @@ std::optional<Steps> find_steps(const Scope& scope, const std::vector<LaneUse>& 
           std::ranges::max_element(support.time_by_name, {}, [](const auto& one) { return one.second; })->first),
       count,
       {}};
-  for (const LaneUse& use : main_threads) {
-    const auto all = series_of(use, scope.trace);
+  for (const auto& all : ranks) {
     const Series* const marker = marker_among(all, steps);
     steps.markers.push_back(marker ? marker->functions : std::vector<FunctionId>());
   }

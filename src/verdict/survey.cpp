@@ -1,4 +1,5 @@
 #include "verdict/survey.hpp"
+#include <set>
 #include "base/statistics.hpp"
 #include "base/text.hpp"
 #include "verdict/evidence/thresholds.hpp"
@@ -26,11 +27,12 @@ Judged judged_part(const Scope& scope, const Traffic& traffic) {
   Judged judged{.chosen = scope.chosen,
                 .is_cut = !scope.window.is_everything(),
                 .elapsed = scope.elapsed.end - scope.elapsed.begin,
-                .recorded = scope.recorded,
+                .recorded = scope.recorded + scope.coverage.summed(),
                 .length = scope.length,
                 .all_time = Int128{scope.length} * scope.chosen.size(),
                 .follows_waits = !scope.graph.is_empty(),
-                .hides_waits = scope.hides_waits()};
+                .hides_waits = scope.hides_waits(),
+                .summed = scope.coverage.summed()};
   const std::vector<std::size_t> partners = partners_in(traffic, scope.trace.lanes);
   const auto usual = static_cast<double>(median_of(partners));
   for (std::uint32_t rank = 0; rank < partners.size(); ++rank) {
@@ -59,6 +61,23 @@ Ties ties_in(const Scope& scope) {
   const Graph& graph = scope.graph;
   return {scope.trace.timeline == Timeline::sampled, graph.meetings_by_name,
           graph.matched + graph.guessed + graph.unmatched, graph.guessed, graph.unmatched};
+}
+
+std::vector<RankCores> cores_of_ranks(const Scope& scope, const std::vector<RankUse>& ranks) {
+  std::vector<RankCores> all(scope.trace.recorded ? ranks.size() : 0);
+  for (std::uint32_t rank = 0; rank < all.size(); ++rank) {
+    const std::vector<std::uint32_t>& team = ranks[rank].workers.lanes;
+    std::set<std::uint32_t> allowed;
+    std::set<std::uint32_t> used;
+    for (const std::uint32_t lane : team.empty() ? std::vector{scope.graph.first_lane(rank)} : team) {
+      const Placement* const placement = scope.trace.recorded->placement_of(scope.trace.lanes.all()[lane]);
+      if (!placement) continue;
+      allowed.insert(placement->allowed.begin(), placement->allowed.end());
+      used.insert(placement->used.begin(), placement->used.end());
+    }
+    all[rank] = {std::max<std::size_t>(team.size(), 1), {allowed.begin(), allowed.end()}, {used.begin(), used.end()}};
+  }
+  return all;
 }
 
 std::vector<MessageSite> message_sites_of(const Sites& sites, const Trace& trace) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/sites.hpp"
-#include "causes/scope.hpp"
+#include "causes/workers.hpp"
 #include "verdict/evidence/evidence.hpp"
 #include "verdict/verdict.hpp"
 
@@ -11,6 +11,9 @@ namespace ranksight {
 Judged judged_part(const Scope& scope, const Traffic& traffic);
 Gaps gaps_in(const Scope& scope);
 Ties ties_in(const Scope& scope);
+
+// Empty unless the run is a recording.
+std::vector<RankCores> cores_of_ranks(const Scope& scope, const std::vector<RankUse>& ranks);
 std::vector<MessageSite> message_sites_of(const Sites& sites, const Trace& trace);
 std::optional<Iterations> iterations_of(const WorkTable& table);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "base/units.hpp"
 #include "render/text_table.hpp"
 #include "views/profile.hpp"
@@ -30,6 +31,7 @@ void describe_call_site(Fields& fields, const CallSiteRow& row, const Trace& tra
   describe_spread(fields, "time", row.time);
   fields.field("bytes", known_if(counts_calls_by_site(trace), row.bytes));
   fields.field("category", name_of(function.role.category));
+  fields.field("data_file", unless_empty(site.detail));
 }
 
 void print_call_sites(const CallSites& sites, std::size_t ranks, const Trace& trace, std::size_t most, Page& page) {
@@ -40,6 +42,7 @@ void print_call_sites(const CallSites& sites, std::size_t ranks, const Trace& tr
   TextTable table({{"Call", ColumnKind::name},
                    {"Site", ColumnKind::path},
                    {"Caller", ColumnKind::name},
+                   {"File", ColumnKind::path},
                    {"Calls"},
                    {"Time"},
                    {"Share", ColumnKind::number, 1},
@@ -60,6 +63,7 @@ void print_call_sites(const CallSites& sites, std::size_t ranks, const Trace& tr
     table.add({function.name,
                short_place(trace.sites[row.site]),
                row.caller == FunctionId::idle ? "" : trace.functions[row.caller].name,
+               std::string(file_name(trace.sites[row.site].detail)),
                counts_calls_by_site(trace) ? count_text(row.calls) : "",
                duration_text(time.total),
                percent_text(share(time.total, all)),

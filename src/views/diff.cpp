@@ -86,7 +86,7 @@ void print_function_changes(const Diff& diff, std::size_t most, Page& page) {
                relative_text(function),
                {share(time.size(), diff.functions.front().exclusive.size()), ink_of_change(time)},
                signed_text(function.inclusive, duration_text),
-               signed_text(function.calls, count_text)});
+               function.is_estimated ? "sampled" : signed_text(function.calls, count_text)});
   }
   if (changed == 0) return;
   page.heading("Functions", "by change in exclusive time, summed over ranks");
@@ -134,7 +134,7 @@ std::string_view presence_name(Presence presence) {
 Table function_change_table(const Diff& diff, std::size_t most) {
   return table_of(diff.functions, most, [&](Fields& fields, const FunctionChange& function) {
     fields.field("name", function.name);
-    fields.field("calls_change", known_if(diff.counts_calls, function.calls.amount()));
+    fields.field("calls_change", known_if(diff.counts_calls && !function.is_estimated, function.calls.amount()));
     fields.field("exclusive_change_ns", function.exclusive.amount());
     fields.field("inclusive_change_ns", function.inclusive.amount());
     fields.field("exclusive_before_ns", function.exclusive.before);

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "model/recorded.hpp"
 #include "render/text_table.hpp"
 
 namespace ranksight {
@@ -28,6 +29,15 @@ std::string hosts_in_words(const std::vector<std::string>& hosts) {
   return fmt::format("{} and {} more", joined(std::span(hosts).first(most), ", "), count_text(hosts.size() - most));
 }
 
+Placement placement_of(const Trace& trace, LaneId lane) {
+  const Placement* const known = trace.recorded ? trace.recorded->placement_of(lane) : nullptr;
+  return known ? *known : Placement{};
+}
+
+std::string cores_text(const std::vector<std::uint32_t>& cores) {
+  return rank_list_text(std::vector<Rank>(cores.begin(), cores.end()));
+}
+
 void print_lanes(const Census& census, const Trace& trace, std::size_t most, Page& page) {
   page.heading("Lanes");
   TextTable table({{"Lane"},
@@ -35,12 +45,17 @@ void print_lanes(const Census& census, const Trace& trace, std::size_t most, Pag
                    {"Thread"},
                    {"Kind", ColumnKind::word},
                    {"Name", ColumnKind::name},
-                   {"Host", ColumnKind::name}});
+                   {"Host", ColumnKind::name},
+                   {"Cores", ColumnKind::name},
+                   {"Ran on", ColumnKind::name},
+                   {"No core"}});
   const std::size_t shown = std::min(most, census.lanes.size());
   for (const LaneId id : std::span(census.lanes).first(shown)) {
     const Lane& lane = trace.lanes[id];
+    const Placement placement = placement_of(trace, id);
     table.add({std::to_string(lane.number), std::to_string(lane.rank), std::to_string(lane.thread),
-               std::string(name_of(lane.kind)), lane.name, lane.host});
+               std::string(name_of(lane.kind)), lane.name, lane.host, cores_text(placement.allowed),
+               cores_text(placement.used), placement.used.empty() ? "" : duration_text(placement.without_core)});
   }
   table.print(page);
   page.note_rows_left_out(shown, census.lanes.size(), "lane");
@@ -76,6 +91,10 @@ Table lane_table(const Census& census, const Trace& trace, std::size_t most) {
             fields.field("name", unless_empty(lane.name));
             fields.field("kind", name_of(lane.kind));
             fields.field("host", unless_empty(lane.host));
+            const Placement placement = row < size ? placement_of(trace, census.lanes[row]) : Placement{};
+            fields.field("cores", known_if(!placement.allowed.empty(), cores_text(placement.allowed)));
+            fields.field("ran_on", known_if(!placement.used.empty(), cores_text(placement.used)));
+            fields.field("without_core_ns", known_if(!placement.used.empty(), placement.without_core));
           }};
 }
 

@@ -20,6 +20,7 @@ class ProfileCells {
         rank_width_(profile.loads.empty() ? 1 : std::to_string(profile.loads.back().rank).size()) {}
 
   std::string calls(const ProfileRow& row) const {
+    if (row.function_in(trace_).is_sampled()) return "sampled";
     return trace_.timeline == Timeline::sampled || row.is_gap() ? "" : count_text(row.calls);
   }
   std::string percent(const Spread& time) const { return percent_text(share(time.total, profile_.busy)); }
@@ -146,7 +147,7 @@ Table profile_table(const Profile& profile, const Trace& trace, std::size_t most
     const Function& function = row.function_in(trace);
     fields.field("name", function.name);
     if (profile.tree) fields.field("path", row.path_in(trace));
-    fields.field("calls", known_if(trace.timeline != Timeline::sampled, row.calls));
+    fields.field("calls", known_if(trace.timeline != Timeline::sampled && !function.is_sampled(), row.calls));
     fields.field("inclusive_ns", row.inclusive.total);
     fields.field("exclusive_ns", row.exclusive.total);
     describe_spread(fields, "inclusive", row.inclusive);
@@ -156,6 +157,10 @@ Table profile_table(const Profile& profile, const Trace& trace, std::size_t most
     fields.field("exclusive_cpu_ns", known_if(row.timed.has_value(), timed.exclusive_cpu));
     fields.field("max_heap_bytes", timed.max_heap);
     fields.field("category", name_of(function.role.category));
+    fields.field("estimated", trace.timeline == Timeline::sampled || function.is_sampled());
+    const Site& place = trace.sites[function.defined_at];
+    fields.field("file", unless_empty(place.file));
+    fields.field("line", known_if(place.line != 0, place.line));
   });
 }
 

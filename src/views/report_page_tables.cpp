@@ -85,6 +85,11 @@ Html collectives_html(const Traffic& traffic) {
          table.html(traffic.collectives.size(), "call");
 }
 
+HtmlCell calls_cell(const ProfileRow& row, const Trace& trace) {
+  if (row.function_in(trace).is_sampled()) return {"sampled"};
+  return trace.timeline == Timeline::sampled || row.is_gap() ? HtmlCell{} : amount_cell(row.calls, count_text);
+}
+
 }  // namespace
 
 Html functions_part(const Profile& profile, const Trace& trace) {
@@ -107,10 +112,8 @@ Html functions_part(const Profile& profile, const Trace& trace) {
     const Spread& time = row.exclusive;
     const std::string_view colour = family_of(function.role.category).name;
     std::vector<HtmlCell> cells = {
-        name_cell(function.name),
-        trace.timeline == Timeline::sampled || row.is_gap() ? HtmlCell{} : amount_cell(row.calls, count_text),
-        amount_cell(row.inclusive.total, duration_text), amount_cell(time.total, duration_text),
-        percent_cell(share(time.total, profile.busy))};
+        name_cell(function.name), calls_cell(row, trace), amount_cell(row.inclusive.total, duration_text),
+        amount_cell(time.total, duration_text), percent_cell(share(time.total, profile.busy))};
     if (has_spread) {
       cells.insert(cells.end(), {range_cell(share(time.min, greatest), share(time.mean, greatest),
                                             share(time.max, greatest), colour),

@@ -34,7 +34,8 @@ def timeline(run):
     """The transfers and the calls, each in the order of their lanes."""
     path = run.with_suffix(".sqlite")
     ranksight("export", run, "--to", "sqlite", "-o", path)
-    source = "AS t JOIN lanes ON lanes.id = t.lane JOIN functions AS f ON f.id = t.function ORDER BY t.rowid"
+    source = ("AS t JOIN lanes ON lanes.id = t.lane JOIN functions AS f ON f.id = t.function WHERE NOT estimated "
+              "ORDER BY t.rowid")
     with contextlib.closing(sqlite3.connect(path)) as database:
         rows = database.execute(f"SELECT rank, f.name, operation, peer, bytes, begin_ns, end_ns, line "
                                 f"FROM transfers {source}").fetchall()

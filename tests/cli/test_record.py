@@ -113,7 +113,7 @@ def test_when_recording_must_stop_the_job_goes_on_after_one_message(tmp_path, mo
     if hindrance == "folder":
         (tmp_path / "run").write_text("a file")
     done = recorded(tmp_path, mpi, 2, limited, "busy", 0, 2000,
-                    flags=["--max-size", "12K"] if hindrance == "cap" else [])
+                    flags=["--quiet", *["--max-size", "12K"] * (hindrance == "cap")])
     assert done.stdout == "done\n" and done.stderr.count("\n") == 1 and "The job goes on" in done.stderr
     if hindrance != "folder":
         answer = ask("report", tmp_path / "run")

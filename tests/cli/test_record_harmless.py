@@ -62,7 +62,7 @@ def test_a_message_that_ends_unusually_is_recorded_once_and_shifts_no_other(tmp_
 def test_an_exception_ends_its_call_and_sends_nothing(tmp_path, mpi):
     run = expect_same_run(tmp_path, mpi, compiled(mpi.tool("mpicxx"), "throwing.cpp"))
     paths = {tuple(row["path"]): row["calls"] for row in ask("profile", run, "--tree")["rows"]}
-    assert (paths["MPI_Send",], paths["MPI_Barrier",], traffic(run)) == (2, 10, {})
+    assert (paths["main", "MPI_Send"], paths["main", "MPI_Barrier"], traffic(run)) == (2, 10, {})
 
 
 @each_mpi

@@ -12,7 +12,7 @@ from support import BUILD, ask
 pytestmark = needs_mpi
 
 PRELOAD = str((BUILD / "lib" / "ranksight" / "preload.so").resolve())
-OURS = "LD_PRELOAD,RANKSIGHT_CACHE,RANKSIGHT_OUTPUT"
+OURS = "LD_PRELOAD,RANKSIGHT_CACHE,RANKSIGHT_ORIGIN,RANKSIGHT_OUTPUT,RANKSIGHT_ROOT"
 
 
 def script(path, text):

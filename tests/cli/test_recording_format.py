@@ -24,7 +24,7 @@ def blocks_of(content):
         offset += size
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_each_version_opens_whole_and_so_does_any_cut_of_it(tmp_path, version):
     run = copy_of(version, tmp_path)
     assert traffic(run) == {(0, 1): (55, 40_320), (1, 0): (2, 110)}

@@ -85,7 +85,7 @@ static void shared_handles(void) {
 static void reused_descriptor(void) {
   char link[32], target[4096];
   const int own = open(rank ? "own1" : "own0", O_RDWR | O_CREAT | O_TRUNC, 0600);
-  for (int descriptor = 3; descriptor < 256; ++descriptor) {
+  for (int descriptor = 3; descriptor < 1024; ++descriptor) {
     snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
     const ssize_t size = readlink(link, target, sizeof target);
     if (size > 6 && !memcmp(target + size - 6, ".rsrec", 6)) dup2(own, descriptor);

@@ -282,6 +282,36 @@ TEST(SlowNetwork, TellsAHostFromALinkAndFromItsNeighbours) {
   EXPECT_TRUE(in_ring(true, [](auto, auto) { return true; }).empty());
 }
 
+TEST(SlowRank, NamesASampledFunctionOnlyWithEnoughSamples) {
+  for (const Time milliseconds : {20, 200}) {
+    MadeUpRun run(4, 40);
+    run.works("", [&](auto rank, auto) { return static_cast<double>(milliseconds) / 40 * (rank == 2 ? 2 : 1); });
+    const FunctionId solve = run.functions.intern("solve");
+    for (std::uint32_t rank = 0; rank < 4; ++rank)
+      run.evidence.sampled.add(rank, solve, milliseconds * (rank == 2 ? 2'000'000 : 1'000'000));
+    const Focus focus = run.find<SlowRank>().at(0).focus;
+    EXPECT_EQ(focus.ranks, Ranks{2});
+    EXPECT_EQ(focus.function.value_or(""), milliseconds == 200 ? "solve" : "");
+  }
+}
+
+TEST(SharedCore, TellsWhoTakesTheCore) {
+  using enum SharedCore::Rival;
+  const std::vector<std::tuple<RankCores, RankCores, SharedCore::Rival>> cases = {
+      {{1, {0}, {0}}, {1, {0}, {0}}, other_ranks},
+      {{1, {0, 1}, {1}}, {1, {0, 1}, {1}}, other_ranks},
+      {{4, {0, 1}, {0, 1}}, {1, {2}, {2}}, own_threads},
+      {{1, {0}, {0}}, {1, {1}, {1}}, other_programs}};
+  for (const auto& [starved, other, rival] : cases) {
+    MadeUpRun run(2, 40);
+    run.works("solve", even_work).loses(Cause::starved, 200);
+    run.evidence.cores = {starved, other};
+    run.evidence.judged.ranks[1].host = run.evidence.judged.ranks[0].host;
+    run.evidence.judged.ranks[0].starved = 400'000'000;
+    EXPECT_EQ(run.find<SharedCore>().at(0).facts.rival, rival);
+  }
+}
+
 TEST(LostTime, KeepsAnAilingRunFromTheAllClear) {
   MadeUpRun run(4, 40);
   run.works("solve", even_work);

@@ -56,7 +56,7 @@ MadeUpRun::MadeUpRun(std::uint32_t ranks, std::size_t steps)
 }
 
 MadeUpRun& MadeUpRun::works(std::string_view function, const Work& work) {
-  table_.functions.push_back(functions.intern(function));
+  table_.functions.push_back(function.empty() ? FunctionId::idle : functions.intern(function));
   std::uniform_real_distribution<double> noise(0.99, 1.01);
   for (std::uint32_t rank = 0; rank < table_.rows.size(); ++rank) {
     std::vector<float>& row = table_.rows[rank].work;

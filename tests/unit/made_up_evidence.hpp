@@ -16,6 +16,7 @@ struct MadeUpEvents final : RunEvents {
   const CallSites& call_sites() const override { return calls; }
   std::vector<Exchange> exchanges() const override { return between_hosts; }
   Time saving_without_io() const override { return io_saving; }
+  Time saving_without_starving(Network /*network*/) const override { return 0; }
   Time saving_if_less_busy(std::span<const Time> by_rank) const override { return std::ranges::min(by_rank); }
 
   CallSites calls;
@@ -30,7 +31,7 @@ class MadeUpRun {
 
   MadeUpRun(std::uint32_t ranks, std::size_t steps);
 
-  // With 1% of noise.
+  // With 1% of noise. No name stands for the work between calls.
   MadeUpRun& works(std::string_view function, const Work& work);
 
   // Each rank does, on top of its steps.

@@ -26,6 +26,11 @@ class Payload {
  public:
   template <class... Fields>
   explicit Payload(const Fields&... fields) {
+    add_all(fields...);
+  }
+
+  template <class... Fields>
+  void add_all(const Fields&... fields) {
     (add(fields), ...);
   }
 
@@ -136,7 +141,8 @@ class Journal {
   virtual void place_by_launch(std::uint64_t rank, std::uint64_t ranks) = 0;
 };
 
-// Of this copy of the code. It opens its file on first use, and is never destroyed.
+// Of this copy of the code, for a process that uses MPI or timers. It opens its file on first use, and is never
+// destroyed.
 Journal& own_journal();
 
 // Closes that journal if it was opened.

@@ -8,13 +8,11 @@
 #include <cstdlib>
 
 #include "probe/journal/gauges.hpp"
+#include "probe/journal/system.hpp"
 
 namespace ranksight::probe {
 namespace {
 
-// A launcher's own variables come before those of the batch system that it runs in.
-constexpr std::array rank_variables = {"OMPI_COMM_WORLD_RANK", "PMI_RANK",    "PMI_ID",      "PMIX_RANK",
-                                       "PALS_RANKID",          "ALPS_APP_PE", "SLURM_PROCID"};
 constexpr std::array size_variables = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
 constexpr std::array launch_variables = {"PMIX_NAMESPACE", "I_MPI_HYDRA_UUID", "PMI_JOBID", "PALS_APID", "ALPS_APP_ID"};
 constexpr std::array job_variables = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID"};
@@ -95,20 +93,20 @@ std::string setting(const char* variable) {
 }
 
 std::string text_of(const std::string& path) {
-  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int file = system::open(path.c_str(), O_RDONLY);
   if (file < 0) return {};
   std::string text;
-  std::array<char, 4096> part{};
-  for (ssize_t size = 0; (size = ::read(file, part.data(), part.size())) > 0;)
-    text.append(part.data(), static_cast<std::size_t>(size));
-  ::close(file);
+  std::array<char, 4096> room{};
+  for (std::string_view part; !(part = system::read_at(file, text.size(), room)).empty();) text += part;
+  system::close(file);
   return text;
 }
 
 void tell_user(const std::string& text) {
   std::string line = "ranksight: " + text;
   for (char& c : line) c = static_cast<unsigned char>(c) < ' ' || c == '\x7F' ? '?' : c;
-  std::fputs((line + "\n").c_str(), stderr);
+  line += '\n';
+  ::syscall(SYS_write, STDERR_FILENO, line.data(), line.size());
 }
 
 }  // namespace ranksight::probe

@@ -10,19 +10,13 @@ namespace ranksight::probe {
 namespace {
 
 std::string build_id_of(const dl_phdr_info& module) {
-  const auto padded = [](std::size_t size) { return (size + 3) / 4 * 4; };
+  std::string id;
   for (const ElfW(Phdr) & segment : std::span(module.dlpi_phdr, module.dlpi_phnum)) {
-    if (segment.p_type != PT_NOTE) continue;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers
-    const auto* const notes = reinterpret_cast<const char*>(module.dlpi_addr + segment.p_vaddr);
-    for (std::size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment.p_memsz;) {
-      const auto& note = *reinterpret_cast<const ElfW(Nhdr)*>(notes + at);
-      const std::size_t content = at + sizeof note + padded(note.n_namesz);
-      at = content + padded(note.n_descsz);
-      if (note.n_type == NT_GNU_BUILD_ID && at <= segment.p_memsz) return {notes + content, note.n_descsz};
-    }
+    const auto* const bytes = reinterpret_cast<const char*>(module.dlpi_addr + segment.p_vaddr);
+    if (segment.p_type == PT_NOTE && id.empty()) id = build_id_among({bytes, segment.p_memsz});
   }
-  return {};
+  return id;
 }
 
 int look_in_module(dl_phdr_info* module, std::size_t /*size*/, void* wanted) {
@@ -38,6 +32,18 @@ int look_in_module(dl_phdr_info* module, std::size_t /*size*/, void* wanted) {
 }
 
 }  // namespace
+
+std::string build_id_among(std::string_view notes) {
+  const auto padded = [](std::size_t size) { return (size + 3) / 4 * 4; };
+  for (std::size_t at = 0; at + sizeof(ElfW(Nhdr)) <= notes.size();) {
+    ElfW(Nhdr) note{};
+    notes.copy(reinterpret_cast<char*>(&note), sizeof note, at);
+    const std::size_t content = at + sizeof note + padded(note.n_namesz);
+    at = content + padded(note.n_descsz);
+    if (note.n_type == NT_GNU_BUILD_ID && at <= notes.size()) return std::string(notes.substr(content, note.n_descsz));
+  }
+  return {};
+}
 
 std::string real_path(const char* path) {
   char* const resolved = ::realpath(path, nullptr);

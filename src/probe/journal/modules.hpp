@@ -15,6 +15,9 @@ inline std::string stamp_of(const std::string& path) {
          std::to_string(status.st_mtim.tv_nsec);
 }
 
+// Of a segment of notes; empty if it has none.
+std::string build_id_among(std::string_view notes);
+
 // Empty if there is no such file.
 std::string real_path(const char* path);
 

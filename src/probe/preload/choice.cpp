@@ -5,6 +5,7 @@
 #include "probe/journal/launch.hpp"
 #include "probe/preload/imports.hpp"
 #include "probe/preload/loaded.hpp"
+#include "probe/watch/watch.hpp"
 
 namespace ranksight::probe {
 namespace {
@@ -32,6 +33,7 @@ Record load_recorder(const char* library) {
   void* const mpi = ::dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
   if (!mpi) return nullptr;
   withdraw_wrappers_missing_from(mpi);
+  Watch::of_process().look_for_python();
   const std::string version = version_of(mpi);
   const std::string family = family_of(version, library);
   std::string why = "The recorder works with MPICH, Open MPI and their kin";
@@ -40,7 +42,9 @@ Record load_recorder(const char* library) {
     const std::string path = preload.substr(0, preload.rfind('/') + 1) + "recorder-" + family + ".so";
     void* const recorder = ::dlopen(path.c_str(), RTLD_NOW);
     void* const start = recorder ? ::dlsym(recorder, start_symbol) : nullptr;
-    if (const Record record = start ? reinterpret_cast<StartRecorder>(start)(mpi, own_journal) : nullptr) return record;
+    if (const Record record =
+            start ? reinterpret_cast<StartRecorder>(start)(mpi, own_journal, Watch::of_process()) : nullptr)
+      return record;
     why = std::string(start ? "It lacks routines of MPI 3" : ::dlerror()) +
           ". Build ranksight with that MPI's mpicc on the path";
   }

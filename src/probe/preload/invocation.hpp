@@ -3,6 +3,7 @@
 
 #include "probe/journal/journal.hpp"
 #include "probe/preload/routines.hpp"
+#include "probe/stacks/call_cache.hpp"
 
 namespace ranksight::probe {
 
@@ -41,7 +42,7 @@ struct Invocation {
 using Record = int (*)(Invocation&);
 
 // What a recorder exports. It takes a handle of the program's MPI, and gives null if that lacks something.
-using StartRecorder = Record (*)(void* mpi, Journal& (*journal)());
+using StartRecorder = Record (*)(void* mpi, Journal& (*journal)(), Insight& insight);
 constexpr const char* start_symbol = "ranksight_start_recorder";
 
 }  // namespace ranksight::probe

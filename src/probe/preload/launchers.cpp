@@ -61,6 +61,18 @@ void tell_of_tuning_files(const std::string& paths) {
   }
 }
 
+std::string_view started_path() {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives it as a number
+  const auto* const started = reinterpret_cast<const char*>(::getauxval(AT_EXECFN));
+  return started ? started : "";
+}
+
+std::string_view name_in(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+bool is_mpiexec(std::string_view name) {
+  return is_among(name.substr(0, name.find_first_of(".-_")), {"mpiexec", "mpirun", "orterun", "prterun", "oshrun"});
+}
+
 // MPICH's launcher, under whatever name it is installed.
 bool is_hydra() { return text_of("/proc/self/exe").find("HYDRA_") != std::string::npos; }
 
@@ -71,6 +83,7 @@ class Amender {
       if (const std::string_view text = *entry; text.starts_with("RANKSIGHT_"))
         settings_.emplace_back(text.substr(0, text.find('=')));
     }
+    std::ranges::sort(settings_);
   }
 
   void amend_srun(Words words) const {
@@ -210,20 +223,22 @@ class Amender {
 
 }  // namespace
 
+bool is_launcher() {
+  const std::string_view name = name_in(started_path());
+  return is_mpiexec(name) || is_among(name, {"srun", "orted", "prted", "prte", "hydra_pmi_proxy", "ssh", "ranksight"});
+}
+
 void amend_launcher(std::span<char*> arguments) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives it as a number
-  const auto* const started = reinterpret_cast<const char*>(::getauxval(AT_EXECFN));
-  if (!started || arguments.empty()) return;
-  const std::string_view path = started;
-  const std::string_view name = path.substr(path.rfind('/') + 1);
+  const std::string_view path = started_path();
+  if (path.empty() || arguments.empty()) return;
+  const std::string_view name = name_in(path);
   // A script's path comes after its interpreter and at most one option.
   const Words leading = arguments.first(std::min<std::size_t>(arguments.size(), 3));
   const auto script = std::ranges::find(leading, path);
   const Words words =
       arguments.subspan(script == leading.end() ? 1 : static_cast<std::size_t>(script - leading.begin()) + 1);
   if (name == "srun") Amender().amend_srun(words);
-  if (!is_among(name.substr(0, name.find_first_of(".-_")), {"mpiexec", "mpirun", "orterun", "prterun", "oshrun"}))
-    return;
+  if (!is_mpiexec(name)) return;
   if (is_hydra()) {
     Amender().amend_hydra(words);
   } else {

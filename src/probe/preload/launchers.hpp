@@ -8,4 +8,7 @@ namespace ranksight::probe {
 // recorder reaches the ranks on every node. The program's own arguments stay as they are.
 void amend_launcher(std::span<char*> arguments);
 
+// Whether this process only starts the job, or passes its output on.
+bool is_launcher();
+
 }  // namespace ranksight::probe

@@ -6,12 +6,21 @@
 
 #include "probe/journal/journal.hpp"
 #include "probe/preload/imports.hpp"
+#include "probe/preload/last_words.hpp"
 #include "probe/preload/launchers.hpp"
 #include "probe/preload/loaded.hpp"
 #include "probe/preload/node_preloads.hpp"
+#include "probe/watch/threads.hpp"
+#include "probe/watch/watch.hpp"
 
 namespace ranksight::probe {
 namespace {
+
+void end_process(void* /*nothing*/) {
+  Watch::of_process().stop();
+  close_own_journal();
+  say_last_words();
+}
 
 // glibc gives a library's constructor the arguments that `main` is yet to get.
 [[gnu::constructor]] void start_process(int count, char** arguments) {
@@ -22,7 +31,9 @@ namespace {
   follow_linked_tools();
   withdraw_empty_wrappers();
   // As no library's own, it runs after all their destructors, of which some call MPI_Finalize.
-  abi::__cxa_atexit([](void* /*nothing*/) { close_own_journal(); }, nullptr, nullptr);
+  abi::__cxa_atexit(end_process, nullptr, nullptr);
+  prepare_last_words();
+  if (!is_launcher()) start_watching();
   ::dlerror();
   errno = users_errno;
 }

@@ -11,8 +11,8 @@
 //   P partitions    o root    c communicator    w window    e session    l level    . anything else
 //   q requests    k their number    r new request    s status    S statuses    b flag    i index    d number done
 //   x indices    m message    C new communicator    D new communicator of the same members    W new window
-//   a the tag that a receive asks for    Q one request, by value    G group    F file    H file, by address
-//   N count for each member    V counts by member    T their datatype    Y datatypes by member
+//   a the tag that a receive asks for    Q one request, by value    G group    F file    H file, by address    u its
+//   name N count for each member    V counts by member    T their datatype    Y datatypes by member
 //   + no argument, but Fortran passes the lengths of two strings
 #define RANKSIGHT_MPI_ROUTINES(ROW, LARGE, EARLY)                                                 \
   ROW(Init, init, 2, init, "..")                                                                  \
@@ -198,7 +198,7 @@
   LARGE(Rget_accumulate, rget_accumulate, 13, get, "....ntp....wr")                               \
   ROW(Fetch_and_op, fetch_and_op, 7, get, "..tp..w")                                              \
   ROW(Compare_and_swap, compare_and_swap, 7, get, "...tp.w")                                      \
-  ROW(File_open, file_open, 5, collective, "c...H")                                               \
+  ROW(File_open, file_open, 5, collective, "cu..H")                                               \
   ROW(File_close, file_close, 1, close_file, "H")                                                 \
   ROW(File_delete, file_delete, 2, none, "..")                                                    \
   ROW(File_sync, file_sync, 1, file_collective, "F")                                              \
@@ -299,6 +299,7 @@ struct MpiRoutine {
     if (std::string_view(name).find("educe_scatter") != std::string_view::npos) reach = Reach::own_group;
     if (std::string_view(name).find("eighbor_") != std::string_view::npos) reach = Reach::neighbours;
     places.fill(absent);
+    uses_file = letters.find_first_of("FH") != std::string_view::npos;
     for (std::uint8_t place = 0; place < arity; ++place) {
       if (letters[place] != '.') places.at(static_cast<std::size_t>(letters[place] - 'A')) = place;
     }
@@ -318,6 +319,7 @@ struct MpiRoutine {
   std::uint8_t most_words;  // with Fortran's error code and lengths
   Action action;
   Reach reach = Reach::peers;
+  bool uses_file = false;
   std::array<std::uint8_t, 'z' - 'A' + 1> places{};
 };
 

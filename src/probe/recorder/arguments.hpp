@@ -45,6 +45,13 @@ class Arguments {
   MPI_Datatype type_for(int member) const { return pointed_to('Y', mpi.type_of, member); }
   MPI_Group group() const { return passed('G', mpi.group_of); }
   MPI_File file() const { return has('F') ? passed('F', mpi.file_of) : pointed_to('H', mpi.file_of); }
+  std::string_view file_name() const {
+    const auto* const text = from_word<const char*>(word('u'));
+    if constexpr (!IsFortran) return text;
+    const std::string_view padded(text, static_cast<std::uint32_t>(invocation_.words[invocation_.routine->arity + 1U]));
+    return padded.substr(0, padded.find_last_not_of(' ') + 1);
+  }
+
   MPI_Comm communicator() const { return passed('c', mpi.communicator_of); }
   MPI_Request request() const { return passed('Q', mpi.request_of); }
   MPI_Win window() const { return passed('w', mpi.window_of); }

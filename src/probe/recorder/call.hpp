@@ -94,6 +94,13 @@ class Call : public Arguments<IsFortran> {
     return items <= 0 ? 0 : mpi.bytes_of(this->type(), items);
   }
 
+  // The journal's number for its file.
+  [[gnu::noinline]] std::uint32_t file_number() const {
+    if (this->has('u')) return this->is_null('u') ? 0 : process.insight.number_of_file(this->file_name());
+    if (this->has('H') && this->is_null('H')) return 0;
+    return process.file_names.with(this->file(), [](std::uint32_t number) { return number; });
+  }
+
   ProcessState& process;
   Ticks entered = 0;
   bool has_taken_effect = false;  // although it gives an error
@@ -105,7 +112,10 @@ class Call : public Arguments<IsFortran> {
     depth_ = thread_.depth++;
     mark = serial_ = ++thread_.serial;
     thread_.open[depth_] = {&mark, serial_, invocation_.routine, IsFortran, is_written_};
-    const std::uint32_t call = is_written_ ? thread_.call_of(invocation_, process.journal) : 0;
+    const MpiRoutine& routine = *invocation_.routine;
+    const CallOrigin origin{routine.name, invocation_.return_address, invocation_.words,
+                            routine.uses_file ? file_number() : 0};
+    const std::uint32_t call = is_written_ ? thread_.calls.number_of(origin, process.insight) : 0;
     entered = std::max(ticks(), stream_.latest);
     return call;
   }

@@ -11,7 +11,7 @@ namespace ranksight::probe {
 // reader can still tell which calls belong together.
 class Pauses {
  public:
-  explicit Pauses(Journal& journal) : journal_(journal) {}
+  Pauses(Journal& journal, std::atomic<bool>& is_paused) : journal_(journal), is_paused_(is_paused) {}
 
   bool is_paused() const { return is_paused_.load(std::memory_order_relaxed); }
 
@@ -24,7 +24,7 @@ class Pauses {
 
   Journal& journal_;
   std::mutex mutex_;
-  std::atomic<bool> is_paused_ = false;
+  std::atomic<bool>& is_paused_;
   std::map<std::array<std::uint64_t, 4>, std::uint64_t> counts_;
 };
 

@@ -69,7 +69,10 @@ void note_what_is_new(Call<IsFortran>& call) {
     const bool is_collective = call.action() == Action::start_collective || call.action() == Action::prepare_collective;
     call.process.requests.add(call.request('r'), is_collective ? CollectiveCalls(call).requested() : Message{});
   }
-  if (call.has('H') && call.has('c')) communicators.add_file(call.file(), call.communicator());
+  if (call.has('u')) {
+    communicators.add_file(call.file(), call.communicator());
+    call.process.file_names.with(call.file(), [named = call.file_number()](std::uint32_t& number) { number = named; });
+  }
   if (call.has('W')) communicators.add_window(call.window_at('W'), call.communicator());
   if (call.has('D')) communicators.add_copy(call.communicator_at('D'), call.communicator());
   if (call.has('C') && call.communicator_at('C') != mpi.no_communicator)
@@ -179,9 +182,17 @@ int run(Invocation& invocation, Stream& stream, ThreadState& thread, volatile Wo
   return thread.depth == 0 || (thread.depth < thread.open.size() && thread.open[thread.depth - 1].may_hold(invocation));
 }
 
+// They are listed because a leak checker in the program does not look into the journal's memory.
+[[gnu::noinline]] ThreadState* new_thread_state() {
+  static constinit std::atomic<ThreadState*> latest = nullptr;
+  auto* const state = new ThreadState;
+  state->earlier = latest.exchange(state);
+  return state;
+}
+
 [[gnu::flatten]] int record(Invocation& invocation) {
   Stream& stream = recorded_process->journal.this_thread();
-  if (!stream.recorder) stream.recorder = new ThreadState;
+  if (!stream.recorder) stream.recorder = new_thread_state();
   ThreadState& thread = *static_cast<ThreadState*>(stream.recorder);
   volatile Word mark = 0;
   if (thread.depth > 0 && !settle_open_calls(invocation, stream, thread, mark)) return invocation.pass_on();
@@ -214,10 +225,11 @@ int pass_on_watched(const Invocation& invocation) {
   return error;
 }
 
-extern "C" [[gnu::visibility("default")]] Record ranksight_start_recorder(void* library, Journal& (*journal)()) {
+extern "C" [[gnu::visibility("default")]] Record ranksight_start_recorder(void* library, Journal& (*journal)(),
+                                                                          Insight& insight) {
   if (!mpi.load(library)) return nullptr;
   choose_clock();
-  recorded_process = new ProcessState{journal()};
+  recorded_process = new ProcessState{journal(), insight};
   recorded_id = ::getpid();
   return record;
 }

@@ -1,8 +1,6 @@
 // What the recorder remembers from call to call.
 #pragma once
 
-#include <map>
-
 #include "probe/preload/invocation.hpp"
 #include "probe/recorder/communicators.hpp"
 #include "probe/recorder/pauses.hpp"
@@ -20,13 +18,15 @@ struct Epochs {
 
 struct ProcessState {
   Journal& journal;
+  Insight& insight;
   World world{journal};
   Communicators communicators{journal, world};
-  Pauses pauses{journal};
+  Pauses pauses{journal, insight.is_paused};
   Requests requests{};
   UnseenReceives unseen_receives{};
   std::atomic<bool> has_cancelled = false;
   HandleMap<MPI_Win, Epochs> epochs{};
+  HandleMap<MPI_File, std::uint32_t> file_names{};
   std::atomic<std::uint64_t> collectives_started = 0;
 };
 
@@ -48,19 +48,7 @@ struct OpenCall {
   }
 };
 
-class ThreadState {
- public:
-  // The journal's number for a routine that is called from one place.
-  std::uint32_t call_of(const Invocation& invocation, Journal& journal) {
-    const Place place{invocation.return_address, invocation.routine};
-    auto& [recent, call] = recent_[reinterpret_cast<Word>(place.first) % recent_.size()];
-    if (recent != place) [[unlikely]] {
-      recent = place;
-      call = look_up(place, journal);
-    }
-    return call;
-  }
-
+struct ThreadState : CallDepth {
   // Ends the innermost open call, which will not return.
   [[gnu::noinline]] void abandon(Stream& stream) {
     if (!open[--depth].is_written) return;
@@ -69,21 +57,11 @@ class ThreadState {
   }
 
   std::array<OpenCall, 8> open{};
-  std::size_t depth = 0;
   Word serial = 0x9E3779B97F4A7C15;
   PollRun polls;
 
- private:
-  using Place = std::pair<const void*, const MpiRoutine*>;
-
-  [[gnu::noinline]] std::uint32_t look_up(Place place, Journal& journal) {
-    const auto [entry, is_new] = calls_.try_emplace(place);
-    if (is_new) entry->second = journal.define_call(place.second->name, place.first);
-    return entry->second;
-  }
-
-  std::array<std::pair<Place, std::uint32_t>, 512> recent_{};
-  std::map<Place, std::uint32_t> calls_;
+  CallCache calls;
+  const ThreadState* earlier = nullptr;
 };
 
 }  // namespace ranksight::probe

@@ -1,8 +1,6 @@
 #include "read/recording/call_rows.hpp"
 
 namespace ranksight::recording {
-namespace {
-
 Operation operation_of(layout::Event kind) {
   switch (kind) {
     case layout::Event::put:
@@ -21,8 +19,6 @@ Operation operation_of(layout::Event kind) {
       return Operation::send;
   }
 }
-
-}  // namespace
 
 void CallRows::add(const Event& event, const OpenCall& open, Time now) {
   using enum layout::Event;
@@ -117,9 +113,16 @@ void CallRows::unmatch_collective(const OpenCall& open, Time now) {
   completions_.resize(completions_.size() - signals.size());
 }
 
+void CallRows::interrupt(const OpenCall& open, Time now) {
+  if (completions_.size() > open.first_completion) unmatch_collective(open, now);
+  for (Transfer& row : std::span(completions_).subspan(open.first_completion)) row.tag = Event::any_tag;
+  close(open, now, now);
+  started_.clear();
+}
+
 // The starts of a call that held others come after them, since a lane's records are in order.
 void CallRows::close(const OpenCall& open, Time now, Time end) {
-  if (open.call->is_mpi && starts_.size() == open.first_start && completions_.size() == open.first_completion &&
+  if (!open.call->is_timer() && starts_.size() == open.first_start && completions_.size() == open.first_completion &&
       trace_.functions[open.call->function].role.collective == Collective::none)
     hold({.time = end, .began = open.entered, .site = open.call->site, .operation = Operation::visit});
   for (Transfer& row : std::span(starts_).subspan(open.first_start)) {

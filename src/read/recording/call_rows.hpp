@@ -7,6 +7,9 @@
 
 namespace ranksight::recording {
 
+// Of a record that is no collective's.
+Operation operation_of(layout::Event kind);
+
 // Makes the transfers of one thread's calls. They are held until it is known how their call ends.
 class CallRows {
  public:
@@ -32,6 +35,9 @@ class CallRows {
 
   // A collective that has not ended well says nothing of when the others came.
   void unmatch_collective(const OpenCall& open, Time now);
+
+  // Where a hole begins, which has the call's end. What the call has completed is matched with nothing.
+  void interrupt(const OpenCall& open, Time now);
 
   std::uint64_t unknown_peers() const { return unknown_peers_; }
 

@@ -43,6 +43,11 @@ struct Communicator {
 struct Member {
   const Process& process;
   std::vector<Communicator> communicators;
+  bool has_tag_classes = false;  // some process of the run has counted its messages so
+
+  std::uint64_t counted_tag(std::uint64_t tag) const {
+    return has_tag_classes && tag != Event::any_tag ? tag % layout::tag_classes : tag;
+  }
 };
 
 // Members make their communicators together, so the nth with one parent and the same members is the same on each.

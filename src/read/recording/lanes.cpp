@@ -2,137 +2,160 @@
 
 #include "read/flaws.hpp"
 #include "read/recording/call_rows.hpp"
-#include "read/recording/polling.hpp"
+#include "read/recording/call_walker.hpp"
 
 namespace ranksight::recording {
 namespace {
 
-class EventWriter {
+class GapSurvey final : public CallListener {
  public:
-  EventWriter(const Member& member, const Series& series, LaneId lane, Reading& reading)
-      : process_(member.process),
-        lane_(lane),
-        reading_(reading),
-        writer_(reading, lane),
-        rows_(member, series, reading.trace, writer_),
-        polling_(member.process) {}
+  explicit GapSurvey(GapFilling& filling) : filling_(filling) {}
 
-  void add(const Event& event) {
-    using enum layout::Event;
-    if (event.kind == polls) {
-      polling_.add(event.polls);
-    } else if (event.kind == last_poll) {
-      add_last_poll(event);
-    } else {
-      if (polling_.is_going_on()) end_polling(false, 0);
-      add_plain(event);
-    }
-  }
-
-  void finish(Time job_end) {
-    if (polling_.is_going_on()) end_polling(polling_.lasts_until(job_end), job_end);
-    const Time end = process_.is_cut_off() || process_.file.is_closed() ? now_ : std::max(now_, job_end);
-    while (!open_.empty()) {
-      rows_.unmatch_collective(open_.back(), now_);
-      leave(end);
-    }
-    writer_.finish();
-    reading_.trace.diagnostics.note(flaws::unknown_peer, reading_.trace.lanes.place(lane_), rows_.unknown_peers());
-  }
+  void gap(const GapKind& kind, const Window& time) override { filling_.note(kind, time); }
 
  private:
-  void add_plain(const Event& event) {
-    if (event.kind == layout::Event::enter) {
-      enter(process_.calls.at(event.call), event.tick, time_of(event));
-    } else if (event.kind == layout::Event::note) {
-      now_ = time_of(event);
-      const Annotation note{.begin = now_, .end = now_, .kind = AnnotationKind::instant, .name = event.text};
-      writer_.cover(now_);
-      if (reading_.needs.annotations) writer_.annotate({&note, 1});
-    } else if (open_.empty()) {
-      throw Malformed("a record lies outside any call");
-    } else if (event.kind == layout::Event::found_nothing) {
-      has_found_nothing_ = true;
-    } else if (event.kind == layout::Event::leave && std::exchange(has_found_nothing_, false)) {
-      polling_.begin({open_.back().call, open_.back().entered, time_of(event)});  // the call stays open meanwhile
-    } else if (event.kind == layout::Event::leave) {
-      leave(time_of(event));
-    } else if (event.kind == layout::Event::failed) {
-      rows_.fail(open_.back(), now_);
-    } else {
-      rows_.add(event, open_.back(), now_);
+  GapFilling& filling_;
+};
+
+class CallWriter final : public CallListener {
+ public:
+  CallWriter(const RecordedThread& thread, const RunFacts& run, GapFilling* filling, Reading& reading)
+      : process_(thread.member->process),
+        is_main_(thread.stream == layout::main_thread_stream),
+        reading_(reading),
+        writer_(reading, thread.lane),
+        rows_(*thread.member, run.series, reading.trace, writer_),
+        grafter_(run.stacks, reading.trace),
+        filling_(filling) {}
+
+  void gap(const GapKind& kind, const Window& time) override {
+    writer_.cover(time.begin);
+    writer_.cover(time.end);
+    if (!filling_) {
+      writer_.show(time.begin, base());
+      return;
     }
+    filling_->fill(kind, time, [&](Time begin, GapFilling::Part part, const Sample* sample, const Sample* next) {
+      writer_.show(
+          begin, part == GapFilling::Part::unseen ? unseen_between(sample, next, kind) : seen_in(*sample, part, kind));
+    });
+    if (!kind.after) writer_.show(time.end, base());
   }
 
-  // A run's sums are outside the count of ticks, which keeps all other records in order.
-  Time time_of(const Event& event) const { return std::max(polled_until_, process_.clock.time_of(event.tick)); }
-
-  void enter(const Call& call, std::uint64_t tick, Time time) {
-    now_ = time;
-    open_.push_back(rows_.open(call, tick, time));
-    writer_.enter(time, call.function);
+  void enter(const Call& call, std::uint64_t tick, Time time, bool resumes) override {
+    writer_.show(time, open_.empty() ? grafter_.context_of(ContextId::idle, stack_of(&call)) : base());
+    const bool is_within_timers = is_in_gap() && call.is_timer();
+    resumes ? writer_.reenter(time, call.function) : writer_.enter(time, call.function);
+    open_.push_back({rows_.open(call, tick, time), writer_.context(), is_within_timers});
   }
 
-  void leave(Time time) {
-    rows_.close(open_.back(), now_, time);
-    writer_.leave(now_ = time);
+  void leave(Time latest, Time time) override {
+    writer_.show(time, base());
+    rows_.close(open_.back().rows, latest, time);
+    writer_.leave(left_ = time);
     open_.pop_back();
   }
 
-  // Leaves the last of them open, and gives its end.
-  Time write_polls(std::span<const PollCall> calls) {
-    open_.back().call = calls.front().call;
-    for (std::size_t at = 1; at < calls.size(); ++at) {
-      leave(calls[at - 1].end);
-      enter(*calls[at].call, 0, calls[at].begin);
+  void interrupt(Time time) override {
+    writer_.show(time, base());
+    rows_.interrupt(open_.back().rows, time);
+    writer_.interrupt(time);
+    open_.pop_back();
+  }
+
+  void never_ends(Time latest) override { rows_.unmatch_collective(open_.back().rows, latest); }
+
+  void record(const Event& event, Time latest) override {
+    event.kind == layout::Event::failed ? rows_.fail(open_.back().rows, latest)
+                                        : rows_.add(event, open_.back().rows, latest);
+  }
+
+  void note(std::string_view text, Time time) override {
+    const Annotation note{.begin = time, .end = time, .kind = AnnotationKind::instant, .name = text};
+    writer_.cover(time);
+    if (reading_.needs.annotations) writer_.annotate({&note, 1});
+  }
+
+  void hole(const Window& time) override {
+    Trace& trace = reading_.trace;
+    writer_.show(time.begin, trace.contexts.child(ContextId::idle, trace.functions.intern(summed_name)));
+    writer_.show(left_ = time.end, ContextId::idle);
+  }
+
+  void take_site_of(const Call& call) override { open_.back().rows.call = &call; }
+  void count_from(std::uint64_t tick) override { open_.back().rows.tick = tick; }
+
+  // Returns how many transfers had no known peer.
+  std::uint64_t finish() {
+    writer_.show(left_, ContextId::idle);
+    writer_.finish();
+    return rows_.unknown_peers();
+  }
+
+ private:
+  struct Open {
+    CallRows::OpenCall rows;
+    ContextId context;
+    bool is_within_timers;
+  };
+
+  bool is_in_gap() const { return open_.empty() || open_.back().is_within_timers; }
+  ContextId base() const { return open_.empty() ? ContextId::idle : open_.back().context; }
+  static ContextId stack_of(const Call* call) { return call ? call->stack : ContextId::idle; }
+
+  // A stack that could not be followed to its end lies within what the calls on both sides share.
+  ContextId seen_in(const Sample& sample, GapFilling::Part part, const GapKind& kind) {
+    const Stack& stack = process_.frames[sample.frame].stack;
+    const ContextId outer =
+        stack.is_whole ? ContextId::idle : grafter_.shared_by(stack_of(kind.before), stack_of(kind.after));
+    const ContextId context = grafter_.context_of(grafter_.context_of(base(), outer), stack.node);
+    return part == GapFilling::Part::without_core ? grafter_.starved_in(context) : context;
+  }
+
+  // A main thread that is off its core around a parallel region sleeps at the barrier.
+  ContextId unseen_between(const Sample* before, const Sample* after, const GapKind& kind) {
+    for (const Sample* sample : {before, after}) {
+      if (is_main_ && sample && process_.frames[sample->frame].stack.is_in_team)
+        return grafter_.waiting_in(seen_in(*sample, GapFilling::Part::on_core, kind));
     }
-    polling_.clear();
-    return polled_until_ = calls.back().end;
-  }
-
-  void end_polling(bool is_endless, Time job_end) {
-    const Time end = write_polls(polling_.lay_out({}, is_endless));
-    leave(is_endless ? std::max(end, job_end) : end);
-  }
-
-  void add_last_poll(const Event& event) {
-    if (!polling_.is_going_on()) throw Malformed("the last poll of a run follows no poll");
-    const Time time = std::max(polling_.last_time(), time_of(event));
-    write_polls(polling_.lay_out(PollCall{&process_.calls.at(event.call), time, time}, false));
-    open_.back().tick = event.tick;
-    now_ = time;
+    return base();
   }
 
   const Process& process_;
-  LaneId lane_;
+  bool is_main_;
   Reading& reading_;
   LaneWriter writer_;
   CallRows rows_;
-  PollingRun polling_;
-  std::vector<CallRows::OpenCall> open_;
-  bool has_found_nothing_ = false;  // of the innermost call
-  Time now_ = 0;
-  Time polled_until_ = 0;
+  Grafter grafter_;
+  GapFilling* filling_;
+  std::vector<Open> open_;
+  Time left_ = 0;  // the latest call
 };
 
 }  // namespace
 
-void write_events(const Member& member, const Series& series, std::uint32_t stream, LaneId lane, Time job_end,
-                  Reading& reading) {
-  const Process& process = member.process;
-  EventWriter writer(member, series, lane, reading);
+void write_events(const RecordedThread& thread, const RunFacts& run, Reading& reading) {
+  const Process& process = thread.member->process;
   bool is_damaged = false;
-  try {
-    process.file.for_each_event(stream, [&](const Event& event) { writer.add(event); });
-  } catch (const Malformed&) {
-    is_damaged = !process.file.is_cut();
-  } catch (const std::out_of_range&) {
-    // Definitions are missing from a recording that stopped, or that grew while it was read.
-    is_damaged = process.file.is_closed() && !process.is_cut_off();
+  const std::vector<Sample> samples = samples_of(process, thread.stream, &is_damaged);
+  Extent seen;
+  if (!samples.empty())
+    seen.cover({std::max(process.start, samples.front().time - layout::sampling_period), samples.back().time});
+  if (process.is_plain && thread.stream == layout::main_thread_stream)
+    seen.cover({process.start, process.clock.last_known()});
+  GapFilling filling(samples);
+  if (!samples.empty()) {
+    GapSurvey survey(filling);
+    walk_calls(process, thread.stream, seen, run.end, survey);
+    filling.close();
   }
+  CallWriter writer(thread, run, samples.empty() ? nullptr : &filling, reading);
+  is_damaged = walk_calls(process, thread.stream, seen, run.end, writer) || is_damaged;
+  const std::uint64_t unknown_peers = writer.finish();
+  const Place place = reading.trace.lanes.place(thread.lane);
   constexpr Flaw damaged_lane{"damaged_record", "lane", "damaged; all before the damage is kept"};
-  if (is_damaged) reading.trace.diagnostics.note(damaged_lane, reading.trace.lanes.place(lane));
-  writer.finish(job_end);
+  if (is_damaged) reading.trace.diagnostics.note(damaged_lane, place);
+  reading.trace.diagnostics.note(flaws::unknown_peer, place, unknown_peers);
 }
 
 void write_totals(const Process& process, const ThreadTotals& totals, LaneId lane, Reading& reading) {

@@ -1,14 +1,26 @@
+// Writes one thread of a recording as a lane.
 #pragma once
 
 #include "read/recording/series.hpp"
+#include "read/recording/stacks.hpp"
 
 namespace ranksight::recording {
 
-// A thread's events. Calls that are still open end at `job_end`, unless the thread's own recording stopped earlier.
-void write_events(const Member& member, const Series& series, std::uint32_t stream, LaneId lane, Time job_end,
-                  Reading& reading);
+struct RecordedThread {
+  const Member* member;
+  std::uint32_t stream;
+  LaneId lane;
+};
 
-// For a run without a timeline: one call for each path, as long as all its calls were.
+struct RunFacts {
+  const Series& series;
+  const RunStacks& stacks;
+  Time end;  // of the calls that are still open
+};
+
+void write_events(const RecordedThread& thread, const RunFacts& run, Reading& reading);
+
+// For timers without a timeline: each call path once, as long as all its calls together.
 void write_totals(const Process& process, const ThreadTotals& totals, LaneId lane, Reading& reading);
 
 }  // namespace ranksight::recording

@@ -83,6 +83,10 @@ Time Timebase::time_of(std::uint64_t tick) const {
   return valid_time(Int128{point.time} + static_cast<Time>(std::clamp(passed, -0x1p62, 0x1p62)));
 }
 
+Time Timebase::length_of(std::uint64_t ticks) const {
+  return static_cast<Time>(std::min(points_.back().rate * static_cast<double>(ticks), 0x1p56));
+}
+
 Process::Process(const Input& input, const Workspace& workspace, Diagnostics& diagnostics)
     : file(input, workspace, diagnostics) {
   try {
@@ -93,6 +97,13 @@ Process::Process(const Input& input, const Workspace& workspace, Diagnostics& di
     is_damaged = true;
   }
   clock.seal(own_offset);
+  breaks = pauses;
+  for (const auto& [stream, sums] : file.sums()) {
+    // The records before a hole may have its first tick.
+    for (const Hole& hole : stream < layout::of_samples ? sums.holes : std::span<const Hole>())
+      breaks.push_back({hole.begin + 1, hole.end, hole.skipped});
+  }
+  std::ranges::stable_sort(breaks, {}, &Pause::begin);
 }
 
 // A kind from a later release is passed over.
@@ -116,10 +127,7 @@ void Process::define(layout::Definition kind, ByteReader in) {
   } else if (kind == Kind::module) {
     modules.push_back({std::string(in.text()), std::string(in.text())});
   } else if (kind == Kind::call) {
-    Call call{std::string(in.text()), in.below<std::size_t>(modules.size() + 1), in.varint()};
-    call.is_mpi = call.return_address != 0;
-    if (call.is_mpi) call.pattern = Pattern::of(call.name);
-    calls.push_back(std::move(call));
+    define_call(in);
   } else if (kind == Kind::communicator) {
     communicators.push_back(
         {in.below<std::size_t>(communicators.size() + 2), std::string(in.text()), std::string(in.text())});
@@ -134,7 +142,37 @@ void Process::define(layout::Definition kind, ByteReader in) {
   } else if (kind == Kind::stopped) {
     why_stopped = in.text();
   } else {
-    define_course(kind, in);
+    kind >= Kind::code ? define_inside(kind, in) : define_course(kind, in);
+  }
+}
+
+void Process::define_call(ByteReader& in) {
+  Call call{std::string(in.text()), in.below<std::size_t>(modules.size() + 1), in.varint()};
+  if (!in.at_end()) {
+    call.frame = in.below<std::size_t>(frames.size());
+    call.file = in.below<std::size_t>(files.size() + 1);
+  }
+  call.is_mpi = !call.is_timer() && call.name.starts_with("MPI_");
+  if (call.is_mpi) call.pattern = Pattern::of(call.name);
+  calls.push_back(std::move(call));
+}
+
+// What it does besides MPI.
+void Process::define_inside(layout::Definition kind, ByteReader& in) {
+  using Kind = layout::Definition;
+  if (kind == Kind::code) spots.push_back({in.below<std::size_t>(modules.size() + 1), in.varint()});
+  if (kind == Kind::script) spots.push_back({0, 0, std::string(in.text()), std::string(in.text()), in.varint()});
+  if (kind == Kind::frame)
+    frames.push_back({in.below<std::size_t>(frames.size()), in.below<std::size_t>(spots.size())});
+  if (kind == Kind::file) files.emplace_back(in.text());
+  if (kind == Kind::remark) remarks.emplace_back(in.text());
+  if (kind == Kind::cores) {
+    const auto stream = in.below<std::uint32_t>(layout::of_samples);
+    cores[stream] = in.text();
+  }
+  if (kind == Kind::origin) {
+    origin = in.text();
+    is_plain = in.varint() != 0;
   }
 }
 
@@ -163,10 +201,7 @@ void Process::define_course(layout::Definition kind, ByteReader& in) {
   if (kind == Kind::paused) pauses.push_back({std::max(in.varint(), pauses.empty() ? 0 : pauses.back().begin)});
   if (pauses.empty()) return;
   if (kind == Kind::resumed) pauses.back().end = in.varint();
-  while (kind == Kind::skipped && !in.at_end()) {
-    pauses.back().skipped.push_back({in.below<layout::Event>(raw(layout::last_event)), in.varint(), in.varint(),
-                                     in.varint(), in.below<std::uint64_t>(std::uint64_t{1} << 48U)});
-  }
+  while (kind == Kind::skipped && !in.at_end()) pauses.back().skipped.push_back(Skipped::read(in));
 }
 
 }  // namespace ranksight::recording

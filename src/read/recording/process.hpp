@@ -20,6 +20,7 @@ class Timebase {
   void shift(Time by);
 
   Time time_of(std::uint64_t tick) const;
+  Time length_of(std::uint64_t ticks) const;
   Time last_known() const { return time_of(points_.back().tick); }
 
  private:
@@ -56,10 +57,15 @@ struct Call {
   std::string name;
   std::size_t module = 0;  // + 1
   std::uint64_t return_address = 0;
+  std::size_t frame = 0;  // that it is made from, if that is known
+  std::size_t file = 0;   // + 1
   bool is_mpi = false;
   Pattern pattern{};
-  FunctionId function = FunctionId::idle;  // these two are set once the run is chosen
+  FunctionId function = FunctionId::idle;  // these three are set once the run is chosen
   SiteId site = SiteId::none;
+  ContextId stack = ContextId::idle;  // as in a Stack
+
+  bool is_timer() const { return return_address == 0; }
 };
 
 struct CommunicatorDefinition {
@@ -86,13 +92,28 @@ struct ThreadTotals {
   std::vector<PathTotals> paths{};
 };
 
-// The calls of one series that a pause left out.
-struct Skipped {
-  layout::Event kind;
-  std::uint64_t communicator;
-  std::uint64_t peer;
-  std::uint64_t tag;
-  std::uint64_t count;
+// An address in a module, or a line of a script.
+struct Spot {
+  std::size_t module = 0;  // + 1
+  std::uint64_t address = 0;
+  std::string function{};  // these three of a script
+  std::string file{};
+  std::uint64_t line = 0;
+
+  bool is_script() const { return !file.empty() || !function.empty(); }
+};
+
+// A sampled stack. It is a node of the run's tree of those, and not of the trace's.
+struct Stack {
+  ContextId node = ContextId::idle;
+  bool is_whole = true;     // else its outer frames are unknown
+  bool is_in_team = false;  // OpenMP's runtime is on it
+};
+
+struct Frame {
+  std::size_t caller = layout::no_caller;
+  std::size_t spot = 0;
+  Stack stack{};  // set once the run is chosen
 };
 
 struct Pause {
@@ -130,13 +151,23 @@ struct Process {
   bool is_damaged = false;
   bool is_spawned = false;
   std::optional<std::uint64_t> started;  // the tick at which MPI was ready
-  std::vector<Pause> pauses;
-  Time own_offset = 0;  // what makes its monotonic clock count from 1970
+  std::vector<Pause> pauses;             // by MPI_Pcontrol
+  std::vector<Pause> breaks;             // those and the holes of its threads, by their begins
+  std::vector<Spot> spots;
+  std::vector<Frame> frames{layout::first_frame};
+  std::vector<std::string> files;
+  std::map<std::uint32_t, std::string> cores;  // by stream: a bit for each
+  std::vector<std::string> remarks;
+  std::string origin;
+  bool is_plain = false;  // it has used neither MPI nor timers
+  Time own_offset = 0;    // what makes its monotonic clock count from 1970
 
  private:
   void define(layout::Definition kind, ByteReader in);
   void describe_communicator(layout::Definition kind, ByteReader& in);
   void define_course(layout::Definition kind, ByteReader& in);
+  void define_call(ByteReader& in);
+  void define_inside(layout::Definition kind, ByteReader& in);
 };
 
 }  // namespace ranksight::recording

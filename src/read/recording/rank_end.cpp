@@ -54,10 +54,11 @@ class Follower {
     has_found_nothing_ = false;
     std::uint64_t tick = 0;
     try {
-      process.file.for_each_event(stream, [&](const Event& event) {
+      const auto visit = [&](const Event& event) {
         follow(event);
         tick = event.tick;
-      });
+      };
+      process.file.for_each_event(stream, visit, [&](const Hole& hole, const StreamSums& sums) { pass(hole, sums); });
     } catch (const Malformed&) {          // NOLINT(bugprone-empty-catch): the pass that reads the lanes reports it
     } catch (const std::out_of_range&) {  // NOLINT(bugprone-empty-catch): a running job has defined more meanwhile
     }
@@ -78,13 +79,22 @@ class Follower {
 
   Channel inward(const Event& event) const {
     const Communicator& communicator = communicator_of(event);
-    return {member_.process.rank, communicator.id, communicator.world_rank(event.peer), event.tag};
+    return {member_.process.rank, communicator.id, communicator.world_rank(event.peer), member_.counted_tag(event.tag)};
   }
 
   Channel outward(const Event& event) const {
     Channel channel = inward(event);
     std::swap(channel.sender, channel.receiver);
     return channel;
+  }
+
+  // What was open before it may have ended in it.
+  void pass(const Hole& hole, const StreamSums& sums) {
+    *thread_ = ThreadEnd(member_.process);
+    for (const std::uint64_t call : sums.calls_on(hole.poll == 0 ? hole.path : hole.poll))
+      enter_call({.tick = hole.end, .call = call});
+    has_found_nothing_ = hole.has_found_nothing || hole.poll != 0;
+    if (hole.poll != 0) leave_call({.tick = hole.end});
   }
 
   void follow(const Event& event) {
@@ -186,7 +196,7 @@ class Follower {
 
 RankEnd RankEnd::of(const Member& member) {
   Follower follower(member);
-  for (const Pause& pause : member.process.pauses) {
+  for (const Pause& pause : member.process.breaks) {
     for (const Skipped& skipped : pause.skipped) follower.count_skipped(skipped);
   }
   for (const std::uint32_t stream : member.process.file.thread_streams()) follower.follow_thread(stream);

@@ -2,8 +2,9 @@
 
 #include "read/recording/lanes.hpp"
 #include "read/recording/runs.hpp"
-#include "read/recording/source_lines.hpp"
+#include "read/recording/samples.hpp"
 #include "read/recording/standstill.hpp"
+#include "read/recording/summed.hpp"
 #include "read/sharing.hpp"
 
 namespace ranksight::recording {
@@ -35,11 +36,27 @@ std::vector<RankPause> pauses_of(std::span<const Process> processes) {
   return all;
 }
 
-struct RecordedThread {
-  const Member* member;
-  std::uint32_t stream;
-  LaneId lane;
+// What has to be known of the samples before any lane is written.
+struct SampleCensus {
+  explicit SampleCensus(std::span<const Process> processes) : by_frame(processes.size()), placements(processes.size()) {
+    parallel_for(processes.size(), [&](std::size_t at) {
+      by_frame[at].resize(processes[at].frames.size());
+      for (const std::uint32_t stream : processes[at].file.thread_streams()) {
+        const std::vector<Sample> samples = samples_of(processes[at], stream);
+        for (const Sample& sample : samples) ++by_frame[at][sample.frame];
+        if (!samples.empty()) placements[at][stream] = placement_of(processes[at], stream, samples);
+      }
+    });
+  }
+
+  // These are by process.
+  std::vector<std::vector<std::uint64_t>> by_frame;
+  std::vector<std::map<std::uint32_t, Placement>> placements;  // by stream
 };
+
+bool has_tag_classes(const Process& process) {
+  return std::ranges::any_of(process.file.sums(), [](const auto& one) { return one.second.has_tag_classes; });
+}
 
 std::vector<RecordedThread> add_lanes(std::span<const Member> members, Trace& trace) {
   std::vector<RecordedThread> threads;
@@ -49,7 +66,9 @@ std::vector<RecordedThread> add_lanes(std::span<const Member> members, Trace& tr
     if (trace.timeline == Timeline::summed) {
       for (const auto& [stream, totals] : process.totals) streams.push_back(stream);
     }
-    if (streams.empty()) streams = {layout::main_thread_stream};
+    if (streams.empty() ||
+        (process.file.version() > 2 && streams.front() != layout::main_thread_stream && !process.spots.empty()))
+      streams.insert(streams.begin(), layout::main_thread_stream);
     for (const std::uint32_t stream : streams) {
       const Lane lane{.rank = process.rank, .thread = std::int64_t{stream} - 1, .host = process.host};
       threads.push_back({&member, stream, trace.lanes.add(lane)});
@@ -62,15 +81,15 @@ std::vector<RecordedThread> add_lanes(std::span<const Member> members, Trace& tr
 void read_recording(std::span<const Input> inputs, Reading& reading) {
   Trace& trace = reading.trace;
   std::vector<Process> processes = processes_of_last_run(inputs, reading);
-  resolve_sites(processes, trace);
+  SampleCensus census(processes);
+  const RunStacks stacks(processes, census.by_frame, trace);
   Communicators communicators;
   std::vector<Member> members;
-  for (Process& process : processes) {
-    for (Call& call : process.calls) call.function = trace.functions.intern(call.name);
-    members.push_back({process, communicators.of(process)});
-  }
-  const bool has_events =
-      std::ranges::any_of(processes, [](const Process& one) { return !one.file.thread_streams().empty(); });
+  members.reserve(processes.size());
+  const bool counts_tag_classes = std::ranges::any_of(processes, has_tag_classes);
+  for (const Process& process : processes) members.push_back({process, communicators.of(process), counts_tag_classes});
+  const bool has_events = std::ranges::any_of(
+      processes, [](const Process& one) { return one.is_plain || !one.file.thread_streams().empty(); });
   trace.timeline = has_events ? Timeline::instrumented : Timeline::summed;
   const bool is_over =
       std::ranges::all_of(processes, [](const Process& one) { return one.ended_well() || one.is_cut_off(); });
@@ -79,14 +98,22 @@ void read_recording(std::span<const Input> inputs, Reading& reading) {
   const bool pause_equally_often = std::ranges::all_of(
       processes, [&](const Process& one) { return one.pauses.size() == processes.front().pauses.size(); });
   const Process& first = processes.front();
-  trace.recorded = std::make_shared<Recorded>(Recorded{path_uses(processes, trace.contexts), std::move(end.standstills),
-                                                       pauses_of(processes), pause_equally_often && series.are_alike(),
-                                                       first.started ? first.clock.time_of(*first.started) : 0});
+  const auto recorded = std::make_shared<Recorded>(
+      Recorded{path_uses(processes, trace.contexts), std::move(end.standstills), pauses_of(processes),
+               pause_equally_often && series.are_alike(), first.started ? first.clock.time_of(*first.started) : 0,
+               first.is_plain || stacks.starved != FunctionId::idle});
 
   const std::vector<RecordedThread> threads = add_lanes(members, trace);
   std::vector<LaneId> lanes;
   lanes.reserve(threads.size());
-  for (const RecordedThread& thread : threads) lanes.push_back(thread.lane);
+  for (const RecordedThread& thread : threads) {
+    lanes.push_back(thread.lane);
+    add_sums(thread, stacks, trace, *recorded);
+    if (auto placed =
+            census.placements[static_cast<std::size_t>(thread.member - members.data())].extract(thread.stream))
+      recorded->placements.emplace_back(std::move(placed.mapped())).lane = thread.lane;
+  }
+  trace.recorded = recorded;
   const ReadersShare share = ReadersShare::of_lanes(
       reading, lanes, [&](std::size_t at) { return threads[at].member->process.file.bytes_of(threads[at].stream); });
   const OwnShare noting(reading);
@@ -95,7 +122,7 @@ void read_recording(std::span<const Input> inputs, Reading& reading) {
     const auto& [member, stream, lane] = threads[at];
     const auto totals = member->process.totals.find(stream);
     if (has_events || totals == member->process.totals.end()) {
-      write_events(*member, series, stream, lane, end.time, reading);
+      write_events(threads[at], {series, stacks, end.time}, reading);
     } else {
       write_totals(member->process, totals->second, lane, reading);
     }

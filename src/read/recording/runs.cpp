@@ -9,6 +9,7 @@
 #include "base/units.hpp"
 #include "read/flaws.hpp"
 #include "read/rank_roll.hpp"
+#include "read/recording/samples.hpp"
 
 namespace ranksight::recording {
 namespace {
@@ -93,6 +94,51 @@ std::string files_of_run(std::span<const Process> processes, const std::string& 
   return joined(names, " ");
 }
 
+// Of a plain process: its time on a core and in files.
+Time work_in(const Process& process) {
+  Time work = 0;
+  for (const std::uint32_t stream : process.file.thread_streams()) {
+    for (const Sample& sample : samples_of(process, stream)) work = std::min(work + sample.on_core, time_limit);
+    try {
+      process.file.for_each_event(stream, [&, entered = std::uint64_t{0}](const Event& event) mutable {
+        if (event.kind == layout::Event::enter) entered = event.tick;
+        if (event.kind == layout::Event::leave && entered > 0)
+          work = std::min(work + process.clock.length_of(event.tick - entered), time_limit);
+      });
+    } catch (const Malformed&) {  // NOLINT(bugprone-empty-catch): the pass that reads the lanes reports it
+    }
+  }
+  return work;
+}
+
+// Plain processes beside the ranks of a job are its helpers. Without ranks, the busiest stands for its rank.
+void drop_helpers(std::vector<Process>& processes, Diagnostics& diagnostics) {
+  std::set<std::string> with_ranks;
+  for (const Process& process : processes) {
+    if (!process.is_plain) with_ranks.insert({process.origin, process.run});
+  }
+  const auto is_helper = [&](const Process& one) {
+    return one.is_plain && (with_ranks.contains(one.origin) || with_ranks.contains(one.run));
+  };
+  std::erase_if(processes, is_helper);
+  std::map<std::pair<std::string, Rank>, std::pair<Time, std::string>> busiest;
+  for (const Process& one : processes) {
+    if (one.is_plain)
+      busiest[{one.run, one.rank}] = std::max(busiest[{one.run, one.rank}], {work_in(one), one.file.name()});
+  }
+  const auto is_lesser = [&](const Process& one) {
+    return one.is_plain && one.file.name() != busiest[{one.run, one.rank}].second;
+  };
+  const auto first = std::ranges::find_if(processes, is_lesser);
+  if (first == processes.end()) return;
+  const std::string example(file_name(first->file.name()));
+  const std::size_t count = std::erase_if(processes, is_lesser);
+  diagnostics.add(
+      {"other_processes", count,
+       fmt::format("only the busiest process is read, and {} left out; for another, name its file, as in {}",
+                   counted(count, "other"), example)});
+}
+
 // A job that another has spawned is read only where it stands alone.
 void keep_last_run(std::vector<Process>& processes, Diagnostics& diagnostics) {
   const bool names_tell_runs = !part_runs_of_one_id(processes);
@@ -133,6 +179,7 @@ void share_clocks_within_hosts(std::span<Process> processes) {
 void warn_of_gaps(std::span<const Process> processes, Diagnostics& diagnostics) {
   std::map<std::string, std::uint64_t> stops;
   std::map<std::string, std::uint64_t> repairs;
+  std::map<std::string, std::uint64_t> remarks;
   RankRoll roll;
   for (const Process& process : processes) {
     roll.add_present(process.rank);
@@ -143,6 +190,7 @@ void warn_of_gaps(std::span<const Process> processes, Diagnostics& diagnostics) 
                        {static_cast<std::uint64_t>(process.rank), 0, fmt::format("rank {}", process.rank)});
     }
     for (const auto& [text, count] : process.repairs) repairs[text] += count;
+    for (const std::string& text : process.remarks) ++remarks[text];
   }
   for (const auto& [why, count] : stops) {
     diagnostics.add(
@@ -152,6 +200,7 @@ void warn_of_gaps(std::span<const Process> processes, Diagnostics& diagnostics) 
     if (listed++ < most_repairs_listed)
       diagnostics.add({"repaired_exit", count, fmt::format("{} ({})", text, counted(count, "time"))});
   }
+  for (const auto& [text, count] : remarks) diagnostics.add({"not_sampled", count, text});
   roll.warn_of_missing(diagnostics, "recording");
 }
 
@@ -159,6 +208,7 @@ void warn_of_gaps(std::span<const Process> processes, Diagnostics& diagnostics) 
 
 std::vector<Process> processes_of_last_run(std::span<const Input> inputs, Reading& reading) {
   std::vector<Process> processes = processes_of(inputs, reading);
+  drop_helpers(processes, reading.trace.diagnostics);
   keep_last_run(processes, reading.trace.diagnostics);
   std::ranges::stable_sort(processes, {}, &Process::rank);
   if (const auto twin = std::ranges::adjacent_find(processes, {}, &Process::rank); twin != processes.end()) {

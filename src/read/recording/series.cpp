@@ -13,7 +13,7 @@ struct Stretch {
   bool operator==(const Stretch&) const = default;
 };
 
-struct Tally {
+struct SideTally {
   // By how many of the rank's pauses have begun.
   std::map<std::size_t, std::uint64_t> skipped;
   std::map<std::size_t, std::uint64_t> recorded;
@@ -32,7 +32,7 @@ struct Tally {
   }
 };
 
-using Tallies = std::map<Side, Tally>;
+using Tallies = std::map<Side, SideTally>;
 
 Side first_side_of(Side side) {
   side.rank = no_rank;
@@ -42,7 +42,7 @@ Side first_side_of(Side side) {
 
 Tallies skipped_by(const Member& member) {
   Tallies tallies;
-  for (std::size_t begun = 0; const Pause& pause : member.process.pauses) {
+  for (std::size_t begun = 0; const Pause& pause : member.process.breaks) {
     ++begun;
     for (const auto& [kind, communicator, peer, tag, count] : pause.skipped) {
       if (const std::optional<Side> side = Side::of(member, kind, communicator, peer, tag))
@@ -59,9 +59,9 @@ void count_recorded(const Member& member, const std::set<Side>& upset, Tallies& 
       process.file.for_each_event(stream, [&](const Event& event) {
         const std::optional<Side> side = Side::of(member, event.kind, event.communicator, event.peer, event.tag);
         if (!side || !upset.contains(first_side_of(*side))) return;
-        const auto later = std::ranges::upper_bound(process.pauses, event.tick, {}, &Pause::begin);
-        Tally& tally = tallies[*side];
-        ++tally.recorded[static_cast<std::size_t>(later - process.pauses.begin())];
+        const auto later = std::ranges::upper_bound(process.breaks, event.tick, {}, &Pause::begin);
+        SideTally& tally = tallies[*side];
+        ++tally.recorded[static_cast<std::size_t>(later - process.breaks.begin())];
         tally.threads.insert(stream);
       });
     } catch (const Malformed&) {  // NOLINT(bugprone-empty-catch): the pass that reads the lanes reports it
@@ -95,18 +95,21 @@ std::optional<Side> Side::of(const Member& member, layout::Event kind, std::uint
   const Rank rank = member.process.rank;
   if (is_collective) return Side{.communicator = known.id, .rank = rank};
   const Rank other = known.world_rank(peer);
-  return Side{known.id, sends ? rank : other, sends ? other : rank, tag, rank, receives};
+  return Side{known.id, sends ? rank : other, sends ? other : rank, member.counted_tag(tag), rank, receives};
 }
 
 Series::Series(std::span<const Member> members, std::uint32_t first_free_id) {
   const Tallies tallies = tallies_of(members);
+  // A hole can cut a call in two, and the half that is left is matched with nothing.
+  const bool has_holes = std::ranges::any_of(
+      members, [](const Member& one) { return one.process.breaks.size() > one.process.pauses.size(); });
   std::map<std::pair<std::uint32_t, std::size_t>, std::uint32_t> ids;  // by communicator and piece
   const auto id_of = [&](const Side& side, std::size_t piece) {
     return ids.try_emplace({side.communicator, piece}, first_free_id + ids.size()).first->second;
   };
   for (auto first = tallies.begin(), last = first; first != tallies.end(); first = last) {
     std::vector<std::uint64_t> starts;
-    bool is_alike = true;
+    bool is_alike = !has_holes;
     for (const auto model = first->second.stretches();
          last != tallies.end() && last->first.series() == first->first.series(); ++last) {
       const std::vector<Stretch> own = last->second.stretches();

@@ -8,50 +8,87 @@
 namespace ranksight::recording {
 namespace {
 
-using SitesByAddress = std::map<std::uint64_t, SiteId>;
-
 constexpr Flaw changed_program{"changed_program", "program or library",
-                               "gone or rebuilt since the run, so its call sites have no source lines"};
-constexpr Flaw no_libdw{"no_libdw", "", "this ranksight was built without libdw, so call sites have no source lines"};
+                               "gone or rebuilt since the run, so it has no source lines and no function names"};
+constexpr Flaw no_libdw{"no_libdw", "",
+                        "this ranksight was built without libdw, so there are no source lines and no function names"};
 
-SiteId offset_site(std::string_view start, std::uint64_t offset, SiteTable& table) {
-  return table.intern(fmt::format("{}+{:#x}", start, offset), 0);
+// Code without line tables gets a site such as "Comm::forward+0x4b", with the offset of the call's return.
+SiteId site_at(symbols::Module* code, const Module& module, std::uint64_t address, SiteTable& table) {
+  if (const auto [file, line] = code ? code->line_at(address) : symbols::SourceLine{}; !file.empty())
+    return table.intern(file, line);
+  const symbols::Symbol whole{std::string(file_name(module.path))};
+  const symbols::Symbol routine = code ? code->symbol_at(address).value_or(whole) : whole;
+  return table.intern(
+      fmt::format("{}+{:#x}", routine.name.substr(0, routine.name.find('(', 1)), address + 1 - routine.address), 0);
 }
 
-// Code without line tables gets a site such as "Comm::forward+0x4b".
-SiteId site_of_call(symbols::Module& code, std::uint64_t return_address, SiteTable& table) {
-  const std::uint64_t within_call = return_address - 1;
-  if (const auto [file, line] = code.line_at(within_call); !file.empty()) return table.intern(file, line);
-  const std::optional<symbols::Symbol> routine = code.symbol_at(within_call);
-  if (!routine) return SiteId::none;
-  return offset_site(routine->name.substr(0, routine->name.find('(', 1)), return_address - routine->address, table);
+std::vector<SourceFrame> frames_at(symbols::Module* code, const Module& module, std::uint64_t address,
+                                   SiteTable& table) {
+  const Provenance of_module = provenance_of_module(module.path);
+  std::vector<SourceFrame> frames;
+  for (const auto& [function, place] : code ? code->frames_at(address) : std::vector<symbols::StackFrame>()) {
+    if (function.empty()) continue;
+    SourceFrame frame{plain_function_name(function, place.file), of_module, SiteId::none, true};
+    if (of_module == Provenance::program && is_library_source(place.file)) frame.provenance = Provenance::library;
+    if (is_openmp_function(function)) frame.provenance = Provenance::openmp;
+    if (!place.file.empty()) frame.line = table.intern(place.file, place.line);
+    frames.insert(frames.begin(), std::move(frame));
+  }
+  const std::string_view name = file_name(module.path);
+  if (frames.empty()) {
+    frames.push_back({.name = name.starts_with('[') ? std::string(name) : fmt::format("[{}]", name),
+                      .provenance = of_module,
+                      .has_name = false});
+  }
+  frames.front().is_inlined = false;
+  return frames;
+}
+
+void look_up(const Module& module, std::map<std::uint64_t, Sources::Known>& spots, Trace& trace) {
+  const bool is_file = module.path.starts_with('/');
+  const auto code = is_file ? symbols::open_module(module.path, module.build_id, trace.consulted) : nullptr;
+  if (!symbols::can_open_modules()) {
+    trace.diagnostics.note(no_libdw);
+  } else if (!code && is_file && provenance_of_module(module.path) == Provenance::program) {
+    trace.diagnostics.note(changed_program, {0, 0, module.path});
+  }
+  for (auto& [address, known] : spots)
+    known = {frames_at(code.get(), module, address, trace.sites), site_at(code.get(), module, address, trace.sites)};
+}
+
+Sources::Known known_of_script(const Spot& spot, SiteTable& table) {
+  const SiteId line = table.intern(spot.file, spot.line);
+  const std::string name =
+      spot.function.starts_with('<') ? fmt::format("{} {}", spot.function, file_name(spot.file)) : spot.function;
+  return {{{name, is_library_source(spot.file) ? Provenance::library : Provenance::program, line}}, line};
 }
 
 }  // namespace
 
-void resolve_sites(std::span<Process> processes, Trace& trace) {
-  std::map<Module, SitesByAddress> modules;
-  const auto for_each_call = [&](auto visit) {
-    for (Process& process : processes) {
-      for (Call& call : process.calls) {
-        if (call.module > 0) visit(call, modules[process.modules[call.module - 1]][call.return_address]);
-      }
-    }
+Sources::Sources(std::span<Process> processes, Trace& trace) {
+  const auto of_call = [&](const Process& process, const Call& call) -> Known& {
+    return modules_[process.modules[call.module - 1]][call.return_address - 1];
   };
-  for_each_call([](const Call& /*call*/, SiteId /*site*/) {});
-  for (auto& [module, sites] : modules) {
-    const auto code = symbols::open_module(module.path, module.build_id, trace.consulted);
-    if (!symbols::can_open_modules()) {
-      trace.diagnostics.note(no_libdw);
-    } else if (!code) {
-      trace.diagnostics.note(changed_program, {0, 0, module.path});
+  for (const Process& process : processes) {
+    for (const Call& call : process.calls) {
+      if (call.module > 0) of_call(process, call);
     }
-    for (auto& [address, site] : sites) {
-      if (code) site = site_of_call(*code, address, trace.sites);
-      if (site == SiteId::none) site = offset_site(file_name(module.path), address, trace.sites);
+    for (const Spot& spot : process.spots) {
+      if (spot.module > 0) modules_[process.modules[spot.module - 1]][spot.address];
+      if (spot.is_script())
+        scripts_.try_emplace({spot.function, spot.file, spot.line}, known_of_script(spot, trace.sites));
     }
   }
-  for_each_call([](Call& call, SiteId site) { call.site = site; });
+  for (auto& [module, spots] : modules_) look_up(module, spots, trace);
+  for (Process& process : processes) {
+    for (Call& call : process.calls) call.site = call.module > 0 ? of_call(process, call).site : SiteId::none;
+  }
+}
+
+const Sources::Known& Sources::at(const Process& process, const Spot& spot) const {
+  if (spot.module > 0) return modules_.at(process.modules[spot.module - 1]).at(spot.address);
+  return spot.is_script() ? scripts_.at({spot.function, spot.file, spot.line}) : unknown_;
 }
 
 }  // namespace ranksight::recording

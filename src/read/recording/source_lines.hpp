@@ -1,12 +1,36 @@
 #pragma once
 
-#include <span>
-
+#include "read/recording/frame_names.hpp"
 #include "read/recording/process.hpp"
 
 namespace ranksight::recording {
 
-// Sets the site of every MPI call: its file and line, or "program+0x1a2b" where the program on disk cannot tell.
-void resolve_sites(std::span<Process> processes, Trace& trace);
+// One of the functions at a spot.
+struct SourceFrame {
+  std::string name;
+  Provenance provenance = Provenance::program;
+  SiteId line = SiteId::none;
+  bool is_inlined = false;
+  bool has_name = true;  // or else that of its module
+};
+
+// The functions at each spot of the processes, and the site of a call from there.
+class Sources {
+ public:
+  struct Known {
+    std::vector<SourceFrame> frames{};  // outermost first
+    SiteId site = SiteId::none;
+  };
+
+  // It reads the programs and libraries that are still as they were, and sets each call's site from its address.
+  Sources(std::span<Process> processes, Trace& trace);
+
+  const Known& at(const Process& process, const Spot& spot) const;
+
+ private:
+  std::map<Module, std::map<std::uint64_t, Known>> modules_;
+  std::map<std::tuple<std::string, std::string, std::uint64_t>, Known> scripts_;
+  Known unknown_{{{.name = "[code made at run time]", .has_name = false}}};
+};
 
 }  // namespace ranksight::recording

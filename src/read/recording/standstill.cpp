@@ -131,7 +131,7 @@ class Standstills {
       where.call = thread.last_mpi_call->name;
       where.place = file_name(site.place());
     }
-    for (const Call* call : thread.stack) where.routine = call->is_mpi ? where.routine : call->name;
+    for (const Call* call : thread.stack) where.routine = call->is_timer() ? call->name : where.routine;
     return where;
   }
 
@@ -149,7 +149,7 @@ class Standstills {
     }
     const Needs& named = unmet.count > 0 ? unmet : met;
     where.awaited.assign(named.ranks.begin(), named.ranks.end());
-    where.tags.assign(named.tags.begin(), named.tags.end());
+    if (!members_.front().has_tag_classes) where.tags.assign(named.tags.begin(), named.tags.end());
     if (unmet.ranks.empty() || !std::ranges::includes(known_to_the_end_, unmet.ranks)) return where;
     if (unmet.has_messages) where.strays = mail_.strays(rank, where.awaited);
     const bool needs_all = !takes_requests || where.call.ends_with("all");

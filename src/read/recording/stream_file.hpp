@@ -6,7 +6,7 @@
 
 #include "base/bytes.hpp"
 #include "base/input.hpp"
-#include "probe/layout.hpp"
+#include "read/recording/sums.hpp"
 
 namespace ranksight::recording {
 
@@ -30,6 +30,7 @@ struct Event {
   std::string_view text{};
   layout::PollSum polls{};         // its `begin` is a tick
   std::uint64_t counted_tick = 0;  // what the next record's ticks count from
+  RawSample sample{};
 };
 
 // Throws Malformed.
@@ -37,6 +38,8 @@ void read_event(layout::Event kind, ByteReader& in, Event& event);
 
 class StreamFile {
  public:
+  using HoleVisitor = std::function<void(const Hole&, const StreamSums&)>;
+
   // Throws Error for a file of a later release.
   StreamFile(const Input& input, const Workspace& workspace, Diagnostics& diagnostics);
 
@@ -48,24 +51,34 @@ class StreamFile {
   // For a file that says how long it once was.
   void expect_size(std::uint64_t least) { is_cut_ = is_cut_ || end_ < least; }
 
+  // Those that have records or samples.
   std::vector<std::uint32_t> thread_streams() const;
   std::uint64_t bytes_of(std::uint32_t stream) const;
+
+  // By stream, where some blocks were given up.
+  const std::map<std::uint32_t, StreamSums>& sums() const { return sums_; }
 
   // `visit` takes the tag of each record and a reader at its content, which it must use up. Throws Malformed,
   // also at the first block that fails its checksum.
   template <class Visit>
-  void for_each_record(std::uint32_t stream, Visit visit) const {
-    for_each_block(stream, [&](std::string_view bytes) {
+  void for_each_record(std::uint32_t stream, Visit visit, const HoleVisitor& visit_hole = {}) const {
+    const auto visit_block = [&](std::string_view bytes) {
       for (ByteReader in(bytes); !in.at_end() && in.rest().front() != 0;) visit(in.little<std::uint8_t>(), in);
-    });
+    };
+    for_each_block(stream, visit_block, visit_hole);
   }
 
   template <class Visit>
-  void for_each_event(std::uint32_t stream, Visit visit) const {
+  void for_each_event(std::uint32_t stream, Visit visit, const HoleVisitor& visit_hole = {}) const {
     Event event;
-    for_each_record(stream, [&](std::uint8_t tag, ByteReader& in) {
+    const auto visit_record = [&](std::uint8_t tag, ByteReader& in) {
       read_event(static_cast<layout::Event>(tag), in, event);
       visit(event);
+    };
+    for_each_record(stream, visit_record, [&](const Hole& hole, const StreamSums& all) {
+      event.tick = hole.end;
+      event.counted_tick = hole.counted;
+      if (visit_hole) visit_hole(hole, all);
     });
   }
 
@@ -74,14 +87,19 @@ class StreamFile {
     std::uint64_t offset;
     layout::BlockHeader header;
     std::size_t size;  // with the header, as far as the file has it
+    std::uint64_t nth;
   };
 
-  std::string_view records_of(std::string_view bytes, const Block& block, std::size_t nth, bool is_last) const;
-  void for_each_block(std::uint32_t stream, const std::function<void(std::string_view)>& visit) const;
+  void find_blocks(const File& file);
+  void read_sums(std::uint32_t stream, const File& file);
+  std::string_view records_of(const Block& block, bool is_last, const File& file, std::string& room) const;
+  void for_each_block(std::uint32_t stream, const std::function<void(std::string_view)>& visit,
+                      const HoleVisitor& visit_hole) const;
 
   std::string name_;
   std::shared_ptr<File> copy_;  // of a pipe or a compressed file
   std::map<std::uint32_t, std::vector<Block>> blocks_;
+  std::map<std::uint32_t, StreamSums> sums_;
   std::uint64_t end_ = 0;  // of its last block
   std::uint8_t version_ = 0;
   bool is_closed_ = false;

@@ -1,1 +1,1 @@
-ranksight_folder(USES model verdict/evidence)
+ranksight_folder(USES base model verdict/evidence)

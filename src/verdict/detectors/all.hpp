@@ -7,6 +7,7 @@
 #include "verdict/detectors/lost_time.hpp"
 #include "verdict/detectors/serial_phase.hpp"
 #include "verdict/detectors/serialisation.hpp"
+#include "verdict/detectors/shared_core.hpp"
 #include "verdict/detectors/slow_network.hpp"
 #include "verdict/detectors/slow_rank.hpp"
 #include "verdict/detectors/start_up.hpp"
@@ -22,6 +23,7 @@ namespace ranksight {
 // evidence and changes nothing. The more exact come first, and have first claim on the lost time.
 using Facts = std::variant<  //
     Unfinished,              //
+    SharedCore,              //
     SlowNetwork,             //
     IoBound,                 //
     SerialThread,            //

@@ -36,6 +36,17 @@ void name_the_work(const Evidence& evidence, const Loop& loop, std::uint32_t bus
     found.facts.is_between_calls = !found.focus.function;
   }
   if (!found.facts.is_between_calls || found.facts.moves) return;
+  const auto extra = static_cast<double>(found.facts.most - found.facts.least);
+  std::vector<std::uint32_t> lighter;
+  std::ranges::copy_if(evidence.judged.chosen, std::back_inserter(lighter), [&](std::uint32_t rank) {
+    return table.sum_of(rank, table.total_column()) <= static_cast<double>(found.facts.mean);
+  });
+  found.facts.sampled = evidence.sampled.excess_of(busiest, extra / 2, lighter);
+  if (found.facts.sampled) {
+    found.focus.function = evidence.name_of(found.facts.sampled->function);
+    found.focus.place = evidence.place_of(evidence.functions[found.facts.sampled->function].defined_at);
+    return;
+  }
   found.facts.before = loop.stops.main_stop(busiest, table.total_column());
   if (found.facts.before) found.focus.place = found.facts.before->place;
 }

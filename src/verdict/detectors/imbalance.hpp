@@ -1,6 +1,7 @@
 #pragma once
 
 #include "verdict/evidence/finding.hpp"
+#include "verdict/evidence/sampled_work.hpp"
 
 namespace ranksight {
 
@@ -17,7 +18,8 @@ struct Imbalance {
   Time most = 0;
   Time least = 0;
   std::optional<CallPlace> waiting_in{};
-  bool weak = false;  // judged without following the waits
+  bool weak = false;                       // judged without following the waits
+  std::optional<SampledExcess> sampled{};  // of the busiest rank, against those with less than their share
 };
 
 }  // namespace ranksight

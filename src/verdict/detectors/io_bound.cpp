@@ -2,10 +2,46 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "verdict/evidence/call_costs.hpp"
 #include "verdict/evidence/thresholds.hpp"
 
 namespace ranksight {
+namespace {
+
+void count_call(const CallSiteRow& row, const std::string& name, IoBound& facts) {
+  if (contains(name, "sync")) facts.syncs += row.calls;
+  if (contains(name, "open")) facts.openings += row.calls;
+  if (row.bytes == 0 || contains(name, "read") || contains(name, "get")) return;
+  facts.writes += row.calls;
+  facts.written += row.bytes;
+}
+
+// A call has a row for each of its files.
+void describe_calls(const Evidence& evidence, IoBound& facts) {
+  std::map<std::pair<std::string, std::string>, std::pair<CallSiteRow, std::vector<std::string>>> by_place;
+  for (const CallSiteRow& row : evidence.events.call_sites().rows) {
+    const Function& function = evidence.functions[row.function];
+    if (function.role.category != Category::io) continue;
+    count_call(row, function.name, facts);
+    const Site& site = evidence.sites[row.site];
+    const auto [entry, is_new] = by_place.try_emplace({function.name, site.place()}, row, std::vector<std::string>());
+    auto& [all, files] = entry->second;
+    if (!site.detail.empty()) files.emplace_back(site.detail);
+    if (is_new) continue;
+    all.calls += row.calls;
+    all.messages += row.messages;
+    all.carried += row.carried;
+    all.time.total += row.time.total;
+  }
+  const auto longest =
+      std::ranges::max_element(by_place, {}, [](const auto& one) { return one.second.first.time.total; });
+  if (longest == by_place.end()) return;
+  facts.cost = cost_of_row(longest->second.first, evidence);
+  facts.files = longest->second.second;
+}
+
+}  // namespace
 
 std::vector<Found<IoBound>> IoBound::find(const Evidence& evidence) {
   const Judged& judged = evidence.judged;
@@ -22,12 +58,15 @@ std::vector<Found<IoBound>> IoBound::find(const Evidence& evidence) {
       std::max(evidence.ledger[Cause::io], Int128{saving} * evidence.ledger.workers),
       saving,
       {{Cause::io, Cause::imbalance, Cause::serialisation}, evidence.least_share(threshold::least_plain_loss)}};
-  for (const CallSiteRow& row : evidence.events.call_sites().rows) {
-    if (evidence.functions[row.function].role.category != Category::io) continue;
-    found.facts.cost = cost_of_row(row, evidence);
-    found.focus.function = found.facts.cost.call.function;
-    found.focus.place = found.facts.cost.call.place;
-    break;
+  describe_calls(evidence, found.facts);
+  if (!found.facts.cost.call.function.empty()) found.focus.function = found.facts.cost.call.function;
+  found.focus.place = found.facts.cost.call.place;
+  const auto formats = std::ranges::max_element(evidence.formatting, {}, [](const auto& one) { return one.second; });
+  if (formats != evidence.formatting.end() && formats->second > found.facts.cost.moving) {
+    if (!is_well_sampled(static_cast<double>(formats->second))) return {};
+    found.facts.formatting = formats->second;
+    found.focus.function = evidence.name_of(formats->first);
+    found.focus.place = evidence.place_of(evidence.functions[formats->first].defined_at);
   }
   return {std::move(found)};
 }

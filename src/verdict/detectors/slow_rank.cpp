@@ -42,12 +42,19 @@ bool has_larger_part(const Suspect& suspect, const Loop& loop, const Evidence& e
          evidence.ledger.share_of(Cause::imbalance) >= threshold::least_plain_loss;
 }
 
+// Time without a core is estimated from samples, so some of it can pass for work.
+bool may_be_starving(const Suspect& suspect, const Judged& judged) {
+  const Time most = std::ranges::max_element(judged.ranks, {}, &JudgedRank::starved)->starved;
+  return share(most, judged.length) >= threshold::least_starved_share && 2 * suspect.amount < static_cast<double>(most);
+}
+
 // Of the first `count`. Two slow ranks hide each other, so each is judged in a run in which the others are mended.
 void accuse(const Lineup& suspects, std::size_t count, const Loop& loop, const Evidence& evidence,
             std::vector<Found<SlowRank>>& found) {
   Lineup accused;
   std::vector<Rank> ranks;
   for (const Suspect* suspect : std::span(suspects).first(count)) {
+    if (may_be_starving(*suspect, evidence.judged)) continue;
     Charge charge{
         .guilty = {suspect}, .least_cost = least_cost_for(*suspect, evidence), .mended = suspects, .has_pattern = true};
     std::erase(charge.mended, suspect);

@@ -33,8 +33,11 @@ std::optional<Found<const RankThreads*>> loss_in_teams(const Evidence& evidence,
   }
   Focus focus = evidence.focus_on(ranks);
   focus.lanes = worst.workers.lanes;
+  const Function& named = evidence.functions[worst.workers.*function];
+  if (named.is_sampled() && !is_well_sampled(static_cast<double>(std::ranges::max(worst.workers.useful)) / 2))
+    return std::nullopt;
   focus.function = evidence.name_of(worst.workers.*function);
-  focus.place = evidence.place_of(evidence.functions[worst.workers.*function].defined_at);
+  focus.place = evidence.place_of(named.defined_at);
   return {{&worst, std::move(focus), lost, evidence.events.saving_if_less_busy(by_rank), {{Cause::threads}, least}}};
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "verdict/evidence/finding.hpp"
+#include "verdict/evidence/sampled_work.hpp"
 
 namespace ranksight {
 
@@ -11,8 +12,9 @@ struct ExtraWork {
   double amount = 0;
   double usual = 0;  // the other ranks' median, in the steps that it struck
   bool spares_some_steps = false;
-  bool is_spread = false;             // over many functions: the figures are of all its work
-  std::optional<CallPlace> before{};  // the call that most of it comes before
+  bool is_spread = false;                  // over many functions: the figures are of all its work
+  std::optional<CallPlace> before{};       // the call that most of it comes before
+  std::optional<SampledExcess> sampled{};  // of the whole run, where `function` is known from samples
 };
 
 enum class Pattern { none, always, phase, few_steps, wanders };

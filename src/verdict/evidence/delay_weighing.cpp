@@ -31,6 +31,7 @@ class DelayDescriber {
     if (cost.waiting_in) delay.waiting_in = most_waited_in(*cost.waiting_in);
     const ExtraWork& work = delay.extra.front();
     found.focus.function = work.function;
+    if (work.sampled) found.focus.place = evidence_.place_of(evidence_.functions[work.sampled->function].defined_at);
     if (found.focus.place.empty() && !work.function && work.before) found.focus.place = work.before->place;
     if (cost.through) delay.through = judged_.ranks[*cost.through].rank;
     if (delay.pattern != Pattern::none && table_.steps) delay.strikes = strikes(*table_.steps);
@@ -75,6 +76,10 @@ class DelayDescriber {
                        .spares_some_steps = std::ranges::count(one->by_bin, 0.0F) > 0,
                        .is_spread = one->column == table_.total_column(),
                        .before = charge_.wanders ? std::nullopt : loop_.stops.main_stop(one->rank, one->column)});
+      ExtraWork& work = extra.back();
+      if (!work.function && !charge_.wanders)
+        work.sampled = evidence_.sampled.excess_of(one->rank, one->amount, judged_.chosen);
+      if (work.sampled) work.function = evidence_.name_of(work.sampled->function);
     }
     return extra;
   }

@@ -13,6 +13,7 @@
 #include "model/sites.hpp"
 #include "model/tally.hpp"
 #include "verdict/evidence/finding.hpp"
+#include "verdict/evidence/sampled_work.hpp"
 #include "verdict/evidence/stops.hpp"
 #include "verdict/evidence/suspects.hpp"
 
@@ -67,6 +68,7 @@ class RunEvents {
   virtual const CallSites& call_sites() const = 0;
   virtual std::vector<Exchange> exchanges() const = 0;
   virtual Time saving_without_io() const = 0;
+  virtual Time saving_without_starving(Network network) const = 0;
 
   // If each rank were busy for that much less.
   virtual Time saving_if_less_busy(std::span<const Time> by_rank) const = 0;
@@ -77,6 +79,13 @@ struct RankThreads {
   std::uint32_t rank = 0;
   ThreadTeam workers{};
   Int128 idle = 0;  // its part of the ledger's `threads`
+};
+
+// Of a rank's workers together. Cores rise, and there are none if it has no samples.
+struct RankCores {
+  std::size_t workers = 1;
+  std::vector<std::uint32_t> allowed{};
+  std::vector<std::uint32_t> used{};
 };
 
 // All that a detector may look at.
@@ -94,6 +103,9 @@ struct Evidence {
   std::vector<MessageSite> message_sites{};
   std::span<const Flow> flows{};
   std::span<const Standstill> standstills{};
+  SampledWork sampled{};
+  std::map<FunctionId, Int128> formatting{};  // of text, by the function that has it done
+  std::vector<RankCores> cores{};             // by rank, in a recording
 
   bool is_ailing() const;
 

@@ -12,6 +12,7 @@ struct JudgedRank {
   bool is_master = false;  // it talks to nearly all others, while they talk to few
   Time unexplained = 0;    // in cooperation that no known wait accounts for
   Time io = 0;
+  Time starved = 0;  // of all its workers
 };
 
 // The part of a run that a verdict is about. The verdict names ranks by their position in `ranks`.
@@ -25,6 +26,7 @@ struct Judged {
   Int128 all_time = 0;        // that is judged, of all workers
   bool follows_waits = true;  // there are messages or collectives to match
   bool hides_waits = false;   // timers alone: all ranks seem busy for as long as the slowest
+  Time summed = 0;            // of `recorded`, and not of `length`: a long recording has only sums of it
 
   bool has_holes() const { return recorded < elapsed; }
 };

@@ -44,6 +44,13 @@ constexpr double least_share_in_functions = 0.6;       // of the excess in the t
 constexpr double least_share_alone = 0.7;              // of an excess, for it to be a job that the others wait out
 constexpr double leading_share = 0.4;                  // of extra work, for one function to be named for it
 
+// ---- Samples
+
+constexpr double sample_ns = 4e6;  // the work that one stands for
+constexpr double least_samples = 10;
+constexpr double least_sampled_errors = 3;    // the excess itself is exact, so only its place is in doubt
+constexpr double least_starved_share = 0.08;  // of the run, on one rank; any machine takes a core away now and then
+
 // ---- What a delay must cost, as a share of the run: the weaker the evidence, the more
 
 constexpr double certain_errors = 6;  // chance never gets there
@@ -87,12 +94,13 @@ constexpr double most_blind_saving = 0.25;  // and it saves less than this share
 
 // ---- What a part of the ledger must be, as a share of the judged time
 
-constexpr double healthy_useful = 0.8;       // a run with less never gets the all-clear
-constexpr double least_when_ailing = 0.08;   // then, several smaller parts are worth telling
-constexpr double least_lasting_loss = 0.05;  // the same ranks have more work in every step
-constexpr double least_plain_loss = 0.1;     // some ranks, files or threads are to blame
-constexpr double least_vague_loss = 0.15;    // every job loses some time to noise and to its messages
-constexpr double least_unclaimed = 1.0 / 3;  // of a finding's loss; else a more exact one has told the same story
+constexpr double healthy_useful = 0.8;          // a run with less never gets the all-clear
+constexpr double least_when_ailing = 0.08;      // then, several smaller parts are worth telling
+constexpr double least_lasting_loss = 0.05;     // the same ranks have more work in every step
+constexpr double least_plain_loss = 0.1;        // some ranks, files or threads are to blame
+constexpr double least_vague_loss = 0.15;       // every job loses some time to noise and to its messages
+constexpr double least_unclaimed = 1.0 / 3;     // of a finding's loss; else a more exact one has told the same story
+constexpr double least_beside_the_main = 0.02;  // of the greatest finding's loss, for a slight one to be told too
 
 constexpr double more_than_its_share = 1.03;  // times the mean work
 constexpr double idle_share = 0.1;            // of the mean work

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 #include "causes/figures.hpp"
 #include "model/ids.hpp"

@@ -55,7 +55,9 @@ std::string set_aside_sentence(const Ledger& ledger) {
   };
   add(ledger[Cause::start_up], "of start-up and shut-down");
   add(ledger.flushing, "of the tracer's flushes and the waiting for them");
-  add(ledger[Cause::tracing] - ledger.flushing, "in which nothing was traced");
+  const Int128 summed = Int128{ledger.summed} * ledger.workers;
+  add(summed, "that the recording has as sums alone");
+  add(ledger[Cause::tracing] - ledger.flushing - summed, "in which nothing was traced");
   return parts.empty() ? "" : fmt::format("Set aside: {}.", joined(parts, "; "));
 }
 

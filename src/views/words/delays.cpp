@@ -12,7 +12,7 @@ namespace {
 std::string time_text(double nanoseconds) { return duration_text(static_cast<Int128>(nanoseconds)); }
 
 std::string work_text(const ExtraWork& work) {
-  if (work.is_spread) return "work";
+  if (work.is_spread && !work.sampled) return "work";
   if (work.function) return quoted_name(*work.function);
   return work.before ? "work before " + call_text(*work.before) : "work outside recorded calls";
 }
@@ -55,6 +55,7 @@ std::string strikes_sentence(const Strikes& steps, Pattern pattern, std::size_t 
 }
 
 std::string evidence_line(const ExtraWork& work) {
+  if (work.sampled) return sampled_line(work.function.value_or(""), work.rank, *work.sampled);
   const std::string place = fmt::format("{} on rank {}", work_text(work), work.rank);
   if (work.usual == 0) return fmt::format("{}: {}, and none on the others", place, time_text(work.amount));
   return fmt::format("{}{}: {}, against a median of {} on the others", place,
@@ -75,7 +76,7 @@ void word_delay(const Delay& delay, const DelayPhrases& phrases, const Judged& j
     wording.evidence.push_back(fmt::format("{:.0f}% of the critical path is on rank {}",
                                            100 * *delay.share_of_critical_path, focus.ranks.front()));
   }
-  if (focus.function && !focus.place.empty())
+  if (focus.function && !focus.place.empty() && !delay.extra.front().sampled)
     wording.evidence.push_back(fmt::format("{} is at {}", quoted_name(*focus.function), focus.place));
   if (delay.is_on_one_host_of_several) wording.evidence.push_back("on host " + focus.hosts.front());
   wording.command = "frame";
@@ -89,7 +90,14 @@ void put_in_words(const SlowRank& facts, const Judged& judged, Wording& wording)
   DelayPhrases phrases{.headline = fmt::format("Rank {} holds the job back: ", work.rank),
                        .condition = fmt::format("With {} as fast as the rest", ranks_text(facts.saved_with)),
                        .names_the_way = true};
-  if (work.usual == 0) {
+  const std::string place = wording.focus.place.empty() ? "" : " (" + wording.focus.place + ")";
+  if (constexpr double most_times = 20; work.sampled && most_times * work.sampled->usual > work.sampled->own) {
+    phrases.headline += fmt::format("it spends {:.1f}x as long in {}{} as the other ranks.",
+                                    work.sampled->own / work.sampled->usual, work_text(work), place);
+  } else if (work.sampled) {
+    phrases.headline += fmt::format("it spends about {} in {}{}, and the other ranks next to none.",
+                                    time_text(work.sampled->own), work_text(work), place);
+  } else if (work.usual == 0) {
     phrases.headline +=
         fmt::format("it spends {} in {}, which the other ranks do not.", time_text(work.amount), work_text(work));
   } else {
@@ -130,9 +138,10 @@ void put_in_words(const WanderingDelay& facts, const Judged& judged, Wording& wo
 
 void put_in_words(const SerialPhase& facts, const Judged& judged, Wording& wording) {
   const ExtraWork& work = facts.delay.extra.front();
-  const std::string headline =
-      fmt::format("A serial phase: rank {} spends {} {}on {}, a job of its own.", work.rank, time_text(work.amount),
-                  work.usual > 0 ? "more than the others " : "", work_text(work));
+  const std::string headline = fmt::format(
+      "A serial phase: rank {} spends {} {}on {}, a job of its own.", work.rank, time_text(work.amount),
+      work.usual > 0 ? "more than the others " : "",
+      work.sampled ? "work that is mostly in " + call_text({*work.function, wording.focus.place}) : work_text(work));
   word_delay(facts.delay, {.headline = headline, .condition = "With that work shared"}, judged, wording);
   wording.advice =
       "Share that work among the ranks, do it less often, or let the others go on meanwhile by making the calls that "

@@ -17,6 +17,7 @@ void put_in_words(const Serialisation& facts, const Judged& judged, Wording& wor
 void put_in_words(const ThreadImbalance& facts, const Judged& judged, Wording& wording);
 void put_in_words(const SerialThread& facts, const Judged& judged, Wording& wording);
 void put_in_words(const BandwidthBound& facts, const Judged& judged, Wording& wording);
+void put_in_words(const SharedCore& facts, const Judged& judged, Wording& wording);
 void put_in_words(const IoBound& facts, const Judged& judged, Wording& wording);
 void put_in_words(const SlowNetwork& facts, const Judged& judged, Wording& wording);
 void put_in_words(const LostTime& facts, const Judged& judged, Wording& wording);

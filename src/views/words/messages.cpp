@@ -22,12 +22,6 @@ std::string mean_size_text(const CallCost& cost) {
   return size_text(rounded_mean(cost.bytes, std::max<std::uint64_t>(cost.messages, 1)));
 }
 
-std::string calls_line(const CallCost& cost) {
-  if (cost.calls == 0) return fmt::format("{} in that call, over all ranks", duration_text(cost.moving));
-  return fmt::format("{} over all ranks, of {} each", counted(cost.calls, "call"),
-                     duration_text(rounded_mean(cost.moving, cost.calls)));
-}
-
 }  // namespace
 
 void put_in_words(const TinyMessages& facts, const Judged& judged, Wording& wording) {
@@ -65,35 +59,6 @@ void put_in_words(const BandwidthBound& facts, const Judged& judged, Wording& wo
       "Send less, or start the transfer early with a non-blocking call and compute meanwhile. If that rate is far "
       "below "
       "the network's, check that MPI uses the fast one.";
-  show_by_site(wording);
-}
-
-void put_in_words(const IoBound& facts, const Judged& judged, Wording& wording) {
-  const CallCost& cost = facts.cost;
-  const std::vector<Rank>& ranks = wording.focus.ranks;
-  const Int128 waiting = wording.lost.value_or(0) - facts.io;
-  wording.sentences = {
-      fmt::format("The job waits for its files{}{}.",
-                  cost.call.function.empty() ? ""
-                                             : ", above all in " + call_text(cost.call) +
-                                                   (cost.caller ? ", called by " + quoted_name(*cost.caller) : ""),
-                  ranks.empty() ? "" : ", on " + ranks_text(ranks)),
-      fmt::format(
-          "That costs {}{}.", loss_text(wording.lost, judged),
-          10 * waiting > facts.io ? fmt::format(", of which {} is other ranks' waiting", duration_text(waiting)) : ""),
-      prediction("With the I/O hidden", wording.saving, judged)};
-  if (cost.moving > 0) wording.evidence = {calls_line(cost)};
-  if (cost.bytes > 0) {
-    wording.evidence.push_back(fmt::format("{} in pieces of {}, at {} on each rank", size_text(cost.bytes),
-                                           mean_size_text(cost),
-                                           rate_text(static_cast<double>(cost.bytes), cost.moving)));
-  }
-  constexpr Int128 small_piece = Int128{64} * 1024;
-  const bool is_piecemeal = cost.bytes > 0 && cost.bytes < small_piece * cost.messages;
-  wording.advice =
-      is_piecemeal
-          ? "Gather the small pieces in memory and pass them in one call, or use the collective form of the call."
-          : "Read and write less often, from all ranks at once, or with non-blocking calls while the job computes.";
   show_by_site(wording);
 }
 

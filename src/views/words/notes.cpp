@@ -24,6 +24,13 @@ void add_notes_on_gaps(const Verdict& verdict, std::vector<std::string>& notes) 
   } else if (gaps.ends_early) {
     notes.emplace_back("The recording ends before the job does, so only its beginning is judged.");
   }
+  if (const Judged& judged = verdict.judged; judged.summed > 0) {
+    notes.push_back(fmt::format(
+        "The run outgrew the recording's size, so {} of it is judged, in stretches from its start to its end. Savings "
+        "are "
+        "estimated from those for the whole run. The counts, bytes and times of calls in the tables are exact.",
+        duration_text(judged.length)));
+  }
   if (!gaps.left_out.empty()) {
     notes.push_back(fmt::format("Too little is recorded of {} to judge {}: the recording {}.",
                                 some_ranks(gaps.left_out), gaps.left_out.size() == 1 ? "it" : "them",
@@ -51,7 +58,7 @@ void add_notes_on_evidence(const Verdict& verdict, std::vector<std::string>& not
         "The trace does not say when {} arrived, so each was paired with the receiver's waits by their order.",
         counted(ties.guessed, "message")));
   }
-  if (ties.unmatched > 0) {
+  if (ties.unmatched > 0 && judged.summed == 0) {
     notes.push_back(fmt::format("No receive matches {} of {}, so any waiting for those is not followed.",
                                 count_text(ties.unmatched), counted(ties.messages, "message")));
   }

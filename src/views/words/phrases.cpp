@@ -48,6 +48,19 @@ std::string prediction(std::string_view condition, const std::optional<Time>& sa
                      duration_text(shorter), duration_text(judged.recorded));
 }
 
+std::string sampled_line(std::string_view function, Rank rank, const SampledExcess& excess) {
+  return fmt::format("{} on {}: {}, against a median of {} on the {}; estimated from about {}", quoted_name(function),
+                     rank == no_rank ? "the busiest rank" : fmt::format("rank {}", rank),
+                     duration_text(static_cast<Int128>(excess.own)), duration_text(static_cast<Int128>(excess.usual)),
+                     rank == no_rank ? "less busy ones" : "others", counted(excess.samples(), "sample"));
+}
+
+std::string calls_line(const CallCost& cost) {
+  if (cost.calls == 0) return fmt::format("{} in that call, over all ranks", duration_text(cost.moving));
+  return fmt::format("{} over all ranks, of {} each", counted(cost.calls, "call"),
+                     duration_text(rounded_mean(cost.moving, cost.calls)));
+}
+
 std::string rate_text(double bytes, Int128 time) {
   constexpr double mebibyte = 1024.0 * 1024.0;
   return bandwidth_text(bytes / mebibyte / (static_cast<double>(std::max<Int128>(time, 1)) / 1e9));

@@ -5,7 +5,9 @@
 #include <string>
 #include "causes/figures.hpp"
 #include "model/ids.hpp"
+#include "verdict/evidence/call_cost.hpp"
 #include "verdict/evidence/judged.hpp"
+#include "verdict/evidence/sampled_work.hpp"
 
 namespace ranksight {
 
@@ -26,6 +28,12 @@ std::string loss_text(const std::optional<Int128>& lost, const Judged& judged);
 
 // "CONDITION, the run would take about 9 s instead of 12 s."
 std::string prediction(std::string_view condition, const std::optional<Time>& saving, const Judged& judged);
+
+// A line of evidence. The rank may be `no_rank`, for the busiest.
+std::string sampled_line(std::string_view function, Rank rank, const SampledExcess& excess);
+
+// A line of evidence.
+std::string calls_line(const CallCost& cost);
 
 // Of so many bytes in so many nanoseconds.
 std::string rate_text(double bytes, Int128 time);

@@ -53,6 +53,8 @@ void put_in_words(const Imbalance& facts, const Judged& judged, Wording& wording
   wording.sentences.push_back(prediction("With the same work shared evenly", wording.saving, judged));
   wording.evidence = {fmt::format("a rank works for {} on average, at most {} and at least {}",
                                   duration_text(facts.mean), duration_text(facts.most), duration_text(facts.least))};
+  if (facts.sampled)
+    wording.evidence.push_back(sampled_line(wording.focus.function.value_or(""), no_rank, *facts.sampled));
   const std::vector<std::string>& hosts = wording.focus.hosts;
   if (hosts.size() == 1 && wording.focus.ranks.size() < judged.ranks.size() &&
       std::ranges::count(judged.ranks, hosts.front(), &JudgedRank::host) == std::ssize(wording.focus.ranks)) {
