@@ -34,6 +34,8 @@ def own_surroundings(tmp_path_factory, monkeypatch, mpi_sessions):
     monkeypatch.setenv("RANKSIGHT_CACHE", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     monkeypatch.setenv("LSAN_OPTIONS", LEAK_OPTIONS)
+    # Some tests preload a library into a build that has the sanitizer.
+    monkeypatch.setenv("ASAN_OPTIONS", "verify_asan_link_order=0:" + os.environ.get("ASAN_OPTIONS", ""))
     monkeypatch.setenv("OMPI_MCA_orte_tmpdir_base", str(mpi_sessions))
     for name, value in MPI_SETTINGS.items():
         monkeypatch.setenv(name, value)

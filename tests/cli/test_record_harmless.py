@@ -134,7 +134,8 @@ def test_a_file_of_the_program_is_not_written_through_a_reused_descriptor(tmp_pa
     assert (tmp_path / "own0").stat().st_size == 0 and warnings(ask("info", run))["recording_stopped"] == 2
 
 
-def test_a_program_with_address_sanitizer_runs(tmp_path):
+def test_a_program_with_address_sanitizer_runs(tmp_path, monkeypatch):
+    monkeypatch.delenv("ASAN_OPTIONS")
     program = legal(mpis()[0], "-fsanitize=address")
     run = expect_same_run(tmp_path, mpis()[0], *finding_leaks(mpis()[0].family), program, "barriers")
     assert calls(run)["MPI_Barrier"] == 10

@@ -43,6 +43,8 @@ SignalStacks::~SignalStacks() {
   if (::syscall(SYS_sigaltstack, &none, nullptr) == 0) system::unmap(for_handlers_);
 }
 
+namespace {
+
 #ifdef __x86_64__
 [[gnu::naked, gnu::noinline]] void call_on_stack(void* /*argument*/, void (* /*function*/)(void*), char* /*top*/) {
   asm("pushq %rbp; movq %rsp, %rbp; movq %rdx, %rsp; callq *%rsi; leave; ret");
@@ -50,6 +52,8 @@ SignalStacks::~SignalStacks() {
 #else
 void call_on_stack(void* argument, void (*function)(void*), char* /*top*/) { function(argument); }
 #endif
+
+}  // namespace
 
 void SignalStacks::run(void (*function)(void*), void* argument) const {
   void (*const volatile call)(void*, void (*)(void*), char*) = call_on_stack;  // its registers are not to be guessed at

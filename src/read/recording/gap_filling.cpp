@@ -24,6 +24,7 @@ void GapFilling::lay_out(std::span<Cell> cells, const Window& room, std::uint64_
   const double error = std::sqrt(std::min(count, static_cast<double>(gaps + 1) / 4)) / count;
   Int128 vouched = 0;
   for (const Cell& cell : cells) vouched += cell.sample->weight();
+  if (vouched == 0) return;
   const Time length = room.end - room.begin;
   const Int128 filled = share(length, vouched) <= 1 + most_errors * error ? length : vouched;
   Int128 before = 0;
