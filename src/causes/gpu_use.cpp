@@ -24,7 +24,7 @@ std::optional<GpuUse> use_of_rank(const Scope& scope, std::uint32_t rank) {
     // A kernel that lies wholly within another on its stream is nested in it, and both run.
     for (; context != ContextId::idle && begin < end; context = scope.trace.contexts[context].parent) {
       const Function& function = scope.trace.innermost(context);
-      if (!function.is_kernel) continue;
+      if (!function.is_kernel()) continue;
       (is_cooperation(function.role.category) ? communicating : computing).push_back({begin, end});
       extent.cover({begin, end});
     }

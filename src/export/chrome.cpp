@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <array>
 #include <deque>
 
 #include "base/json_text.hpp"
@@ -9,6 +10,9 @@
 
 namespace ranksight {
 namespace {
+
+// By GpuWork, as PyTorch has them.
+constexpr auto categories_on_gpu = std::to_array<std::string_view>({"gpu_user_annotation", "kernel", "gpu_memcpy"});
 
 std::string microseconds_text(Time time) {
   return fmt::format("{}{}.{:03}", time < 0 ? "-" : "", std::abs(time) / 1000, std::abs(time) % 1000);
@@ -41,7 +45,7 @@ class ChromeWriter final : public CallListener {
   void end(std::span<const WholeCall> calls) override {
     for (std::size_t at = calls.size(); at-- > 0;) {
       const Function& function = trace_.functions[calls[at].function];
-      const std::string_view on_gpu = function.is_kernel ? "kernel" : "gpu_user_annotation";
+      const std::string_view on_gpu = categories_on_gpu.at(raw(function.gpu_work));
       if (function.name == missing_ranks_name) continue;
       write_call(function.name, trace_.lanes[lane_].kind == LaneKind::gpu ? on_gpu : name_of(function.role.category),
                  calls[at].begin, calls[at].end);

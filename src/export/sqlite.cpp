@@ -85,7 +85,7 @@ class SqliteLane final : public CallListener {
   }
 
   void transfer(const Transfer& one) override {
-    if (one.operation == Operation::visit) return;
+    if (one.operation == Operation::visit || one.operation >= Operation::launch) return;
     const Site& site = trace_.sites[one.site];
     const bool is_stretch = one.operation == Operation::flush || one.operation == Operation::untraced;
     const Int128 end = is_stretch ? Int128{one.began} + one.bytes : one.time;

@@ -21,7 +21,7 @@ void SyncCollector::learn_contexts() {
     has_collective_kernels_ = false;
     for (std::uint32_t id = 0; id < trace_.functions.size(); ++id) {
       const Function& function = trace_.functions[FunctionId{id}];
-      if (function.is_kernel && is_cooperation(function.role.category)) has_collective_kernels_ = true;
+      if (function.is_kernel() && is_cooperation(function.role.category)) has_collective_kernels_ = true;
     }
   }
   if (anchors_.empty()) anchors_.emplace_back();

@@ -23,7 +23,7 @@ Time time_after(Time before, ByteReader& in) {
 
 [[gnu::flatten]] Transfer decode(const Transfer& before, ByteReader& in) {
   Transfer transfer{.lane = before.lane};
-  const auto operation = in.below<unsigned>(2U * raw(Operation::untraced) + 2);
+  const auto operation = in.below<unsigned>(2U * raw(Operation::launched) + 2);
   transfer.operation = static_cast<Operation>(operation / 2);
   transfer.internal = operation % 2 == 1;
   transfer.type = in.below<TransferType>(raw(TransferType::single) + 1);

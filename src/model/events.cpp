@@ -5,9 +5,10 @@
 namespace ranksight {
 
 std::string_view name_of(Operation operation) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"get", "put", "send", "barrier", "copy", "allocation", "receive", "collective", "send_complete",
-       "collective_start", "collective_complete", "signal", "signalled", "file", "visit", "flush", "untraced"});
+  constexpr auto names =
+      std::to_array<std::string_view>({"get", "put", "send", "barrier", "copy", "allocation", "receive", "collective",
+                                       "send_complete", "collective_start", "collective_complete", "signal",
+                                       "signalled", "file", "visit", "flush", "untraced", "launch", "launched"});
   return names.at(raw(operation));
 }
 

@@ -64,6 +64,10 @@ enum class Operation : std::uint8_t {
   visit,     // only tells the site of a call that has no other row
   flush,     // the tracer holds the thread up from `began`, for `bytes` nanoseconds
   untraced,  // nothing is recorded from `began`, for `bytes` nanoseconds
+
+  // A call of the host, and each kernel or copy that it gives a GPU, share a `tag` within their rank.
+  launch,
+  launched,  // `bytes` are a copy's, or the number of a kernel's threads; 0 if unknown
 };
 
 // GASNet's types.
@@ -78,8 +82,19 @@ constexpr std::uint32_t no_communicator = std::numeric_limits<std::uint32_t>::ma
 // The input itself pairs this send and receive: they share a tag that no other pair has.
 constexpr std::uint32_t paired_by_input = no_communicator - 1;
 
+// The `tag` of a barrier or collective on a GPU. Each part is 0 if the input does not tell it.
+struct CollectiveTag {
+  std::uint32_t members = 0;   // of its group
+  std::uint32_t sequence = 0;  // 1 more than the number that all its members give it
+
+  static CollectiveTag of(std::uint64_t tag) {
+    return {static_cast<std::uint32_t>(tag >> 32U), static_cast<std::uint32_t>(tag)};
+  }
+  std::uint64_t packed() const { return std::uint64_t{members} << 32U | sequence; }
+};
+
 struct Transfer {
-  Time time = 0;   // when it was recorded: the start of a send, get or put, and the end of anything else
+  Time time = 0;   // when it was recorded: the start of a send, get, put or launch, and the end of anything else
   Time began = 0;  // when a receive or send was posted, or a collective entered; else `time`
   std::uint64_t bytes = 0;
   std::uint64_t tag = 0;
@@ -99,7 +114,8 @@ struct Transfer {
   // Whether it marks the end of something.
   bool completes() const {
     return operation != Operation::send && operation != Operation::get && operation != Operation::put &&
-           operation != Operation::copy && operation != Operation::collective_start && operation != Operation::signal;
+           operation != Operation::copy && operation != Operation::collective_start && operation != Operation::signal &&
+           operation < Operation::launch;
   }
 
   // What `sites` sums: nanoseconds for a barrier, else bytes.

@@ -23,18 +23,22 @@ enum class Sampled : std::uint8_t {
   major,
 };
 
+// What a function is on a GPU's stream. Whatever else is there only labels these.
+enum class GpuWork : std::uint8_t { none, kernel, copy };
+
 struct Function {
   std::string name;
   Role role{};
   std::optional<std::uint32_t> colour{};  // 0xRRGGBB, where the input has one
   SiteId defined_at = SiteId::none;
-  bool is_kernel = false;  // runs on a GPU, as opposed to a copy or a label on its stream
+  GpuWork gpu_work = GpuWork::none;
   Sampled sampled = Sampled::no;
 
+  bool is_kernel() const { return gpu_work == GpuWork::kernel; }
   bool is_sampled() const { return sampled != Sampled::no; }
 
   static auto members(auto& self) {
-    return std::tie(self.name, self.role, self.colour, self.defined_at, self.is_kernel, self.sampled);
+    return std::tie(self.name, self.role, self.colour, self.defined_at, self.gpu_work, self.sampled);
   }
 };
 

@@ -268,6 +268,7 @@ Role role_by_name(std::string_view name) {
                              "_create", "_allocate", "group comm", "nccl", "gloo"}));
   messages.launches_kernel = lower.starts_with("nccl:") || lower.starts_with("rccl:");
   role.stage = stage_by_name(name);
+  role.is_label = name.starts_with(step_label) || name.starts_with("PyTorch Profiler (");
   role.is_of_thread_team = has({"!$omp", "gomp_", "__kmp", "<omp", "pthread_barrier", "fork/join", "(openmp wait)",
                                 "(parallel region)", "tmpi_"}) ||
                            lower == "synchronization";

@@ -30,8 +30,8 @@ void LaneTable::seal() {
   for (std::uint32_t index = 0; index < size(); ++index) order_.push_back(LaneId{index});
   std::ranges::stable_sort(order_, {}, [this](LaneId id) {
     const Lane& lane = (*this)[id];
-    return std::tuple(lane.kind == LaneKind::side, lane.rank, lane.kind, lane.thread, std::string_view(lane.name),
-                      lane.tiebreak);
+    return std::tuple(lane.kind == LaneKind::side, lane.rank, lane.kind, lane.device, lane.thread,
+                      std::string_view(lane.name), lane.tiebreak);
   });
   shown_count_ = 0;
   ranks_.clear();

@@ -30,9 +30,11 @@ struct Lane {
   Extent extent{};             // of all its records, also those that the model does not keep
   std::uint32_t number = 0;    // what users see as its id; set by `seal`
   std::uint32_t reader = 0;    // the process of the team that has its events
+  std::int32_t device = 0;     // of a stream: the number of its GPU, by which a rank tells its GPUs apart
 
   static auto members(auto& self) {
-    return std::tie(self.rank, self.thread, self.name, self.kind, self.host, self.tiebreak, self.extent, self.reader);
+    return std::tie(self.rank, self.thread, self.name, self.kind, self.host, self.tiebreak, self.extent, self.reader,
+                    self.device);
   }
 };
 
@@ -47,7 +49,8 @@ class LaneTable {
   const Lane& operator[](LaneId id) const { return lanes_[raw(id)]; }
   std::uint32_t size() const { return lanes_.size(); }
 
-  // Numbers the lanes: by rank, CPU threads before GPU streams, then by thread. Side lanes come after all others.
+  // Numbers the lanes: by rank, CPU threads before GPU streams, then by GPU and thread. Side lanes come after all
+  // others.
   void seal();
 
   // By number.

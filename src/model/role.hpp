@@ -59,6 +59,9 @@ constexpr std::string_view starved_name = "(waiting for a core)";
 constexpr std::string_view team_wait_name = "(OpenMP wait)";
 constexpr std::string_view formatting_name = "(formatting text)";
 
+// PyTorch's profiler names each step so, with its number.
+constexpr std::string_view step_label = "ProfilerStep#";
+
 // What a function is for. A reader sets the category and the collective from its format's own fields, where it has
 // them; the rest comes from the name.
 struct Role {
@@ -69,6 +72,7 @@ struct Role {
   bool is_of_thread_team = false;    // a barrier, fork or join of threads that share their work
   bool sounds_like_waiting = false;  // a weak hint, for timers that cannot tell waiting from work
   bool lacks_core = false;
+  bool is_label = false;  // a profiler marks a step or its own time with it, so it is no work
 };
 
 // By the one table of well-known names: MPI, NCCL, RCCL, gloo, OpenSHMEM, OpenMP and POSIX. Every function starts so.

@@ -56,6 +56,11 @@ void LaneWriter::cut(Time time, Time end) {
 void LaneWriter::transfer(Transfer transfer) {
   cover(transfer.time);
   if (!reading_.needs.transfers) return;
+  // A kernel that has a peer is no collective, whatever its name.
+  const bool is_message = transfer.operation == Operation::send || transfer.operation == Operation::receive;
+  if (is_message && !frames_.empty() && frames_.back().collective != Collective::none &&
+      reading_.trace.functions[frames_.back().function].is_kernel())
+    frames_.back().collective = Collective::none;
   const bool stands_for_call = transfer.collective != Collective::none && !frames_.empty() &&
                                frames_.back().collective != Collective::none &&
                                (held_.empty() || held_.back().first != context_);

@@ -114,6 +114,13 @@ void write_outline(const Trace& trace, ContainerWriter& writer) {
   write_section(writer, "LANE", [&](ByteWriter& out) {
     for (const LaneId lane : trace.lanes.all()) write_lane(trace.lanes[lane], out);
   });
+  write_section(writer, "GPUS", [&](ByteWriter& out) {
+    for (const LaneId lane : trace.lanes.all()) {
+      if (trace.lanes[lane].device == 0) continue;
+      out.varint(trace.lanes[lane].number);
+      out.signed_varint(trace.lanes[lane].device);
+    }
+  });
   write_section(writer, "WARN", [&](ByteWriter& out) {
     for (const Warning& warning : trace.diagnostics.warnings()) {
       out.text(warning.code);
@@ -155,7 +162,7 @@ void write_definitions(const Trace& trace, const StoredIds& ids, ContainerWriter
       out.varint(raw(function.role.collective));
       out.varint(function.colour ? std::uint64_t{*function.colour} + 1 : 0);
       out.varint(raw(ids.of(function.defined_at)));
-      out.varint(function.is_kernel ? 1 : 0);
+      out.varint(raw(function.gpu_work));
     });
   });
   write_section(writer, "PATH", [&](ByteWriter& out) {
@@ -176,6 +183,10 @@ void read_outline(const Container& container, Trace& trace) {
     trace.timeline = in.below<Timeline>(raw(Timeline::summed) + 1);
   });
   read_entries(container, "LANE", [&](ByteReader& in) { trace.lanes.add(read_lane(in, trace.lanes.size())); });
+  read_entries(container, "GPUS", [&](ByteReader& in) {
+    Lane& lane = trace.lanes.edit(in.below<LaneId>(trace.lanes.size()));
+    lane.device = static_cast<std::int32_t>(in.signed_varint());
+  });
   trace.lanes.seal();
   if (!std::ranges::is_sorted(trace.lanes.all())) container.refuse("its lanes are out of order");
   read_entries(container, "WARN", [&](ByteReader& in) {
@@ -201,7 +212,7 @@ void read_names(const Container& container, Trace& trace) {
     function.role.collective = in.below<Collective>(raw(Collective::loose) + 1);
     if (const std::uint64_t colour = in.varint(); colour > 0) function.colour = static_cast<std::uint32_t>(colour - 1);
     function.defined_at = in.below<SiteId>(trace.sites.size());
-    function.is_kernel = in.varint() != 0;
+    function.gpu_work = in.below<GpuWork>(raw(GpuWork::copy) + 1);
   });
   read_entries(container, "PATH", [&](ByteReader& in) {
     const std::uint32_t before = trace.contexts.size();

@@ -36,7 +36,8 @@ IdMap learn_names(std::string_view bytes, Trace& trace) {
     const FunctionId id = ids.functions.emplace_back(trace.functions.intern(theirs.name));
     Function& ours = trace.functions.edit(id);
     theirs.defined_at = ids.of(theirs.defined_at);
-    ours.is_kernel = ours.is_kernel || theirs.is_kernel;
+    ours.gpu_work = std::max(ours.gpu_work, theirs.gpu_work);
+    if (theirs.is_kernel() && ours.role.category == Category::compute) ours.role = theirs.role;
     if (raw(id) >= known) ours = std::move(theirs);
   }
   for (const auto& [parent, function] : names.contexts)

@@ -123,7 +123,7 @@ void WorkWalker::choose_functions(const std::vector<LaneUse>& uses) {
     return !std::ranges::count(lanes_of(rank), scope_.lanes_of(rank).front());
   });
   const auto counts = [&](FunctionId id) {
-    return on_gpu ? trace.functions[id].is_kernel : id != FunctionId::idle || trace.gaps_are_work();
+    return on_gpu ? trace.functions[id].is_kernel() : id != FunctionId::idle || trace.gaps_are_work();
   };
   for (std::uint32_t id = 0; id < most.size(); ++id) {
     if (counts(FunctionId{id}) && share(most[id], scope_.length) >= threshold::least_function_share)

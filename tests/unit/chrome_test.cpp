@@ -165,8 +165,8 @@ TEST(Chrome, OnlyKernelsAreMarkedAsSuch) {
                                {"ph":"X","cat":"gpu_memcpy","name":"copy","ts":4,"dur":2}])");
   const Recording recording({}, std::vector{file.path()});
   const FunctionTable& functions = recording.trace.functions;
-  EXPECT_TRUE(functions[functions.find("gemm").value()].is_kernel);
-  EXPECT_FALSE(functions[functions.find("copy").value()].is_kernel);
+  EXPECT_TRUE(functions[functions.find("gemm").value()].is_kernel());
+  EXPECT_FALSE(functions[functions.find("copy").value()].is_kernel());
 }
 
 }  // namespace

@@ -78,7 +78,7 @@ std::vector<FileSummary> read_files(std::span<const Input> inputs, Reading& read
     read_document(inputs[index], reading, parsers, file);
   });
   for (const FileSummary& file : files) {
-    for (const FunctionId kernel : file.kernels) reading.trace.functions.edit(kernel).is_kernel = true;
+    for (const FunctionId kernel : file.kernels) reading.trace.functions.edit(kernel).gpu_work = GpuWork::kernel;
   }
   pool_files(share, files, reading.trace.lanes);
   pair_marks(files, pairs);
