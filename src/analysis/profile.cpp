@@ -198,6 +198,17 @@ void ProfileSums::add_loads_and_gaps(Profile& profile, std::span<const Rank> ran
   profile.busy += time.total;
 }
 
+bool Profile::has_share(const ProfileRow& row, const Trace& trace) const {
+  const Function& function = row.function_in(trace);
+  return !function.role.is_label || (tree && function.name.starts_with(step_label));
+}
+
+Profile Profile::without_labels(const Trace& trace) const {
+  Profile rest = *this;
+  std::erase_if(rest.rows, [&](const ProfileRow& row) { return !has_share(row, trace); });
+  return rest;
+}
+
 Profile ProfileSums::result() {
   while (!partial_ranks_.empty()) close_rank(partial_ranks_.begin()->first);
   const std::vector<Rank> ranks = question_.selection.ranks(trace_.lanes);
@@ -207,7 +218,7 @@ Profile ProfileSums::result() {
     RowSpread& sums = rows_[key];
     const ProfileRow row{function, context, sums.calls, sums.inclusive.over(ranks), sums.exclusive.over(ranks)};
     if (row.calls > 0 || row.inclusive.total > 0) profile.rows.push_back(row);
-    profile.busy += row.exclusive.total;
+    if (profile.has_share(row, trace_)) profile.busy += row.exclusive.total;
   };
   if (question_.tree) {
     for (const ContextId context : contexts_by_name(trace_))

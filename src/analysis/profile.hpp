@@ -57,7 +57,11 @@ struct Profile {
   bool tree = false;
   std::vector<ProfileRow> rows{};  // by falling exclusive time
   std::vector<RankLoad> loads{};   // of every selected rank, rising
-  Int128 busy = 0;                 // all exclusive time
+  Int128 busy = 0;                 // all exclusive time that has a share
+
+  // A profiler's labels have none, but a tree needs its steps, which hold the calls.
+  bool has_share(const ProfileRow& row, const Trace& trace) const;
+  Profile without_labels(const Trace& trace) const;
 };
 
 class ProfileSums final : public Sink {

@@ -150,24 +150,4 @@ Accounts accounts_of_threads(const Scope& scope, const std::vector<RankUse>& ran
   return Bookkeeper(scope, ranks).close(pricer, even, lacks_ranks);
 }
 
-Ledger ledger_of_gpus(const Scope& scope, std::span<const GpuUse> gpus, const Waits& waits) {
-  Ledger ledger{.workers = gpus.size(), .is_of_gpus = true};
-  for (const GpuUse& gpu : gpus) {
-    Allowance left(scope.elapsed.end - scope.elapsed.begin);
-    const auto useful = static_cast<Time>(left.take(gpu.busy - gpu.exposed_communication));
-    ledger[Cause::useful] += useful;
-    ledger.most_useful = std::max(ledger.most_useful, useful);
-    const auto own = std::ranges::lower_bound(waits.by_rank, gpu.rank, {}, &WaitRow::rank);
-    const double waiting =
-        own == waits.by_rank.end() ? 0 : std::min(1.0, share(own->split.waiting(), gpu.communication));
-    Allowance exposed(left.take(gpu.exposed_communication));
-    ledger[Cause::imbalance] +=
-        exposed.take(static_cast<Int128>(waiting * static_cast<double>(gpu.exposed_communication)));
-    ledger[Cause::transfer] += exposed.rest();
-    ledger[Cause::launch] += left.take(gpu.idle);
-    ledger[Cause::start_up] += left.rest();
-  }
-  return ledger;
-}
-
 }  // namespace ranksight

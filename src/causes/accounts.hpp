@@ -23,7 +23,4 @@ struct Accounts {
 Accounts accounts_of_threads(const Scope& scope, const std::vector<RankUse>& ranks, const Pricer& pricer,
                              const EvenWork& even, bool lacks_ranks);
 
-// Of each GPU from its first kernel to its last.
-Ledger ledger_of_gpus(const Scope& scope, std::span<const GpuUse> gpus, const Waits& waits);
-
 }  // namespace ranksight

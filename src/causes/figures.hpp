@@ -87,13 +87,15 @@ struct CriticalPath {
   std::optional<CallPlace> turns_wait_in{};  // the call that waits most for those
 };
 
-// Of all the streams of one rank together.
+// Of all the streams of one GPU together, from its first kernel to its last.
 struct GpuUse {
   Rank rank = 0;
+  std::int32_t device = 0;
   Time busy = 0;  // some kernel runs
   Time idle = 0;
   Time communication = 0;
   Time exposed_communication = 0;  // while no other kernel runs
+  Time exposed_copies = 0;         // while no kernel runs, also before the first and after the last
 };
 
 }  // namespace ranksight

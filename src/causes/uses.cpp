@@ -33,7 +33,8 @@ std::vector<ContextUse> uses_of_contexts(const Trace& trace, const Graph& graph)
                    : ContextUse{use_of_role(role, is_sampled, graph.matched > 0), caller.stage, context.function};
     if (uses[id].stage == Stage::none) uses[id].stage = role.stage;
     const bool is_estimated = trace.functions[context.function].is_sampled();
-    uses[id].timed = is_estimated ? caller.timed : context.function;
+    uses[id].timed = is_estimated || role.is_label ? caller.timed : context.function;
+    if (role.is_label && !trace.functions[context.function].name.starts_with(step_label)) uses[id].use = Use::idle;
     uses[id].sampled = is_estimated ? trace.answering_for(ContextId{id}) : FunctionId::idle;
   }
   uses.front().use = trace.gaps_are_work() ? Use::work : Use::idle;

@@ -246,10 +246,12 @@ class Otf2Writer final : public CallListener {
   void define_region(OTF2_RegionRef region, const Function& function) {
     const Site& site = trace_.sites[function.defined_at];
     const OTF2_StringRef name = text(function.name);
-    const bool is_mpi = function.name.starts_with("MPI_");
-    check(OTF2_GlobalDefWriter_WriteRegion(definitions_, region, name, name, text(""), role_for(function.role),
-                                           is_mpi ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_USER, OTF2_REGION_FLAG_NONE,
-                                           text(std::string(site.file)), static_cast<std::uint32_t>(site.line), 0));
+    OTF2_Paradigm paradigm = function.name.starts_with("MPI_") ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_USER;
+    if (function.is_kernel()) paradigm = OTF2_PARADIGM_CUDA;
+    check(OTF2_GlobalDefWriter_WriteRegion(
+        definitions_, region, name, name, text(""),
+        function.is_kernel() ? OTF2_RegionRole{OTF2_REGION_ROLE_FUNCTION} : role_for(function.role), paradigm,
+        OTF2_REGION_FLAG_NONE, text(std::string(site.file)), static_cast<std::uint32_t>(site.line), 0));
   }
 
   void define_locations() {

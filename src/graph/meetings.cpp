@@ -2,19 +2,20 @@
 #include <map>
 #include "base/error.hpp"
 #include "base/hash_map.hpp"
+#include "graph/kernel_meetings.hpp"
 #include "graph/turns.hpp"
 #include "model/events.hpp"
 
 namespace ranksight {
 namespace {
 
-// Calls visit(call, series, nth) for each collective.
+// Calls visit(call, series, nth) for each collective of a thread.
 template <class Visit>
-void for_each_collective(const Graph& graph, Visit visit) {
+void for_each_collective(const Graph& graph, const LaneTable& table, Visit visit) {
   for (const std::uint32_t rank : graph.shares.own()) {
     IntegerMap<std::uint32_t> seen;
-    for_each_in_turn(graph, rank, [&](const CallRef& /*ref*/, SyncCall& call) {
-      if (call.collective == Collective::none) return;
+    for_each_in_turn(graph, rank, [&](const CallRef& ref, SyncCall& call) {
+      if (call.collective == Collective::none || table[table.all()[ref.lane]].kind == LaneKind::gpu) return;
       const std::uint64_t series = pack(call.meeting, call.meeting == no_communicator ? raw(call.function) : 0);
       visit(call, series, seen[series]++);
     });
@@ -46,7 +47,7 @@ void meet_at_ends(Graph& graph, std::span<const LaneSync> lanes, const LaneTable
 
 void number_meetings(Graph& graph, std::span<const LaneSync> lanes, const LaneTable& table) {
   IntegerMap<std::uint32_t> lengths;  // by series
-  for_each_collective(graph, [&](const SyncCall& /*call*/, std::uint64_t series, std::uint32_t nth) {
+  for_each_collective(graph, table, [&](const SyncCall& /*call*/, std::uint64_t series, std::uint32_t nth) {
     lengths[series] = std::max(lengths[series], nth + 1);
   });
   std::map<std::uint64_t, std::uint32_t> all(lengths.begin(), lengths.end());
@@ -59,8 +60,10 @@ void number_meetings(Graph& graph, std::span<const LaneSync> lanes, const LaneTa
     firsts[series] = std::exchange(graph.meetings, graph.meetings + length);
     graph.meetings_by_name = graph.meetings_by_name || series >> 32U == no_communicator;
   }
-  for_each_collective(
-      graph, [&](SyncCall& call, std::uint64_t series, std::uint32_t nth) { call.meeting = firsts[series] + nth; });
+  for_each_collective(graph, table, [&](SyncCall& call, std::uint64_t series, std::uint32_t nth) {
+    call.meeting = firsts[series] + nth;
+  });
+  number_kernel_meetings(graph, lanes, table);
   meet_at_ends(graph, lanes, table);
 }
 

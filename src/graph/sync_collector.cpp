@@ -24,18 +24,27 @@ void SyncCollector::learn_contexts() {
       if (function.is_kernel() && is_cooperation(function.role.category)) has_collective_kernels_ = true;
     }
   }
-  if (anchors_.empty()) anchors_.emplace_back();
-  for (auto id = static_cast<std::uint32_t>(anchors_.size()); id < trace_.contexts.size(); ++id) {
-    Anchor anchor = anchors_[raw(trace_.contexts[ContextId{id}].parent)];
+  const bool of_kernels_alone = on_gpu_ && *has_collective_kernels_;
+  anchors_ = of_kernels_alone ? &stream_anchors_ : &thread_anchors_;
+  extend(of_kernels_alone ? stream_anchors_ : thread_anchors_, of_kernels_alone);
+}
+
+void SyncCollector::extend(std::vector<Anchor>& anchors, bool of_kernels_alone) const {
+  if (anchors.empty()) anchors.emplace_back();
+  for (auto id = static_cast<std::uint32_t>(anchors.size()); id < trace_.contexts.size(); ++id) {
+    Anchor anchor = anchors[raw(trace_.contexts[ContextId{id}].parent)];
     const Function& function = trace_.innermost(ContextId{id});
     if (const Stage stage = function.role.stage; stage == Stage::flush || stage == Stage::untraced) {
       if (anchor.context == ContextId::idle) anchor = {.context = ContextId{id}, .stage = stage};
-    } else if (anchor.context == ContextId::idle && is_cooperation(function.role.category) && !function.is_sampled()) {
+    } else if (anchor.context == ContextId::idle && is_cooperation(function.role.category) && !function.is_sampled() &&
+               (function.is_kernel() || !of_kernels_alone)) {
       anchor = {.context = ContextId{id},
                 .role = function.role.messages,
-                .only_launches = function.role.messages.launches_kernel && *has_collective_kernels_};
+                .only_launches = !of_kernels_alone &&
+                                 (function.role.messages.launches_kernel || function.is_kernel()) &&
+                                 has_collective_kernels_.value_or(false)};
     }
-    anchors_.push_back(anchor);
+    anchors.push_back(anchor);
   }
 }
 
@@ -49,7 +58,7 @@ void SyncCollector::begin_lane(LaneId lane) {
 }
 
 void SyncCollector::open(const Step& step) {
-  open_ = anchors_[raw(step.context)];
+  open_ = (*anchors_)[raw(step.context)];
   opened_ = step.time;
   open_is_used_ = false;
   if (!open_.is_call()) return;
@@ -96,7 +105,7 @@ void SyncCollector::close(Time time) {
   calls_.back().end = time;
   if (open_.role.polls) close_poll();
   if (!flushes_.empty()) leave_out_flush();
-  if (open_is_used_ || open_.role.receives_or_waits) return;
+  if (open_is_used_ || (open_.role.receives_or_waits && !open_.only_launches)) return;
   // A loop that does nothing but poll is a wait, also where the trace does not tell what it finds.
   polling_.is_kept = open_.role.polls && polling_.count >= least_polls_in_a_loop &&
                      polling_.gaps < longest_mean_gap_of_spinning * static_cast<Time>(polling_.count);
@@ -139,12 +148,17 @@ void SyncCollector::describe_collective(const Transfer& transfer, SyncCall& call
 }
 
 void SyncCollector::join_collective(const Transfer& transfer) {
-  if (transfer.collective == Collective::other || (open_.only_launches && !on_gpu_)) return;
+  const bool is_of_label = anchors_ == &stream_anchors_ && !trace_.innermost(transfer.context).is_kernel();
+  if (transfer.collective == Collective::other || open_.only_launches || is_of_label) return;
   SyncCall& call = calls_[call_for(transfer).call];
   if (call.collective != Collective::none &&
       (call.meeting != no_communicator || transfer.communicator == no_communicator))
     return;
   describe_collective(transfer, call);
+  if (const std::uint32_t sequence = CollectiveTag::of(transfer.tag).sequence; on_gpu_ && sequence != 0) {
+    sequences_.resize(calls_.size());
+    sequences_.back() = sequence;
+  }
   if (transfer.type == TransferType::wait) call.ready = std::min(call.begin, notified_.value_or(call.begin));
   notified_.reset();
 }
@@ -242,7 +256,7 @@ void SyncCollector::add(const Batch& batch) {
   };
   for (const Step& one : batch.steps) {
     apply_due();
-    if (anchors_[raw(one.context)].context != open_.context) {
+    if ((*anchors_)[raw(one.context)].context != open_.context) {
       close(one.time);
       open(one);
     }
@@ -255,12 +269,13 @@ void SyncCollector::add(const Batch& batch) {
 void SyncCollector::end_lane() {
   if (trace_.lanes[lane_].kind != LaneKind::side && !(calls_.empty() && flushes_.empty() && untraced_.empty())) {
     lanes_.push_back({lane_, arena_->copy(calls_), arena_->copy(sends_), arena_->copy(receives_),
-                      arena_->copy(collective_ends_), flushes_, untraced_});
+                      arena_->copy(collective_ends_), flushes_, untraced_, sequences_});
   }
   started_.clear();
   collective_ends_.clear();
   flushes_.clear();
   untraced_.clear();
+  sequences_.clear();
   pending_.clear();
   calls_.clear();
   sends_.clear();

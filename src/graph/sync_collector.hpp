@@ -46,6 +46,7 @@ struct LaneSync {
   std::span<CollectiveEnd> collective_ends{};
   std::vector<Window> flushes{};
   std::vector<Window> untraced{};
+  std::vector<std::uint32_t> sequences{};  // on a GPU, by call as far as they go; see CollectiveTag
 };
 
 // Gathers the calls that take part in messages and collectives. Of nested ones, the outermost is the call.
@@ -90,6 +91,7 @@ class SyncCollector final : public Sink {
   };
 
   void learn_contexts();
+  void extend(std::vector<Anchor>& anchors, bool of_kernels_alone) const;
   void open(const Step& step);
   void close(Time time);
   void close_poll();
@@ -106,7 +108,9 @@ class SyncCollector final : public Sink {
 
   const Trace& trace_;
   std::shared_ptr<SpillArena> arena_;
-  std::vector<Anchor> anchors_;  // by context
+  std::vector<Anchor> thread_anchors_;  // by context
+  std::vector<Anchor> stream_anchors_;  // where kernels communicate, a label around one is no call
+  const std::vector<Anchor>* anchors_ = &thread_anchors_;
   std::optional<bool> has_collective_kernels_;
   std::vector<LaneSync> lanes_;
 
@@ -127,6 +131,7 @@ class SyncCollector final : public Sink {
   std::vector<CollectiveEnd> collective_ends_;
   std::vector<Window> flushes_;
   std::vector<Window> untraced_;
+  std::vector<std::uint32_t> sequences_;
 };
 
 // With half the workspace's memory.

@@ -29,8 +29,33 @@ constexpr auto collectives = std::to_array<NamedCollective>({
     {"exscan", Collective::loose},
 });
 
-constexpr auto libraries = std::to_array<std::string_view>(
-    {"nccl:", "rccl:", "gloo:", "ncclkernel_", "nccldevkernel_", "rcclkernel_", "rccldevkernel_", "shmem_"});
+constexpr auto libraries = std::to_array<std::string_view>({"nccl:", "rccl:", "gloo:", "xccl:", "shmem_"});
+
+// What a kernel that communicates has in its name, in lower case without underscores. The first that fits counts.
+constexpr auto communicating_kernels = std::to_array<NamedCollective>({
+    {"ncclkernel", Collective::loose},
+    {"nccldevkernel", Collective::loose},
+    {"ncclsymdevkernel", Collective::loose},
+    {"ncclsymkdevkernel", Collective::loose},
+    {"rcclkernel", Collective::loose},
+    {"rccldevkernel", Collective::loose},
+    {"rcclgenerickernel", Collective::loose},
+    {"rcclmainkernel", Collective::loose},
+    {"mscclkernel", Collective::loose},
+    {"ncclallreduce", Collective::all_reduce},      // NCCL before 2.8
+    {"crossdevicereduce", Collective::all_reduce},  // vLLM, SGLang and AITER
+    {"quickreduce::allreduce", Collective::all_reduce},
+    {"allreducefusionkernel", Collective::all_reduce},  // TensorRT-LLM and FlashInfer
+    {"shotallreduce", Collective::all_reduce},          // those, and PyTorch's symmetric memory
+    {"multimemallreduce", Collective::all_reduce},
+    {"multimemallgather", Collective::all_to_all},
+    {"mscclpp::allreduce", Collective::all_reduce},
+    {"userbuffersfp16sum", Collective::loose},  // Transformer Engine
+    {"deepep::layout", Collective::none},
+    {"deepep::", Collective::loose},
+    {"nvshmemi", Collective::other},
+    {"barrieronstreamkernel", Collective::loose},  // NVSHMEM
+});
 
 // Programs call their own routines mpi_something too, so MPI's are known by these families and single names.
 constexpr auto mpi_families = std::to_array<std::string_view>({"add_error_",
@@ -168,6 +193,10 @@ constexpr auto waiting_prefixes = std::to_array<std::string_view>({"!$omp barrie
                                                                    "cudadevicesynchronize",
                                                                    "cudastreamsynchronize",
                                                                    "cudaeventsynchronize",
+                                                                   "cudathreadsynchronize",
+                                                                   "cuctxsynchronize",
+                                                                   "custreamsynchronize",
+                                                                   "cueventsynchronize",
                                                                    "hipdevicesynchronize",
                                                                    "hipstreamsynchronize",
                                                                    "hipeventsynchronize",
@@ -220,6 +249,20 @@ std::string_view mpi_routine(std::string_view bare) {
   return is_known ? call : std::string_view();
 }
 
+// A kernel's name tells no root, and NCCL's generic ones tell no kind, so those are loose.
+Collective collective_of_kernel(std::string_view name) {
+  std::string plain = lower_case(name.substr(0, std::min<std::size_t>(name.find('<'), 160)));
+  std::erase(plain, '_');
+  if (plain.starts_with("nccl") && !contains(plain, "kernel")) return Collective::none;  // the host's call
+  const auto is_named = [&](const NamedCollective& one) { return contains(plain, one.first); };
+  const auto* const kernel = std::ranges::find_if(communicating_kernels, is_named);
+  if (kernel == communicating_kernels.end()) return Collective::none;
+  const auto* const call = std::ranges::find_if(collectives, is_named);
+  const bool tells_kind =
+      contains(kernel->first, "ccl") && call != collectives.end() && call->second <= Collective::all_to_all;
+  return tells_kind ? call->second : kernel->second;
+}
+
 Role category_by_name(std::string_view name) {
   if (name == team_wait_name) return {Category::synchronisation};
   if (name == formatting_name) return {Category::io};
@@ -229,6 +272,8 @@ Role category_by_name(std::string_view name) {
   for (const std::string_view library : libraries) {
     if (bare.starts_with(library)) return role_of_library_call(bare.substr(library.size()));
   }
+  if (const Collective kind = collective_of_kernel(name); kind != Collective::none)
+    return {Category::communication, kind};
   if (std::ranges::any_of(waiting_prefixes, [&](std::string_view prefix) { return bare.starts_with(prefix); })) {
     return {Category::synchronisation};
   }
@@ -266,7 +311,7 @@ Role role_by_name(std::string_view name) {
                        (role.collective != Collective::none ||
                         has({"wait", "probe", "send", "recv", "receive", "fence", "lock", "neighbor", "_split", "_dup",
                              "_create", "_allocate", "group comm", "nccl", "gloo"}));
-  messages.launches_kernel = lower.starts_with("nccl:") || lower.starts_with("rccl:");
+  messages.launches_kernel = lower.starts_with("nccl:") || lower.starts_with("rccl:") || lower.starts_with("xccl:");
   role.stage = stage_by_name(name);
   role.is_label = name.starts_with(step_label) || name.starts_with("PyTorch Profiler (");
   role.is_of_thread_team = has({"!$omp", "gomp_", "__kmp", "<omp", "pthread_barrier", "fork/join", "(openmp wait)",

@@ -19,6 +19,10 @@ bool has_missing_ranks(const Trace& trace) {
                              [](const Warning& warning) { return warning.code == "missing_ranks"; });
 }
 
+bool has_no_workers(const Trace& trace) {
+  return std::ranges::count(trace.diagnostics.warnings(), no_workers_code, &Warning::code) > 0;
+}
+
 std::vector<Window> pauses_of(const Trace& trace, Rank rank) {
   std::vector<Window> pauses;
   if (!trace.recorded) return pauses;

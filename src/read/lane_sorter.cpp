@@ -11,10 +11,11 @@ namespace {
 // A lane on its way to another process.
 struct Parcel {
   std::vector<State> states;
+  std::vector<Transfer> transfers;  // none has a site
   std::map<FunctionId, std::string> names;
   std::vector<std::tuple<Time, Time, AnnotationKind, std::uint64_t, std::string, std::string>> annotations;
 
-  static auto members(auto& self) { return std::tie(self.states, self.names, self.annotations); }
+  static auto members(auto& self) { return std::tie(self.states, self.transfers, self.names, self.annotations); }
 };
 
 }  // namespace
@@ -108,6 +109,7 @@ void LaneSorter::move(std::span<const LaneMove> moves) {
   if (moves.empty()) return;
   annotations_.seal();
   states_.seal();
+  transfers_.seal();
   const LaneTable& lanes = reading_.trace.lanes;
   Team& team = team_of(reading_.workspace);
   for (const LaneMove& one : moves) {
@@ -117,6 +119,7 @@ void LaneSorter::move(std::span<const LaneMove> moves) {
     if (from == to) {
       drain(
           one, [&](const State& state) { states_.append(raw(one.to), state); },
+          [&](const Transfer& transfer) { transfers_.append(raw(one.to), transfer); },
           [&](const Annotation& annotation) { annotations_.append(one.to, annotation); });
     } else {
       team.pass(
@@ -125,10 +128,17 @@ void LaneSorter::move(std::span<const LaneMove> moves) {
   }
 }
 
-template <class TakeState, class TakeAnnotation>
-void LaneSorter::drain(const LaneMove& move, TakeState take_state, TakeAnnotation take_annotation) {
+template <class TakeState, class TakeTransfer, class TakeAnnotation>
+void LaneSorter::drain(const LaneMove& move, TakeState take_state, TakeTransfer take_transfer,
+                       TakeAnnotation take_annotation) {
   for (auto cursor = states_.drain(raw(move.from)); const State* state = cursor.current(); cursor.advance())
     take_state(State{state->begin + move.shift, state->end + move.shift, state->function, state->level});
+  for (auto cursor = transfers_.drain(raw(move.from)); cursor.current(); cursor.advance()) {
+    Transfer transfer = *cursor.current();
+    transfer.time += move.shift;
+    transfer.began += move.shift;
+    take_transfer(transfer);
+  }
   annotations_.drain(move.from, [&](Annotation annotation) {
     annotation.begin += move.shift;
     annotation.end += move.shift;
@@ -144,6 +154,7 @@ std::string LaneSorter::drained_parcel(const LaneMove& move) {
         parcel.states.push_back(state);
         parcel.names.try_emplace(state.function, reading_.trace.functions[state.function].name);
       },
+      [&](const Transfer& transfer) { parcel.transfers.push_back(transfer); },
       [&](const Annotation& one) {
         parcel.annotations.emplace_back(one.begin, one.end, one.kind, one.id, one.name, one.values);
       });
@@ -157,6 +168,7 @@ void LaneSorter::add_parcel(LaneId lane, std::string_view bytes) {
   for (const auto& [theirs, name] : parcel.names) ours[theirs] = reading_.trace.functions.intern(name);
   for (const State& state : parcel.states)
     states_.append(raw(lane), {state.begin, state.end, ours[state.function], state.level});
+  for (const Transfer& transfer : parcel.transfers) transfers_.append(raw(lane), transfer);
   for (const auto& [begin, end, kind, id, name, values] : parcel.annotations)
     annotations_.append(lane, {begin, end, kind, id, name, values});
 }

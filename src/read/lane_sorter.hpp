@@ -45,7 +45,7 @@ class LaneSorter {
   // The same; the texts are copied. Worth making only if the reading needs annotations.
   void annotate(std::span<const LaneAnnotation> annotations);
 
-  // Once all is added: for what an input tells only after its events. Moves states and annotations, not transfers.
+  // Once all is added: for what an input tells only after its events.
   void move(std::span<const LaneMove> moves);
 
   // Seals the lane table and writes every lane that this process has read.
@@ -69,8 +69,8 @@ class LaneSorter {
   using Transfers = SpillSorter<Transfer, EarliestFirst>;
   class Nester;
 
-  template <class TakeState, class TakeAnnotation>
-  void drain(const LaneMove& move, TakeState take_state, TakeAnnotation take_annotation);
+  template <class TakeState, class TakeTransfer, class TakeAnnotation>
+  void drain(const LaneMove& move, TakeState take_state, TakeTransfer take_transfer, TakeAnnotation take_annotation);
   std::string drained_parcel(const LaneMove& move);
   void add_parcel(LaneId lane, std::string_view bytes);
 

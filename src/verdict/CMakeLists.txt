@@ -1,1 +1,1 @@
-ranksight_folder(USES analysis base causes model verdict/detectors verdict/evidence)
+ranksight_folder(USES analysis base causes gpu model verdict/detectors verdict/evidence)

@@ -1,9 +1,11 @@
 #include "verdict/judge.hpp"
 #include "causes/critical_path.hpp"
 #include "causes/exchanges.hpp"
-#include "causes/gpu_use.hpp"
+
 #include "causes/wait_summary.hpp"
 #include "model/recorded.hpp"
+#include "model/unrecorded.hpp"
+#include "verdict/judge_gpus.hpp"
 #include "verdict/loops.hpp"
 #include "verdict/ranking.hpp"
 #include "verdict/survey.hpp"
@@ -37,8 +39,7 @@ void note_uses(const std::vector<RankUse>& ranks, const std::optional<Waits>& wa
 
 WorkSource main_threads_of(const Scope& scope, const WaitStates& waits, const std::vector<RankUse>& ranks,
                            std::span<const SiteWaits> calls) {
-  WorkSource source{
-      scope, waits, calls, [&scope](std::uint32_t rank) { return std::vector{scope.lanes_of(rank).front()}; }, {}};
+  WorkSource source{scope, waits, calls, {}};
   for (const RankUse& use : ranks) source.has_helpers.push_back(!use.helpers.empty());
   return source;
 }
@@ -103,13 +104,16 @@ Verdict judge(const Scope& scope, const RunTables& tables, const std::string& st
   place_clocks(scope, verdict);
   verdict.judged = judged_part(scope, tables.traffic);
   verdict.gaps = gaps_in(scope);
-  if (scope.trace.timeline == Timeline::none || scope.chosen.empty()) return verdict;
+  if (scope.trace.timeline == Timeline::none || scope.chosen.empty() || has_no_workers(scope.trace)) return verdict;
 
   const WaitStates waits(scope);
-  const std::vector<RankUse> ranks = use_of_ranks(scope, waits);
   verdict.ties = ties_in(scope);
-  verdict.gpus = gpu_use_of(scope);
   if (scope.trace.timeline == Timeline::instrumented) verdict.waits = summary_of(scope, waits);
+  if (const std::optional<GpuJob> job = GpuJob::of(scope, waits, step)) {
+    judge_gpus(*job, scope, waits, step, verdict);
+    return verdict;
+  }
+  const std::vector<RankUse> ranks = use_of_ranks(scope, waits);
   note_uses(ranks, verdict.waits, verdict.judged);
 
   const Pricer pricer(scope, waits, ranks);
@@ -123,13 +127,10 @@ Verdict judge(const Scope& scope, const RunTables& tables, const std::string& st
   if (!scope.graph.is_empty()) evidence.critical_path = critical_path_of(scope, waits);
   if (scope.trace.recorded) evidence.standstills = scope.trace.recorded->standstills;
 
-  const LoopFinder finder(main_threads_of(scope, waits, ranks, evidence.waits), pricer, main_uses(ranks),
-                          verdict.gpus.size() > 1, step);
+  const LoopFinder finder(main_threads_of(scope, waits, ranks, evidence.waits), pricer, main_uses(ranks), step);
   verdict.iterations = iterations_of(finder.main_loop());
   std::optional<Outcome> on_ideal_network;
-  if (!verdict.gpus.empty()) {
-    evidence.ledger = ledger_of_gpus(scope, verdict.gpus, verdict.waits.value_or(Waits{}));
-  } else if (!scope.hides_waits()) {
+  if (!scope.hides_waits()) {
     EvenWork even{finder.even_work(), {}};
     if (!finder.main_loop().has_whole_iterations)
       even.most_in_turns = evidence.critical_path ? evidence.critical_path->in_turns : 0;

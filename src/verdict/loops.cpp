@@ -1,7 +1,7 @@
 #include "verdict/loops.hpp"
 #include <map>
 #include <set>
-#include "causes/gpu_use.hpp"
+
 #include "verdict/evidence/thresholds.hpp"
 #include "verdict/steps.hpp"
 
@@ -93,7 +93,7 @@ class IndexedEvents final : public LoopEvents {
 }  // namespace
 
 LoopFinder::LoopFinder(const WorkSource& main_threads, const Pricer& pricer, std::vector<LaneUse> uses,
-                       bool compares_gpus, const std::string& step)
+                       const std::string& step)
     : scope_(main_threads.scope), pricer_(pricer) {
   // Functions that recur apart from one loop's steps are judged by the steps of their own loop.
   std::optional<Steps> steps = find_steps(scope_, uses, step);
@@ -104,13 +104,6 @@ LoopFinder::LoopFinder(const WorkSource& main_threads, const Pricer& pricer, std
     steps = walkers_.size() < threshold::most_loops ? find_steps(scope_, uses, "") : std::nullopt;
     if (steps) walked.of_later_loop = std::move(apart);
   }
-  if (!compares_gpus) return;
-  WorkSource gpus = main_threads;
-  gpus.lanes_of = [&scope = scope_](std::uint32_t rank) { return gpu_lanes_of(scope, rank); };
-  PerWorker<LaneUseMeter> meters;
-  uses = scope_.map_chosen(
-      [&](std::uint32_t rank) { return meters.local().measure(scope_, gpus.waits, gpus.lanes_of(rank)); });
-  walkers_.push_back({{gpus, uses, std::nullopt}});
 }
 
 std::vector<Relief> LoopFinder::even_work() const {

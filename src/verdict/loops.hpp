@@ -12,8 +12,7 @@ namespace ranksight {
 class LoopFinder {
  public:
   // `step` names the function that marks the iterations; if empty it is looked for.
-  LoopFinder(const WorkSource& main_threads, const Pricer& pricer, std::vector<LaneUse> uses, bool compares_gpus,
-             const std::string& step);
+  LoopFinder(const WorkSource& main_threads, const Pricer& pricer, std::vector<LaneUse> uses, const std::string& step);
 
   const WorkTable& main_loop() const { return walkers_.front().walker.table(); }
 

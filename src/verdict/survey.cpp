@@ -48,6 +48,8 @@ Gaps gaps_in(const Scope& scope) {
   Gaps gaps{.has_pauses = scope.coverage.has_pauses(),
             .is_own_recording = scope.trace.recorded != nullptr,
             .ends_early = scope.coverage.ends_early()};
+  for (std::uint32_t id = 0; gaps.has_pauses && id < scope.trace.functions.size(); ++id)
+    gaps.is_in_cycles = gaps.is_in_cycles || scope.trace.functions[FunctionId{id}].role.is_label;
   for (Warning& warning : scope.trace.diagnostics.warnings()) {
     if (warning.code == "missing_ranks" && !warning.text.empty()) gaps.missing_ranks.push_back(std::move(warning.text));
   }

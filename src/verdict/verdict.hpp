@@ -19,6 +19,7 @@ struct Gaps {
   bool has_pauses = false;
   bool is_own_recording = false;
   bool ends_early = false;
+  bool is_in_cycles = false;     // the pauses lie between a profiler's cycles, each of which is whole
   std::vector<Rank> left_out{};  // too little of them is recorded
 };
 
@@ -41,13 +42,14 @@ struct Verdict {
   std::optional<Waits> waits;
   std::optional<CriticalPath> critical_path;
   std::optional<Iterations> iterations;
-  std::vector<GpuUse> gpus;
+  GpuTables gpu_tables;
   std::vector<Time> clock_offsets;  // of every rank, rising
   std::vector<double> clock_drifts;
 
   // Ranks or stretches of time are missing.
   bool is_partial() const {
-    return !gaps.missing_ranks.empty() || judged.has_holes() || gaps.ends_early || !gaps.left_out.empty();
+    return !gaps.missing_ranks.empty() || (judged.has_holes() && !gaps.is_in_cycles) || gaps.ends_early ||
+           !gaps.left_out.empty();
   }
 };
 

@@ -119,12 +119,7 @@ void WorkWalker::choose_functions(const std::vector<LaneUse>& uses) {
   for (const LaneUse& use : uses) {
     for (const FunctionUse& one : use.functions) most[raw(one.function)] = std::max(most[raw(one.function)], one.work);
   }
-  const bool on_gpu = std::ranges::any_of(scope_.chosen, [&](std::uint32_t rank) {
-    return !std::ranges::count(lanes_of(rank), scope_.lanes_of(rank).front());
-  });
-  const auto counts = [&](FunctionId id) {
-    return on_gpu ? trace.functions[id].is_kernel() : id != FunctionId::idle || trace.gaps_are_work();
-  };
+  const auto counts = [&](FunctionId id) { return id != FunctionId::idle || trace.gaps_are_work(); };
   for (std::uint32_t id = 0; id < most.size(); ++id) {
     if (counts(FunctionId{id}) && share(most[id], scope_.length) >= threshold::least_function_share)
       table_.functions.push_back(FunctionId{id});

@@ -15,7 +15,7 @@ struct WorkSource {
   const Scope& scope;
   const WaitStates& waits;
   std::span<const SiteWaits> calls;
-  std::function<std::vector<LaneId>(std::uint32_t rank)> lanes_of;
+
   std::vector<bool> has_helpers;  // by rank: its waiting for its own threads is work
 };
 
@@ -26,7 +26,7 @@ class WorkWalker {
   WorkWalker(WorkSource source, const std::vector<LaneUse>& uses, std::optional<Steps> steps);
 
   const WorkTable& table() const { return table_; }
-  std::vector<LaneId> lanes_of(std::uint32_t rank) const { return source_.lanes_of(rank); }
+  std::span<const LaneId> lanes_of(std::uint32_t rank) const { return source_.scope.lanes_of(rank).first(1); }
 
   // The functions that work only before, after or within one of the steps. Rising.
   std::vector<FunctionId> functions_apart() const;

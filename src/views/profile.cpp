@@ -165,7 +165,7 @@ Table profile_table(const Profile& profile, const Trace& trace, std::size_t most
 }
 
 void print_top_functions(const Profile& profile, const Trace& trace, std::size_t most, Page& page) {
-  print_flat(profile, trace, most, true, page);
+  print_flat(profile.without_labels(trace), trace, most, true, page);
 }
 
 Answer profile_answer(const Profile& profile, const Trace& trace, const Top& top) {
@@ -174,9 +174,9 @@ Answer profile_answer(const Profile& profile, const Trace& trace, const Top& top
     if (profile.rows.empty()) {
       page.paragraph("No calls or samples were recorded here.");
     } else if (profile.tree) {
-      print_tree(profile, trace, top.in_text(40), page);
+      print_tree(profile.without_labels(trace), trace, top.in_text(40), page);
     } else {
-      print_flat(profile, trace, top.in_text(20), false, page);
+      print_flat(profile.without_labels(trace), trace, top.in_text(20), false, page);
     }
   };
   return {text, [rows](JsonWriter& json) { json.table("rows", rows); }, rows};

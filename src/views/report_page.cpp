@@ -29,7 +29,7 @@ void write_report_page(const Report& report, const PageFrames& frames, const Fab
       {"waits", "Waits", waits_part(report.verdict)},
       {"critical-path", "Critical path", critical_path_part(report)},
       {"gpus", "GPUs", gpu_part(report.verdict)},
-      {"functions", "Functions", functions_part(report.profile, trace)},
+      {"functions", "Functions", functions_part(report.profile.without_labels(trace), trace)},
       {"sites", "Call sites", sites_part(report.sites, trace)},
       {"traffic", "Traffic", traffic_part(report.traffic)},
   };

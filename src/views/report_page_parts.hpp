@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <span>
 
+#include "base/units.hpp"
 #include "render/html_table.hpp"
 #include "views/report_page.hpp"
 
@@ -31,6 +32,8 @@ template <class Rows>
 auto first_rows(const Rows& rows, std::size_t most = most_page_rows) {
   return std::span(rows).first(std::min(most, rows.size()));
 }
+
+inline HtmlCell time_cell_unless_zero(Int128 time) { return time == 0 ? HtmlCell{} : amount_cell(time, duration_text); }
 
 inline HtmlCell rank_cell(Rank rank) { return rank == no_rank ? HtmlCell{} : HtmlCell{std::to_string(rank), rank}; }
 

@@ -64,8 +64,6 @@ Html gauge(const char* name, double value, const char* meaning) {
                         bar_cell({{value, value < 0.8 ? below_good : "good"}}).content + tag("p", "note", meaning));
 }
 
-HtmlCell time_cell_unless_zero(Int128 time) { return time == 0 ? HtmlCell{} : amount_cell(time, duration_text); }
-
 // If not all fit: those that wait longest, and a few that wait least, as a culprit does.
 Html wait_table(std::vector<WaitRow> rows, std::string_view noun) {
   const std::size_t total = rows.size();
@@ -163,30 +161,6 @@ Html critical_path_part(const Report& report) {
              fmt::format("The chain of work and messages, {} long, that decides when the run ends.",
                          duration_text(path->length))) +
          table.html(path->shares.size(), "row");
-}
-
-Html gpu_part(const Verdict& verdict) {
-  if (verdict.gpus.empty()) return {};
-  std::vector<GpuUse> gpus = verdict.gpus;
-  if (gpus.size() > most_page_rows) std::ranges::stable_sort(gpus, std::greater(), &GpuUse::idle);
-  HtmlTable table({{"Rank", ColumnKind::word},
-                   {"Busy"},
-                   {"", ColumnKind::bar},
-                   {"Idle"},
-                   {"Communication", ColumnKind::number, 1},
-                   {"Not hidden"}});
-  for (const GpuUse& gpu : first_rows(gpus)) {
-    const Time all = gpu.busy + gpu.idle;
-    const Time exposed = gpu.exposed_communication;
-    table.add({rank_cell(gpu.rank), amount_cell(gpu.busy, duration_text),
-               bar_cell({{share(gpu.busy - exposed, all), "work"}, {share(exposed, all), "cooperation"}}),
-               amount_cell(gpu.idle, duration_text), time_cell_unless_zero(gpu.communication),
-               gpu.communication == 0 ? HtmlCell{} : amount_cell(exposed, duration_text)});
-  }
-  const Html legend =
-      swatch({"class", "work"}, "Computing") + swatch({"class", "cooperation"}, "Communication not hidden");
-  return tag("p", "note", "From each rank's first kernel to its last.") + tag("ul", "legend", legend) +
-         table.html(gpus.size(), "rank");
 }
 
 }  // namespace ranksight

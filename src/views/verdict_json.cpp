@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "views/gpus.hpp"
 #include "views/verdict.hpp"
 
 namespace ranksight {
@@ -107,13 +108,7 @@ void write_verdict(const Report& report, std::size_t most, JsonWriter& json) {
     json.field("count", iterations.count);
     json.field("mean_ns", iterations.mean_length);
   });
-  json.table("gpus", table_of(verdict.gpus, most, [](Fields& fields, const GpuUse& gpu) {
-               fields.field("rank", gpu.rank);
-               fields.field("busy_ns", gpu.busy);
-               fields.field("idle_ns", gpu.idle);
-               fields.field("communication_ns", gpu.communication);
-               fields.field("exposed_communication_ns", gpu.exposed_communication);
-             }));
+  write_gpus(verdict.gpu_tables, most, json);
 }
 
 }  // namespace ranksight

@@ -8,6 +8,7 @@
 #include "base/unicode.hpp"
 #include "base/units.hpp"
 #include "render/text_table.hpp"
+#include "views/gpus.hpp"
 #include "views/verdict.hpp"
 #include "views/words/causes.hpp"
 
@@ -128,21 +129,6 @@ void print_critical_path(const CriticalPath& path, std::size_t most, Page& page)
   page.note_rows_left_out(most, path.shares.size(), "row");
 }
 
-void print_gpus(const std::vector<GpuUse>& gpus, std::size_t most, Page& page) {
-  page.heading("GPUs", "from each rank's first kernel to its last");
-  TextTable table({{"Rank"}, {"Busy"}, {"", ColumnKind::bar}, {"Idle"}, {"Communication"}, {"Not hidden"}});
-  for (const GpuUse& gpu : std::span(gpus).first(std::min(most, gpus.size()))) {
-    table.add({std::to_string(gpu.rank),
-               duration_text(gpu.busy),
-               {share(gpu.busy, gpu.busy + gpu.idle), Ink::blue},
-               duration_text(gpu.idle),
-               time_unless_zero(gpu.communication),
-               gpu.communication == 0 ? "" : duration_text(gpu.exposed_communication)});
-  }
-  table.print(page);
-  page.note_rows_left_out(most, gpus.size(), "rank");
-}
-
 std::vector<std::string> command_words(const Wording& finding, std::span<const std::string> inputs) {
   std::vector<std::string> all = {"ranksight", finding.command};
   std::ranges::transform(inputs, std::back_inserter(all), shell_word);
@@ -196,7 +182,7 @@ void print_verdict_tables(const Verdict& verdict, const Top& top, Page& page) {
   if (verdict.waits && verdict.waits->total.waiting() > 0) print_waits(*verdict.waits, top, page);
   if (verdict.critical_path && verdict.clock_offsets.size() > 1)
     print_critical_path(*verdict.critical_path, top.in_text(5), page);
-  if (!verdict.gpus.empty()) print_gpus(verdict.gpus, top.in_text(8), page);
+  print_gpus(verdict.gpu_tables, top, page);
 }
 
 }  // namespace ranksight

@@ -39,7 +39,7 @@ Response run_route(const Query& /*query*/, const ServedRun& run) {
 
 Response profile_route(const Query& query, const ServedRun& run) {
   const bool tree = query.number("tree", 0, 1, 0) == 1;
-  Profile profile = profile_of(run.engine, part_in(query), tree);
+  Profile profile = profile_of(run.engine, part_in(query), tree).without_labels(run.index.trace());
   // The heaviest paths by inclusive time include all their callers.
   if (tree)
     std::ranges::stable_sort(profile.rows, std::greater(), [](const ProfileRow& row) { return row.inclusive.total; });

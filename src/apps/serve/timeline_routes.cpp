@@ -126,7 +126,7 @@ Response call_route(const Query& query, const ServedRun& run) {
     const OpenCall& innermost = calls.back();
     transfers = transfers_in(run.index, run.clocks, lane,
                              {innermost.begin.value_or(time), innermost.end.value_or(time) + 1}, most_transfers);
-    std::erase_if(transfers, [&](const Transfer& one) { return one.context != innermost.context; });
+    std::erase_if(transfers, [&](const Transfer& one) { return one.context != innermost.context || one.operation >= Operation::launch; });
   }
   const std::vector<CallDetails> details = stack_at(run.index, run.clocks, lane, time).details;
   return json_response([&](JsonWriter& json) {

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "model/unrecorded.hpp"
 #include "read/chrome/boundaries.hpp"
 #include "read/chrome/document.hpp"
 #include "read/chrome/file_names.hpp"
@@ -13,6 +14,10 @@
 
 namespace ranksight::chrome {
 namespace {
+
+constexpr Flaw of_tensors{no_workers_code, "",
+                          "this is Horovod's timeline of tensors, which does not show what the ranks compute; for a "
+                          "verdict, trace each rank with the framework's own profiler"};
 
 // Other data has a key "ph" too, but not with a letter for its value and a time or a process beside it.
 bool has_event(std::string_view text) {
@@ -68,7 +73,7 @@ void pool_files(const ReadersShare& share, std::vector<FileSummary>& files, Lane
 
 std::vector<FileSummary> read_files(std::span<const Input> inputs, Reading& reading, LaneSorter& sorter) {
   Pairs pairs(reading, sorter);
-  PerWorker<EventParser> parsers([&] { return std::make_unique<EventParser>(reading.needs.annotations); });
+  PerWorker<EventParser> parsers([&] { return std::make_unique<EventParser>(reading.needs); });
   std::vector<FileSummary> files(inputs.size());
   const ReadersShare share = ReadersShare::of_files(reading, inputs);
   const OwnShare noting(reading);
@@ -78,7 +83,11 @@ std::vector<FileSummary> read_files(std::span<const Input> inputs, Reading& read
     read_document(inputs[index], reading, parsers, file);
   });
   for (const FileSummary& file : files) {
-    for (const FunctionId kernel : file.kernels) reading.trace.functions.edit(kernel).gpu_work = GpuWork::kernel;
+    for (const auto& [function, work] : file.gpu_work) reading.trace.functions.edit(function).gpu_work = work;
+    for (const FunctionId kernel : file.collective_kernels) {
+      Role& role = reading.trace.functions.edit(kernel).role;
+      if (!is_cooperation(role.category)) role = {Category::communication, Collective::loose};
+    }
   }
   pool_files(share, files, reading.trace.lanes);
   pair_marks(files, pairs);
@@ -88,7 +97,11 @@ std::vector<FileSummary> read_files(std::span<const Input> inputs, Reading& read
 void write_run(std::span<FileSummary> files, LaneSorter& sorter, Reading& reading) {
   warn_of_missing_ranks(files, reading.lost_files, reading.trace.diagnostics);
   join_cycles(files);
-  sorter.move(describe_lanes(files, reading.trace.lanes));
+  if (std::ranges::any_of(files, &FileSummary::has_tensors)) reading.trace.diagnostics.note(of_tensors);
+  LaneTable& lanes = reading.trace.lanes;
+  sorter.move(describe_lanes(files, lanes));
+  lanes.seal();
+  sorter.add({}, pauses_between_cycles(files, lanes));
   sorter.write_lanes();
 }
 

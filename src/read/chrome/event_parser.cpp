@@ -7,6 +7,7 @@
 
 #include "base/json_text.hpp"
 #include "base/text.hpp"
+#include "read/chrome/secrets.hpp"
 #include "read/chrome/times.hpp"
 #include "read/chrome/tokens.hpp"
 #include "read/shards.hpp"
@@ -20,7 +21,7 @@ constexpr std::uint32_t bad_name = std::numeric_limits<std::uint32_t>::max();
 
 class EventParser::Parsers {
  public:
-  explicit Parsers(bool keeps_extras) : keeps_extras_(keeps_extras) {}
+  explicit Parsers(const Needs& needs) : keeps_extras_(needs.annotations), keeps_links_(needs.transfers) {}
 
   [[gnu::flatten]] bool parse(std::string_view text, EventBatch& batch) {
     if (!text.starts_with('{') || !text.ends_with('}') || !find_tokens(text)) return false;
@@ -63,7 +64,19 @@ class EventParser::Parsers {
     event.thread = thread_of(fields, *batch.known);
     event.name = event.phase == 'M' ? name_in_metadata(fields, batch) : name_of(fields.name, *batch.known);
     if (keeps_extras_) add_extras(fields, event.phase, batch);
+    if (keeps_links_ && event.phase == 'X' && !fields.args.empty() && event.purpose != Purpose::on_host)
+      add_link(fields, event, batch);
     return event.name != bad_name;
+  }
+
+  // XLA's events have no category.
+  [[gnu::noinline]] static void add_link(const Fields& fields, Event& event, EventBatch& batch) {
+    std::optional<GpuLink> link;
+    if (event.purpose == Purpose::kernel || event.purpose == Purpose::copy) link = link_of_gpu_work(fields.args);
+    if (event.purpose == Purpose::runtime || fields.cat.empty()) link = link_of_call(fields.args);
+    if (!link) return;
+    batch.links.push_back(*link);
+    event.link = static_cast<std::uint32_t>(batch.links.size());
   }
 
   std::uint32_t name_of(std::string_view token, EventBatch::Known& known) {
@@ -106,22 +119,26 @@ class EventParser::Parsers {
     if (next_visible(args, 1) == '}') return;
     minified_.resize(args.size() + simdjson::SIMDJSON_PADDING);
     std::size_t size = 0;
-    if (values_.parse(args.data(), args.size()).error() == simdjson::SUCCESS &&
-        simdjson::minify(args.data(), args.size(), minified_.data(), size) == simdjson::SUCCESS) {
+    simdjson::dom::element parsed;
+    const bool is_json = values_.parse(args.data(), args.size()).get(parsed) == simdjson::SUCCESS;
+    if (is_json && may_hold_secrets(parsed)) {
+      append_without_secrets(parsed, values);
+    } else if (is_json && simdjson::minify(args.data(), args.size(), minified_.data(), size) == simdjson::SUCCESS) {
       values.append(minified_.data(), size);
-    } else {
-      values.append("{\"args\":").append(json_string(args)).append("}");
+    } else if (!may_hold_secrets(args)) {
+ values.append("{\"args\":").append(json_string(args)).append("}");
     }
   }
 
   bool keeps_extras_;
+  bool keeps_links_;
   std::string copy_;
   std::string minified_;
   simdjson::dom::parser finder_;
   simdjson::dom::parser values_;
 };
 
-EventParser::EventParser(bool keeps_extras) : parsers_(std::make_unique<Parsers>(keeps_extras)) {}
+EventParser::EventParser(const Needs& needs) : parsers_(std::make_unique<Parsers>(needs)) {}
 EventParser::~EventParser() = default;
 
 bool EventParser::parse(std::string_view text, EventBatch& batch) {

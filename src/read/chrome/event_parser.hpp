@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "model/sink.hpp"
 #include "read/chrome/events.hpp"
 
 namespace ranksight::chrome {
@@ -13,7 +14,7 @@ namespace ranksight::chrome {
 // A worker's buffers for parsing.
 class EventParser {
  public:
-  explicit EventParser(bool keeps_extras);
+  explicit EventParser(const Needs& needs);
   ~EventParser();
 
   // Adds events that are separated by commas or stand one to a line. False, with none added, if `text` is anything

@@ -6,14 +6,25 @@
 #include <vector>
 
 #include "base/hash_map.hpp"
+#include "model/functions.hpp"
 #include "model/ids.hpp"
+#include "read/chrome/arguments.hpp"
 
 namespace ranksight::chrome {
 
 struct Thread;
 
 // What an event's category or, for metadata, its name tells.
-enum class Purpose : std::uint8_t { none, kernel, on_gpu, thread_name, process_label };
+enum class Purpose : std::uint8_t {
+  none,
+  kernel,
+  copy,
+  on_gpu,   // and neither of those
+  runtime,  // a call of CUDA or HIP
+  on_host,
+  thread_name,
+  process_label,
+};
 
 // In place of the phase of an event that lacks a phase or a usable time.
 constexpr char unusable = '\0';
@@ -23,6 +34,7 @@ struct Event {
   Time end = 0;
   std::uint32_t thread = 0;  // in its batch's lists
   std::uint32_t name = 0;    // of metadata, the name that it gives
+  std::uint32_t link = 0;    // 1 more than its place in its batch's links, if it has one
   char phase = unusable;
   Purpose purpose = Purpose::none;
 };
@@ -40,7 +52,7 @@ struct EventBatch {
   struct Name {
     std::string text;
     FunctionId function = FunctionId::idle;  // until it is interned
-    bool is_kernel = false;
+    GpuWork gpu_work = GpuWork::none;        // as far as the summary has been told
   };
 
   struct ThreadIds {
@@ -69,12 +81,14 @@ struct EventBatch {
   void clear() {
     events.clear();
     extras.clear();
+    links.clear();
     values.clear();
     if (known->names.size() + known->threads.size() > most_known) known = std::make_unique<Known>();
   }
 
   std::vector<Event> events;
   std::vector<Extras> extras;  // one per event, if annotations are needed
+  std::vector<GpuLink> links;
   std::string values;
   std::unique_ptr<Known> known = std::make_unique<Known>();
 };

@@ -10,13 +10,31 @@ namespace {
 
 // By the categories of PyTorch's profiler, old and new.
 Purpose purpose_of_category(std::string_view category) {
-  if (category.size() < 6 || (to_lower(category[0]) != 'k' && category[0] != 'g' && category[0] != 'M'))
-    return Purpose::none;
-  const auto is = [&](std::string_view lower) { return std::ranges::equal(category, lower, {}, to_lower); };
-  if (is("kernel")) return Purpose::kernel;
-  const bool on_gpu =
-      is("gpu_memcpy") || is("gpu_memset") || is("gpu_user_annotation") || category == "Memcpy" || category == "Memset";
-  return on_gpu ? Purpose::on_gpu : Purpose::none;
+  const auto is = [&](auto... lower) {
+    return (std::ranges::equal(category, std::string_view(lower), {}, to_lower) || ...);
+  };
+  if (category.size() < 6) return Purpose::none;
+  switch (category[0]) {
+    case 'k':
+    case 'K':
+      return is("kernel") ? Purpose::kernel : Purpose::none;
+    case 'g':
+    case 'M':
+      if (is("gpu_memcpy", "gpu_memset", "memcpy", "memset")) return Purpose::copy;
+      return is("gpu_user_annotation") ? Purpose::on_gpu : Purpose::none;
+    case 'c':
+    case 'x':
+    case 'R':
+      if (is("cuda_runtime", "cuda_driver", "xpu_runtime", "xpu_driver", "runtime")) return Purpose::runtime;
+      if (is("cuda_sync")) return Purpose::on_gpu;
+      return is("cpu_op") ? Purpose::on_host : Purpose::none;
+    case 'p':
+    case 'u':
+    case 'O':
+      return is("python_function", "user_annotation", "operator") ? Purpose::on_host : Purpose::none;
+    default:
+      return Purpose::none;
+  }
 }
 
 Purpose purpose_of_metadata(std::string_view name) {

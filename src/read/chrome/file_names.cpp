@@ -5,8 +5,10 @@
 
 namespace ranksight::chrome {
 
-std::optional<Rank> rank_in_name(std::string_view path) {
-  const std::string name = lower_case(file_name(path));
+std::optional<Rank> rank_in_name(std::string_view path) { return rank_in_text(file_name(path)); }
+
+std::optional<Rank> rank_in_text(std::string_view text) {
+  const std::string name = lower_case(text);
   std::optional<Rank> rank;
   for (std::size_t at = name.find("rank"); at != std::string::npos; at = name.find("rank", at + 1)) {
     std::string_view rest = std::string_view(name).substr(at + 4);

@@ -1,6 +1,7 @@
 #include "read/chrome/ranks.hpp"
 
 #include <limits>
+#include <ranges>
 #include <tuple>
 
 #include "base/text.hpp"
@@ -13,7 +14,7 @@ namespace {
 struct Id {
   explicit Id(std::string_view spelling) : text(spelling) {
     const std::optional<std::int64_t> value = parse_integer<std::int64_t>(spelling);
-    is_text = !value;
+    is_text = !value && !spelling.empty();  // only a main thread lacks its tid
     number = value.value_or(0);
   }
 
@@ -35,6 +36,17 @@ class Ranks {
     Rank next = 0;
     for (const FileSummary& file : files) {
       next = std::max(next, file.header.rank.value_or(-1) + 1);
+      is_of_one_process_.push_back(file.is_of_one_process());
+    }
+    for (const FileSummary& file : files) {
+      if (!file.merged_ranks.empty()) {
+        // Each further file, such as a host's, may count its ranks from 0 again.
+        const auto [least, most] = std::ranges::minmax(file.merged_ranks | std::views::values);
+        first_of_file_[file.place.part] = std::max(least, next);
+        next = std::max(least, next) + most - least + 1;
+        shifts_[file.place.part] = next - 1 - most;
+        continue;
+      }
       for (const auto& [ids, thread] : file.threads) {
         if (thread.has_states && !file.header.rank) numbered_[process_of(file, ids.first)];
       }
@@ -48,24 +60,38 @@ class Ranks {
   // A pid without states is no rank, and goes with its file's first.
   Rank of(const FileSummary& file, std::string_view pid) const {
     if (file.header.rank) return *file.header.rank;
+    if (const auto merged = file.merged_ranks.find(std::string(pid)); merged != file.merged_ranks.end())
+      return merged->second + shifts_.at(file.place.part);
     const auto found = numbered_.find(process_of(file, pid));
     return found == numbered_.end() ? first_of_file_[file.place.part].value_or(0) : found->second;
   }
 
  private:
-  static Process process_of(const FileSummary& file, std::string_view pid) {
-    return {Id(file.is_pytorch() ? "" : pid), file.first_cycle};
+  Process process_of(const FileSummary& file, std::string_view pid) const {
+    return {Id(is_of_one_process_[file.place.part] ? "?" : pid), file.first_cycle};
   }
 
   std::vector<std::optional<Rank>> first_of_file_;
+  std::vector<bool> is_of_one_process_;
+  std::map<std::size_t, Rank> shifts_;  // of merged files
   std::map<Process, Rank> numbered_;
 };
 
+// An export has it in the stream's name.
+std::int32_t device_of(const FileSummary& file, const std::string& pid, const Thread& thread) {
+  if (const auto labelled = file.gpu_pids.find(pid); labelled != file.gpu_pids.end()) return labelled->second;
+  const std::string_view name = thread.name;
+  if (name.starts_with("GPU ")) return parse_rank(name.substr(4, name.find(' ', 4) - 4)).value_or(0);
+  return parse_rank(pid).value_or(0);
+}
+
 void describe(Lane& lane, const FileSummary& file, const std::string& pid, const Thread& thread) {
   if (!thread.name.empty()) lane.name = thread.name;
+  if (file.has_tensors && file.process_names.contains(pid)) lane.name = file.process_names.at(pid);
   if (!file.header.host.empty()) lane.host = valid_utf8(file.header.host);
   if (thread.has_states && lane.kind != LaneKind::gpu) {
-    lane.kind = thread.is_gpu || file.gpu_pids.contains(pid) ? LaneKind::gpu : LaneKind::thread;
+    lane.kind = file.is_on_gpu(pid, thread) ? LaneKind::gpu : LaneKind::thread;
+    if (lane.kind == LaneKind::gpu) lane.device = device_of(file, pid, thread);
   }
   lane.extent.cover({thread.extent.first + file.late_shift, thread.extent.last + file.late_shift});
 }
@@ -97,7 +123,19 @@ void number_threads(const RankLanes& threads, bool has_system_ids, LaneTable& la
     lane.thread = keeps ? tid.number : last;
     if (!lane.name.empty()) continue;
     if (!tid.is_text) lane.name = lane.kind == LaneKind::gpu ? "stream " : "thread ";
-    lane.name += valid_utf8(tid.text);
+    lane.name += tid.text.empty() ? "0" : valid_utf8(tid.text);
+  }
+}
+
+void name_gpus(const RankLanes& threads, LaneTable& lanes) {
+  std::set<std::int32_t> devices;
+  for (const auto& [key, id] : threads) {
+    if (lanes[id].kind == LaneKind::gpu) devices.insert(lanes[id].device);
+  }
+  for (const auto& [key, id] : threads) {
+    Lane& lane = lanes.edit(id);
+    if (devices.size() > 1 && lane.kind == LaneKind::gpu && !lane.name.starts_with("GPU "))
+      lane.name = "GPU " + std::to_string(lane.device) + ' ' + lane.name;
   }
 }
 
@@ -122,7 +160,10 @@ std::vector<LaneMove> describe_lanes(std::span<const FileSummary> files, LaneTab
       if (lane != *thread.lane || file.late_shift != 0) moves.push_back({*thread.lane, lane, file.late_shift});
     }
   }
-  for (const auto& [rank, threads] : by_rank) number_threads(threads, with_system_ids.contains(rank), lanes);
+  for (const auto& [rank, threads] : by_rank) {
+    number_threads(threads, with_system_ids.contains(rank), lanes);
+    name_gpus(threads, lanes);
+  }
   return moves;
 }
 

@@ -34,7 +34,7 @@ struct Life {
   // Without files if it has no calls. PyTorch's other pids are GPUs and the profiler, and say nothing of the process.
   explicit Life(const FileSummary& file) : header(&file.header), is_pytorch(file.is_pytorch()), steps(file.steps) {
     for (const auto& [ids, thread] : file.threads) {
-      const bool is_aside = thread.is_gpu || file.gpu_pids.contains(ids.first) || ids.first == "Spans";
+      const bool is_aside = file.is_on_gpu(ids.first, thread) || ids.first == "Spans";
       if (!thread.has_states || (is_pytorch && is_aside)) continue;
       pids.insert(ids.first);
       time.cover(shifted(thread.extent, file.late_shift));
@@ -189,7 +189,8 @@ void warn_of_missing_cycles(std::span<const Life> lives, Diagnostics& diagnostic
 }  // namespace
 
 RunChoice choose_last_run(std::span<const FileSummary> files) {
-  const bool has_world = std::ranges::any_of(files, [](const FileSummary& file) { return file.header.world_size > 1; });
+  const bool has_world = std::ranges::any_of(
+      files, [](const FileSummary& file) { return file.header.rank && file.header.world_size > 1; });
   std::set<std::size_t> outsiders;
   for (const FileSummary& file : files) {
     if (has_world && !file.header.rank && !file.extent().empty()) outsiders.insert(file.place.part);
@@ -233,12 +234,35 @@ void join_cycles(std::span<FileSummary> files) {
   }
 }
 
+std::vector<Transfer> pauses_between_cycles(std::span<const FileSummary> files, const LaneTable& lanes) {
+  std::vector<Transfer> pauses;
+  for (const Life& life : lives_of(files)) {
+    if (!life.is_pytorch) continue;
+    const auto some =
+        std::ranges::find_if(life.files[0]->threads, [](const auto& one) { return one.second.has_states; });
+    const LaneId main = lanes.lanes_at(lanes.position_of(lanes[some->second.lane.value()].rank)).front();
+    for (std::size_t at = 1; at < life.files.size(); ++at) {
+      const Time end = life.files[at - 1]->extent().last + life.files[at - 1]->late_shift;
+      const Time next = life.files[at]->extent().first + life.files[at]->late_shift;
+      if (next > end)
+        pauses.push_back({.time = end,
+                          .began = end,
+                          .bytes = static_cast<std::uint64_t>(next - end),
+                          .lane = main,
+                          .operation = Operation::untraced});
+    }
+  }
+  return pauses;
+}
+
 void warn_of_missing_ranks(std::span<const FileSummary> files, std::span<const std::string> lost_files,
                            Diagnostics& diagnostics) {
   RankRoll roll;
   for (const FileSummary& file : files) {
-    if (!file.header.rank) continue;
+    if (!file.header.rank && file.merged_ranks.empty()) continue;
     roll.declare(file.header.world_size.value_or(0));
+    for (const auto& [pid, rank] : file.merged_ranks) roll.add_present(rank);
+    if (!file.header.rank) continue;
     if (file.extent().empty()) {
       roll.add_lost(file.header.rank);
     } else {

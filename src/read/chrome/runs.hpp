@@ -23,4 +23,7 @@ void join_cycles(std::span<FileSummary> files);
 void warn_of_missing_ranks(std::span<const FileSummary> files, std::span<const std::string> lost_files,
                            Diagnostics& diagnostics);
 
+// The time between one profiling cycle of a rank and its next, as rows of its main thread. The lanes must be sealed.
+std::vector<Transfer> pauses_between_cycles(std::span<const FileSummary> files, const LaneTable& lanes);
+
 }  // namespace ranksight::chrome

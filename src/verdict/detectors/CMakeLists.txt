@@ -1,1 +1,1 @@
-ranksight_folder(USES base model verdict/evidence)
+ranksight_folder(USES base gpu model verdict/evidence)

@@ -2,12 +2,15 @@
 
 #include <variant>
 #include "verdict/detectors/bandwidth_bound.hpp"
+#include "verdict/detectors/exposed_communication.hpp"
+#include "verdict/detectors/idle_gpus.hpp"
 #include "verdict/detectors/imbalance.hpp"
 #include "verdict/detectors/io_bound.hpp"
 #include "verdict/detectors/lost_time.hpp"
 #include "verdict/detectors/serial_phase.hpp"
 #include "verdict/detectors/serialisation.hpp"
 #include "verdict/detectors/shared_core.hpp"
+#include "verdict/detectors/slow_gpu.hpp"
 #include "verdict/detectors/slow_network.hpp"
 #include "verdict/detectors/slow_rank.hpp"
 #include "verdict/detectors/start_up.hpp"
@@ -25,6 +28,13 @@ using Facts = std::variant<  //
     Unfinished,              //
     SharedCore,              //
     SlowNetwork,             //
+    SlowGpu,                 //
+    InputBound,              //
+    GpusAwaitFiles,          //
+    LaunchBound,             //
+    ExposedCopies,           //
+    UnevenGpus,              //
+    ExposedCommunication,    //
     IoBound,                 //
     SerialThread,            //
     ThreadImbalance,         //

@@ -55,8 +55,7 @@ void name_the_work(const Evidence& evidence, const Loop& loop, std::uint32_t bus
 
 std::vector<Found<Imbalance>> Imbalance::find(const Evidence& evidence) {
   const Ledger& ledger = evidence.ledger;
-  if (evidence.loops.empty() || ledger.is_of_gpus || ledger.share_of(Cause::imbalance) < threshold::least_lasting_loss)
-    return {};
+  if (evidence.loops.empty() || ledger.share_of(Cause::imbalance) < threshold::least_lasting_loss) return {};
   const Loop& loop = evidence.loops.front();
   const std::vector<std::uint32_t>& ranks = evidence.judged.chosen;
   const auto work_of = [&](std::uint32_t rank) { return loop.work.sum_of(rank, loop.work.total_column()); };

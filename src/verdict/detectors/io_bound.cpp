@@ -47,7 +47,8 @@ std::vector<Found<IoBound>> IoBound::find(const Evidence& evidence) {
   const Judged& judged = evidence.judged;
   const auto io_of = [&](std::uint32_t rank) { return judged.ranks[rank].io; };
   const Time most = io_of(std::ranges::max(judged.chosen, {}, io_of));
-  if (evidence.ledger[Cause::io] == 0 || share(most, judged.length) < threshold::least_io_of_a_rank) return {};
+  if (evidence.gpus || evidence.ledger[Cause::io] == 0 || share(most, judged.length) < threshold::least_io_of_a_rank)
+    return {};
   std::vector<std::uint32_t> busy;
   std::ranges::copy_if(judged.chosen, std::back_inserter(busy),
                        [&](std::uint32_t rank) { return 2 * io_of(rank) >= most; });

@@ -34,7 +34,7 @@ bool has_larger_part(const Suspect& suspect, const Loop& loop, const Evidence& e
   const std::string& host = judged.ranks[suspect.rank()].host;
   const double work = loop.work.sum_of(suspect.rank(), loop.work.total_column());
   const double half_as_uneven = 1 + suspect.amount / std::max(work - suspect.amount, 1.0) / 2;
-  return judged.chosen.size() <= threshold::most_ranks_to_share_out && !host.empty() && !evidence.ledger.is_of_gpus &&
+  return judged.chosen.size() <= threshold::most_ranks_to_share_out && !host.empty() &&
          std::ranges::none_of(judged.ranks, &JudgedRank::is_master) &&
          std::ranges::count(judged.ranks, host, &JudgedRank::host) > 1 && has_irregular_parts(evidence) &&
          loop.stops.cells_above(suspect.rank(), half_as_uneven, threshold::least_share_of_a_place * suspect.amount) >

@@ -17,7 +17,7 @@ std::vector<Found<TrafficHub>> TrafficHub::find(const Evidence& evidence) {
     total += flow.bytes;
   }
   const std::size_t ranks = evidence.judged.chosen.size();
-  if (!evidence.is_ailing() || total == 0 || ranks < threshold::least_ranks_round_a_hub) return {};
+  if (evidence.gpus || !evidence.is_ailing() || total == 0 || ranks < threshold::least_ranks_round_a_hub) return {};
   auto [rank, hub] = *std::ranges::max_element(inflows, {}, [](const auto& one) { return one.second.bytes; });
   hub.share_of_bytes = share(hub.bytes, total);
   if (hub.share_of_bytes < threshold::hub_share || share(hub.senders, ranks - 1) < threshold::most_ranks) return {};

@@ -1,1 +1,1 @@
-ranksight_folder(USES analysis base causes model)
+ranksight_folder(USES analysis base causes gpu model)

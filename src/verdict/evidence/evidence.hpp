@@ -9,6 +9,7 @@
 #include "causes/figures.hpp"
 #include "causes/outcome.hpp"
 #include "causes/thread_team.hpp"
+#include "gpu/figures.hpp"
 #include "model/recorded.hpp"
 #include "model/sites.hpp"
 #include "model/tally.hpp"
@@ -43,7 +44,7 @@ class LoopEvents {
   virtual std::vector<std::uint32_t> lanes_of(std::uint32_t rank) const = 0;
 };
 
-// The work of the run by the steps of one of its loops, or on its GPUs.
+// The work of the run by the steps of one of its loops.
 struct Loop {
   const WorkTable& work;
   StopComparison stops;
@@ -88,6 +89,11 @@ struct RankCores {
   std::vector<std::uint32_t> used{};
 };
 
+struct GpuEvidence {
+  const GpuFacts& facts;
+  const GpuPricer& pricer;
+};
+
 // All that a detector may look at.
 struct Evidence {
   const FunctionTable& functions;
@@ -106,6 +112,7 @@ struct Evidence {
   SampledWork sampled{};
   std::map<FunctionId, Int128> formatting{};  // of text, by the function that has it done
   std::vector<RankCores> cores{};             // by rank, in a recording
+  std::optional<GpuEvidence> gpus{};          // then there are no loops and no threads
 
   bool is_ailing() const;
 

@@ -28,6 +28,9 @@ struct Judged {
   bool hides_waits = false;   // timers alone: all ranks seem busy for as long as the slowest
   Time summed = 0;            // of `recorded`, and not of `length`: a long recording has only sums of it
 
+  bool is_of_gpus = false;
+  std::size_t steps = 0;  // of a GPU job, if `length` is made of them
+
   bool has_holes() const { return recorded < elapsed; }
 };
 

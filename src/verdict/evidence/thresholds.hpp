@@ -107,6 +107,16 @@ constexpr double idle_share = 0.1;            // of the mean work
 constexpr double least_steady_part = 0.5;     // of the imbalance, that shows in whole-run totals; else it moves
 constexpr double least_io_of_a_rank = 0.05;   // to be worth a replay
 
+// ---- GPUs
+
+constexpr double least_gpu_ratio = 0.05;    // of the usual load; power limits set like GPUs apart by a few percent
+constexpr double least_gpu_cost = 0.03;     // of the run
+constexpr double least_steady_steps = 0.7;  // in which a GPU is slow, for it to be no single stall
+constexpr double other_work = 1.05;         // times the usual launches or threads, for its work not to be the same
+constexpr double least_stalls_share = 0.5;  // of the saving that a fed GPU gives, which must come of not synchronising
+constexpr double rare_stalls_a_step = 2;    // so few are by design, and what the host does after them is the news
+constexpr double longest_usual_latency = 50'000;  // ns from a launch to its kernel, on a GPU that is free
+
 // ---- The network, from a job's own messages
 
 constexpr double usual_quantile = 0.25;       // of the times for one size; up to three in four may touch a slow host

@@ -53,7 +53,8 @@ std::string set_aside_sentence(const Ledger& ledger) {
     if (share(time, ledger.total()) >= least_share)
       parts.push_back(fmt::format("{} {}", duration_text(ledger.span_of(time)), what));
   };
-  add(ledger[Cause::start_up], "of start-up and shut-down");
+  add(ledger[Cause::start_up],
+      ledger.is_of_gpus ? "before and after the GPUs' steps or kernels" : "of start-up and shut-down");
   add(ledger.flushing, "of the tracer's flushes and the waiting for them");
   const Int128 summed = Int128{ledger.summed} * ledger.workers;
   add(summed, "that the recording has as sums alone");
@@ -78,8 +79,8 @@ std::vector<Cause> causes_to_show(const Ledger& ledger) {
 
 void put_in_words(const LostTime& facts, const Judged& judged, Wording& wording) {
   const CauseWords& words = words_for(wording.cause.value_or(Cause::unexplained));
-  const bool is_of_gpus = wording.cause == Cause::launch || wording.cause == Cause::input;
-  wording.sentences = {fmt::format("The {} spend {} {}.", is_of_gpus ? "GPUs" : "workers",
+
+  wording.sentences = {fmt::format("The {} spend {} {}.", judged.is_of_gpus ? "GPUs" : "workers",
                                    loss_text(wording.lost, judged), words.doing)};
   if (const std::optional<CallCost>& call = facts.call) {
     wording.sentences.push_back(fmt::format("The call that takes most of it is {}.", call_text(call->call)));
@@ -89,7 +90,8 @@ void put_in_words(const LostTime& facts, const Judged& judged, Wording& wording)
     }
   }
   if (wording.saving) wording.sentences.push_back(prediction("Without that", wording.saving, judged));
-  wording.advice = words.advice;
+  wording.advice =
+      judged.is_of_gpus ? "Look in the timeline at what the GPUs and their hosts do meanwhile." : words.advice;
   wording.command = facts.call ? "profile" : "frame";
   if (facts.call) wording.arguments = {"--by-site"};
 }

@@ -20,6 +20,13 @@ void put_in_words(const BandwidthBound& facts, const Judged& judged, Wording& wo
 void put_in_words(const SharedCore& facts, const Judged& judged, Wording& wording);
 void put_in_words(const IoBound& facts, const Judged& judged, Wording& wording);
 void put_in_words(const SlowNetwork& facts, const Judged& judged, Wording& wording);
+void put_in_words(const SlowGpu& facts, const Judged& judged, Wording& wording);
+void put_in_words(const UnevenGpus& facts, const Judged& judged, Wording& wording);
+void put_in_words(const InputBound& facts, const Judged& judged, Wording& wording);
+void put_in_words(const GpusAwaitFiles& facts, const Judged& judged, Wording& wording);
+void put_in_words(const ExposedCopies& facts, const Judged& judged, Wording& wording);
+void put_in_words(const LaunchBound& facts, const Judged& judged, Wording& wording);
+void put_in_words(const ExposedCommunication& facts, const Judged& judged, Wording& wording);
 void put_in_words(const LostTime& facts, const Judged& judged, Wording& wording);
 void put_in_words(const TrafficHub& facts, const Judged& judged, Wording& wording);
 

@@ -17,7 +17,7 @@ void add_notes_on_gaps(const Verdict& verdict, std::vector<std::string>& notes) 
   if (gaps.has_pauses)
     causes.emplace_back(gaps.is_own_recording ? "was paused by `MPI_Pcontrol`" : "was switched off for a time");
   if (gaps.ends_early) causes.emplace_back("ends before the job does");
-  if (const Judged& judged = verdict.judged; judged.has_holes()) {
+  if (const Judged& judged = verdict.judged; judged.has_holes() && (!gaps.is_in_cycles || gaps.ends_early)) {
     notes.push_back(fmt::format("The recording {}. That leaves {} of {} unjudged, as neither work nor waiting.",
                                 joined(causes, " and "), duration_text(judged.elapsed - judged.recorded),
                                 duration_text(judged.elapsed)));
@@ -42,7 +42,11 @@ void add_notes_on_evidence(const Verdict& verdict, std::vector<std::string>& not
   if (!verdict.ties) return;
   const Judged& judged = verdict.judged;
   const Ties& ties = *verdict.ties;
-  if (judged.chosen.size() < 2) {
+  if (judged.is_of_gpus) {
+    if (verdict.ledger.workers > 1 && !judged.follows_waits)
+      notes.emplace_back(
+          "The trace has no collectives or messages to match, so no waiting between the GPUs is followed.");
+  } else if (judged.chosen.size() < 2) {
     notes.emplace_back("There is only one rank, so none can be compared with another.");
   } else if (judged.hides_waits) {
     notes.emplace_back(

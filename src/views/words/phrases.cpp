@@ -7,6 +7,19 @@
 
 namespace ranksight {
 
+namespace {
+
+std::string prediction_for_gpus(std::string_view condition, Time saving, const Judged& judged) {
+  const auto steps = static_cast<Time>(std::max<std::size_t>(judged.steps, 1));
+  const std::string now = duration_text(judged.length / steps);
+  const std::string cured = duration_text(std::max<Time>(judged.length - saving, 0) / steps);
+  if (cured == now) return "Mending this alone would hardly shorten the run.";
+  return fmt::format("{}, {} would take about {} instead of {}.", condition,
+                     judged.steps > 0 ? "a step" : "the judged part", cured, now);
+}
+
+}  // namespace
+
 std::string quoted_name(std::string_view name) {
   constexpr std::size_t longest = 80;
   if (name.size() <= longest) return fmt::format("`{}`", name);
@@ -40,6 +53,7 @@ std::string loss_text(const std::optional<Int128>& lost, const Judged& judged) {
 }
 
 std::string prediction(std::string_view condition, const std::optional<Time>& saving, const Judged& judged) {
+  if (judged.is_of_gpus) return prediction_for_gpus(condition, saving.value_or(0), judged);
   const Time shorter = std::max<Time>(judged.recorded - saving.value_or(0), 0);
   if (duration_text(shorter) == duration_text(judged.recorded))
     return "Mending this alone would hardly shorten the run.";

@@ -83,6 +83,8 @@ void put_in_words(const Serialisation& facts, const Judged& judged, Wording& wor
   wording.advice =
       "Do the work that needs no message before that call, or drop the call if it only keeps order. If each rank does "
       "need the one before it, pass on smaller pieces sooner.";
+  if (judged.is_of_gpus)
+    wording.advice = "Cut each batch into more micro-batches, or give the pipeline an interleaved schedule.";
   wording.command = "frame";
 }
 

@@ -3,6 +3,7 @@
 #include "base/units.hpp"
 #include "views/words/fabric.hpp"
 #include "views/words/findings.hpp"
+#include "views/words/gpu_phrases.hpp"
 #include "views/words/notes.hpp"
 
 namespace ranksight {
@@ -22,6 +23,7 @@ void tell_of_trace(const Verdict& verdict, const std::optional<FabricDiagnosis>&
         std::visit([&](const auto& facts) { return in_words(facts, finding, verdict.judged); }, finding.facts));
     if (fabric && wording.accuses) wording.sentences.push_back(fabric_sentence(finding.focus.hosts, *fabric));
   }
+  if (std::string busy = busy_sentence(verdict); !busy.empty()) story.notes.push_back(std::move(busy));
   add_notes_on_gaps(verdict, story.notes);
   for (const Found<StartUp>& start : verdict.minor_starts) {
     story.notes.push_back(fmt::format("{} That costs about {}, once.",

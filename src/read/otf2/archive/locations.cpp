@@ -48,6 +48,12 @@ std::string_view host_of(const Definitions& definitions, OTF2_LocationGroupRef p
   return holder && holder->name != holder->class_name ? definitions.text(holder->name) : std::string_view();
 }
 
+// Of Score-P's "CUDA[1:7]" or "HIP[1:7]", or of an export's "GPU 1 stream 7".
+std::int32_t device_in_name(std::string_view name) {
+  name.remove_prefix(name.starts_with("GPU ") ? 4 : name.find('[') + 1);
+  return parse_integer<std::int32_t>(name.substr(0, name.find_first_of(": "))).value_or(0);
+}
+
 std::span<const OTF2_LocationRef> world_of(const Definitions& definitions) {
   for (const OTF2_Paradigm paradigm : {OTF2_PARADIGM_MPI, OTF2_PARADIGM_SHMEM}) {
     const auto* const world = look_up(definitions.worlds, paradigm);
@@ -102,9 +108,10 @@ void add_lanes(const Definitions& definitions, LaneTable& lanes) {
                      .kind = kind_of_location(location.type),
                      .host = valid_utf8(host_of(definitions, process_of(definitions, location.group))),
                      .tiebreak = id});
+    if (found.back().kind == LaneKind::gpu) found.back().device = device_in_name(found.back().name);
   }
   std::ranges::sort(found, {}, [&](const Lane& lane) {
-    return std::tuple(lane.rank, lane.kind, !ranking.is_master(lane.tiebreak), lane.tiebreak);
+    return std::tuple(lane.rank, lane.kind, lane.device, !ranking.is_master(lane.tiebreak), lane.tiebreak);
   });
   for (std::size_t index = 0; index < found.size(); ++index) {
     if (index > 0 && found[index - 1].rank == found[index].rank) found[index].thread = found[index - 1].thread + 1;

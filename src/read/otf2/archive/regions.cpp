@@ -31,6 +31,15 @@ Category category_of_region(const Definitions::Region& region) {
   }
 }
 
+// Score-P gives a kernel the paradigm of its runtime, and the runtime's own calls another role.
+bool is_kernel(const Definitions::Region& region, std::string_view file) {
+  constexpr OTF2_Paradigm hip = 23;  // older headers lack it, and have no role for a kernel after their last
+  const bool is_of_gpu =
+      region.paradigm == OTF2_PARADIGM_CUDA || region.paradigm == OTF2_PARADIGM_OPENCL || region.paradigm == hip;
+  const bool has_role = region.role == OTF2_REGION_ROLE_FUNCTION || region.role > OTF2_REGION_ROLE_FILE_IO_METADATA;
+  return file.ends_with("_KERNEL") || (is_of_gpu && has_role && !file.ends_with("_IDLE"));
+}
+
 // EZTrace and others mark every region as the user's, MPI's included. Then only the names tell.
 bool tells_paradigms(const Definitions& definitions) {
   return std::ranges::any_of(definitions.regions,
@@ -59,6 +68,7 @@ Regions::Regions(const Definitions& definitions, Trace& trace)
     if (function.role.category == Category::compute) function.role.category = category_of_region(region);
     // Without a line, the "file" is a label such as "MPI".
     const std::string_view file = definitions.text(region.file);
+    if (is_kernel(region, file)) function.gpu_work = GpuWork::kernel;
     const bool has_line = region.line != 0 && region.line != OTF2_UNDEFINED_UINT32;
     if (function.defined_at == SiteId::none && has_line && !file.empty()) {
       function.defined_at = trace.sites.intern(file, region.line);

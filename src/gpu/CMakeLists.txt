@@ -1,0 +1,1 @@
+ranksight_folder(USES base causes graph model store)

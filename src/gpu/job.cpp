@@ -1,0 +1,147 @@
+#include "gpu/job.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "base/error.hpp"
+#include "gpu/streams.hpp"
+#include "gpu/stretches.hpp"
+
+namespace ranksight {
+namespace {
+
+// If a window's first operation is queued for longer, the GPU is still busy with work from before the trace.
+constexpr Time longest_first_latency = 500'000;
+
+Window life_of(const Scope& scope, std::uint32_t rank) {
+  return {scope.lives[rank].begin, std::max(scope.lives[rank].begin, scope.end_of(rank))};
+}
+
+RankWork work_of_rank(const Scope& scope, const WaitStates& waits, std::span<const PathMeaning> paths,
+                      std::uint32_t rank, const std::string& step) {
+  RankWork work = read_streams(scope, waits, paths, rank);
+  const Host host(scope, paths, rank, step, work);
+  for (std::uint32_t gpu = 0; gpu < work.devices.size(); ++gpu)
+    work.stretches.push_back(stretches_of(work, gpu, life_of(scope, rank), host, paths));
+  return work;
+}
+
+Time launch_time(const GpuOperation& one) { return one.issued == never_issued ? one.time.begin : one.issued; }
+
+// How many steps have begun by then.
+std::size_t steps_begun(const RankWork& work, Time time) {
+  const auto begin_of = [](const MarkedStep& one) { return one.time.begin; };
+  return static_cast<std::size_t>(std::ranges::upper_bound(work.steps, time, {}, begin_of) - work.steps.begin());
+}
+
+// A step lasts until the GPU has done what it has launched. Steps that follow each other are one window.
+std::vector<Window> windows_of_steps(const RankWork& work, std::span<const Window> holes) {
+  std::vector<MarkedStep> steps = work.steps;
+  for (const GpuOperation& one : work.operations) {
+    const std::size_t begun = steps_begun(work, launch_time(one));
+    if (begun > 0 && launch_time(one) <= work.steps[begun - 1].time.end)
+      steps[begun - 1].time.end = std::max(steps[begun - 1].time.end, one.time.end);
+  }
+  std::vector<Window> windows;
+  for (std::size_t at = 0; at < steps.size(); ++at) {
+    const Window& time = steps[at].time;
+    const Window gap{windows.empty() ? time.begin : windows.back().end, time.begin};
+    const bool follows = at > 0 && (gap.begin >= gap.end || (steps[at].number == steps[at - 1].number + 1 &&
+                                                             time_outside(holes, gap) == gap.end - gap.begin));
+    if (!follows) windows.push_back(time);
+    windows.back().end = std::max(windows.back().end, time.end);
+  }
+  for (Window& window : windows) {
+    const auto first = std::ranges::upper_bound(work.operations, window.begin, {},
+                                                [](const GpuOperation& one) { return one.time.begin; });
+    const bool is_busy = first != work.operations.begin() && first[-1].time.end > window.begin;
+    if (!is_busy && first != work.operations.end() && first->time.begin - launch_time(*first) > longest_first_latency &&
+        first->doing != Doing::pageable)
+      window.begin = window.clamp(first->time.begin);
+  }
+  return windows;
+}
+
+Extent kernels_of(const std::vector<RankWork>& ranks) {
+  Extent extent;
+  for (const RankWork& work : ranks) {
+    for (const GpuOperation& one : work.operations) {
+      if (one.doing == Doing::computing || one.doing == Doing::moving) extent.cover({one.time.begin, one.time.end});
+    }
+  }
+  return extent;
+}
+
+// What is left of some windows within the part that is asked about and recorded.
+std::vector<Window> recorded_parts(std::span<const Window> windows, const Scope& scope, std::uint32_t rank) {
+  const Window life = life_of(scope, rank);
+  const RankClock as_it_is(ClockCorrection{}, 0);
+  HoleCutter cutter(scope.coverage.holes_of(rank), as_it_is);
+  std::vector<Window> parts;
+  for (const Window& window : windows) {
+    cutter.cut({scope.elapsed.clamp(life.clamp(window.begin)), scope.elapsed.clamp(life.clamp(window.end))},
+               [&](Time begin, Time end) {
+                 if (begin < end) parts.push_back({begin, end});
+               });
+  }
+  return parts;
+}
+
+std::vector<GpuStretch> parts_within(std::span<const GpuStretch> stretches, std::span<const Window> windows) {
+  std::vector<GpuStretch> parts;
+  parts.reserve(stretches.size());
+  for (const Window& window : windows) {
+    auto one = std::ranges::upper_bound(stretches, window.begin, {}, [](const GpuStretch& it) { return it.time.end; });
+    for (; one != stretches.end() && one->time.begin < window.end; ++one)
+      parts.emplace_back(*one).time = {window.clamp(one->time.begin), window.clamp(one->time.end)};
+  }
+  return parts;
+}
+
+}  // namespace
+
+std::optional<GpuJob> GpuJob::of(const Scope& scope, const WaitStates& waits, const std::string& step) {
+  const LaneTable& lanes = scope.trace.lanes;
+  if (std::ranges::none_of(lanes.shown(), [&](LaneId lane) { return lanes[lane].kind == LaneKind::gpu; }))
+    return std::nullopt;
+  GpuJob job{meanings_of_paths(scope.trace)};
+  job.ranks = scope.map_chosen([&](std::uint32_t rank) { return work_of_rank(scope, waits, job.paths, rank, step); });
+  const Extent kernels = kernels_of(job.ranks);
+  if (kernels.empty()) return std::nullopt;
+
+  std::set<std::int64_t> numbers;
+  job.judged.resize(job.ranks.size());
+  for (const std::uint32_t rank : scope.chosen) {
+    RankWork& work = job.ranks[rank];
+    const std::vector<Window> windows = work.steps.empty() ? std::vector<Window>{{kernels.first, kernels.last}}
+                                                           : windows_of_steps(work, scope.coverage.holes_of(rank));
+    job.judged[rank] = recorded_parts(windows, scope, rank);
+    for (std::uint32_t place = 0; place < work.devices.size(); ++place) {
+      work.stretches[place] = parts_within(work.stretches[place], job.judged[rank]);
+      job.gpus.push_back({rank, place});
+    }
+    for (const MarkedStep& one : work.steps) numbers.insert(one.number);
+  }
+  if (numbers.empty() && !step.empty())
+    throw UsageError(fmt::format("--step: no main thread calls '{}'. `ranksight profile` lists the functions.", step));
+  job.step_numbers.assign(numbers.begin(), numbers.end());
+  return job;
+}
+
+std::size_t GpuJob::step_of(std::uint32_t rank, const GpuStretch& stretch) const {
+  const RankWork& work = ranks[rank];
+  if (work.steps.empty()) return 0;
+  const Time launched =
+      stretch.operation == no_number ? stretch.time.begin : launch_time(work.operations[stretch.operation]);
+  const MarkedStep& step =
+      work.steps[std::max<std::size_t>(steps_begun(work, std::min(launched, stretch.time.begin)), 1) - 1];
+  return static_cast<std::size_t>(std::ranges::lower_bound(step_numbers, step.number) - step_numbers.begin());
+}
+
+bool GpuJob::is_judged(std::uint32_t rank, Time time) const {
+  const auto window = std::ranges::upper_bound(judged[rank], time, {}, &Window::end);
+  return window != judged[rank].end() && window->contains(time);
+}
+
+}  // namespace ranksight
