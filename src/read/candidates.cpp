@@ -22,6 +22,8 @@ class JobNames {
       const std::filesystem::path path = bare_path(input.path());
       paths_.insert(path);
       shapes_.insert(shape_of(path));
+      stems_.insert(stem_of(path));
+      stem_shapes_.insert(shape_of(path.stem()));
       if (path.has_extension()) extensions_.insert(path.extension());
     }
   }
@@ -35,7 +37,16 @@ class JobNames {
            (stray.kind != Stray::Kind::foreign && extensions_.contains(path.extension()));
   }
 
+  // Whether it is like the files from which the job's were converted, but has not been converted itself.
+  bool lacks_conversion_of(const Stray& stray) const {
+    const std::filesystem::path path = bare_path(stray.path);
+    return stray.known && stray.known->is_convertible && !stems_.contains(stem_of(path)) &&
+           stem_shapes_.contains(shape_of(path.stem()));
+  }
+
  private:
+  static std::string stem_of(std::filesystem::path path) { return path.replace_extension(); }
+
   // "rank/.json" of "rank12.json".
   static std::string shape_of(const std::filesystem::path& path) {
     std::string shape;
@@ -47,6 +58,8 @@ class JobNames {
 
   std::set<std::string> paths_;
   std::set<std::string> shapes_;
+  std::set<std::string> stems_;
+  std::set<std::string> stem_shapes_;
   std::set<std::string> extensions_;
 };
 
@@ -55,6 +68,8 @@ void pass_over_strays(std::span<const Stray> strays, Job& job) {
   for (const Stray& stray : strays) {
     if (!names.has_namesake(stray) && names.resembles(stray)) {
       job.passed_over.push_back({stray.path, PassedOver::Kind::lost, stray.why});
+    } else if (names.lacks_conversion_of(stray)) {
+      job.passed_over.push_back({stray.path, PassedOver::Kind::unusable, "has not been exported"});
     } else if (stray.kind == Stray::Kind::sealed) {
       job.passed_over.push_back({stray.path, PassedOver::Kind::unusable, stray.why});
     }

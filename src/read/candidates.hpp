@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "read/job.hpp"
+#include "read/unreadable.hpp"
 
 namespace ranksight {
 
@@ -27,7 +28,8 @@ struct Stray {
 
   std::string path;
   Kind kind;
-  std::string why;  // as in PassedOver
+  std::string why;                    // as in PassedOver
+  std::optional<Unreadable> known{};  // what a foreign one is
 };
 
 // There is at least one candidate. Throws Error if they are not of one job.

@@ -42,7 +42,18 @@ Stray stray_of(const Input& input) {
   if (!input.head_damage().empty())
     return {input.name(), Stray::Kind::sealed, "cannot be decompressed: " + input.head_damage()};
   if (input.head().empty()) return {input.name(), Stray::Kind::vacant, "is empty"};
-  return {input.name(), Stray::Kind::foreign, "is not a recognised trace"};
+  const std::optional<Unreadable> known = identify_unreadable(input);
+  return {input.name(), Stray::Kind::foreign, known ? "is " + known->what : "is not a recognised trace", known};
+}
+
+// Names the file that comes nearest to a trace, if any is known. `advice` goes before its next step.
+void refuse_known(std::span<const Stray> strays, std::string_view advice = {}) {
+  const auto nearness = [](const Stray& stray) { return stray.known ? 1 + int{stray.known->is_convertible} : 0; };
+  const auto nearest = std::ranges::max_element(strays, {}, nearness);
+  if (nearest == strays.end() || !nearest->known) return;
+  const bool has_more = nearest->known->is_convertible && std::ranges::count(strays, nearest->why, &Stray::why) > 1;
+  throw Error(fmt::format("{}: it {}. {}{}{}", nearest->path, nearest->why, advice, nearest->known->next_step,
+                          has_more ? " Do the same for the other reports, and name their folder." : ""));
 }
 
 // Drops each folder whose traces are all the targets of links in a folder before it.
@@ -122,10 +133,13 @@ class JobFinder {
     if (!unpack_) throw Error(fmt::format("{}: it is a tar or zip file. Unpack it, and name its files.", input.name()));
     std::vector<std::string> folders = {unpack_(input)};
     std::vector<Holdings> with_traces;
+    std::vector<Stray> strays;
     for (std::size_t at = 0; at < folders.size(); ++at) {
       const Listing listing(folders[at]);
       Holdings found = look_into(folders[at], listing);
       folders.insert(folders.end(), listing.folders.begin(), listing.folders.end());
+      std::ranges::copy_if(found.strays, std::back_inserter(strays),
+                           [](const Stray& one) { return one.known.has_value(); });
       if (weight_of_folder(found) != Weight::none) with_traces.push_back(std::move(found));
     }
     drop_link_targets(with_traces);
@@ -135,6 +149,7 @@ class JobFinder {
                               with_traces[0].folder, with_traces[1].folder, input.name()));
     }
     if (with_traces.empty()) {
+      refuse_known(strays, "Unpack the archive first. ");
       throw Error(fmt::format("{}: none of its files is a trace ({}). If they are tar or zip files, unpack it first.",
                               input.name(), known_formats()));
     }
@@ -154,6 +169,7 @@ class JobFinder {
 
   [[noreturn]] void refuse(const Input& input) const {
     const Stray stray = stray_of(input);
+    refuse_known({&stray, 1});
     if (stray.kind == Stray::Kind::foreign) {
       throw Error(
           fmt::format("{}: its content is not a recognised trace ({}). Check the file; if it is compressed other than "
@@ -165,6 +181,7 @@ class JobFinder {
   }
 
   [[noreturn]] void refuse(const Holdings& found) const {
+    if (found.packed_folders.empty()) refuse_known(found.strays);
     std::string advice = "Name the folder that holds the files themselves.";
     if (!found.packed_folders.empty())
       advice = fmt::format("If the trace is in {}, name that.", found.packed_folders.front());
