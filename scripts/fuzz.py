@@ -23,8 +23,10 @@ SEEDS = {
     "gasnet": ["gasnet/d[01]*", "gasnet/titanium-0"],
     "hpctoolkit": ["hpctoolkit/*/"],
     "mpigraph": ["mpigraph/cases/*.out", "mpigraph/real/*.out"],
+    "nsight": [],
     "paraver": ["paraver/*/"],
     "ranksight": ["recording/*/"],
+    "rocprof": [],
     "slog2": ["*/**/*.slog2", "mpe/*.slog2.gz"],
 }
 
@@ -45,6 +47,14 @@ def tiny_databases() -> Iterator[bytes]:
             yield content(Path(folder) / "database")
 
 
+def tiny_profiles(reader: str) -> Iterator[bytes]:
+    """The same holds for the files of GPU profilers."""
+    writer = runpy.run_path(str(ROOT / "tests" / "cli" / f"{reader}_writer.py"))
+    for example in writer["EXAMPLES"]:
+        with tempfile.TemporaryDirectory() as folder:
+            yield content(example().write(Path(folder) / "profile"))
+
+
 def unsealed(recording: bytes) -> bytes:
     """As a killed process leaves it: with no checksums, which would turn every mutation away at once."""
     blocks = b""
@@ -58,6 +68,8 @@ def unsealed(recording: bytes) -> bytes:
 def seeds(reader: str) -> Iterator[bytes]:
     if reader == "hpctoolkit":
         yield from tiny_databases()
+    if reader in ("nsight", "rocprof"):
+        yield from tiny_profiles(reader)
     if reader == "ranksight":
         for run in ("version2", "paused"):
             files = sorted((FIXTURES / "recording" / run).iterdir())

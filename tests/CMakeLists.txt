@@ -14,7 +14,7 @@ target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 # Relative, so that checkouts in different folders share ccache's results.
 file(RELATIVE_PATH root_from_tests ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
 target_compile_definitions(unit_tests PRIVATE RANKSIGHT_ROOT_FROM_TESTS="${root_from_tests}")
-target_link_libraries(unit_tests PRIVATE ranksight_engine ranksight_export ZLIB::ZLIB ranksight_libotf2 GTest::gtest_main)
+target_link_libraries(unit_tests PRIVATE ranksight_engine ranksight_export ZLIB::ZLIB ranksight_libotf2 PkgConfig::sqlite GTest::gtest_main)
 add_custom_target(tests DEPENDS unit_tests)
 
 add_test(NAME unit COMMAND unit_tests)

@@ -7,16 +7,18 @@
 #include "read/hpctoolkit/hpctoolkit.hpp"
 #include "read/mpe/mpe.hpp"
 #include "read/mpigraph/mpigraph.hpp"
+#include "read/nsight/nsight.hpp"
 #include "read/otf2/otf2.hpp"
 #include "read/paraver/paraver.hpp"
 #include "read/recording/recording.hpp"
+#include "read/rocprof/rocprof.hpp"
 
 namespace ranksight {
 
 std::span<const Format> all_formats() {
   static const std::vector<Format> formats = {
-      otf2::format,   paraver::format, hpctoolkit::format, mpe::slog2_format, mpe::clog2_format,
-      chrome::format, gasnet::format,  mpigraph::format,   recording::format,
+      otf2::format,    paraver::format, hpctoolkit::format, mpe::slog2_format, mpe::clog2_format, nsight::format,
+      rocprof::format, chrome::format,  gasnet::format,     mpigraph::format,  recording::format,
   };
   return formats;
 }

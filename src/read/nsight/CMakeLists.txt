@@ -1,1 +1,1 @@
-ranksight_folder(USES base model read read/gpu_job LIBRARIES PkgConfig::sqlite)
+ranksight_folder(USES base read read/gpu_job LIBRARIES PkgConfig::sqlite)

@@ -107,9 +107,10 @@ void read_copies(ExportFile& file, NcclLog& nccl) {
   const auto describe_memset = [&](std::span<const Cell> cells) {
     const std::string_view memory = word_for(cells[1], memories);
     const auto [found, is_new] = memsets.try_emplace(memory);
-    if (is_new)
+    if (is_new) {
       found->second =
           file.feed.gpu_function(memory.empty() ? "Memset" : fmt::format("Memset ({})", memory), GpuWork::copy);
+    }
     return Work{found->second, size_of(cells[0])};
   };
   read_work(file, nccl, "CUPTI_ACTIVITY_KIND_MEMSET", describe_memset, "bytes", "memKind");

@@ -21,7 +21,7 @@ inline std::uint64_t size_of(Cell cell) { return cell > 0 ? unsigned_of(cell) : 
 class ExportFile {
  public:
   // `number` is its place among the inputs.
-  ExportFile(gpu_job::ProfiledFile& file, std::uint64_t number, Reading& reading, LaneSorter& sorter);
+  ExportFile(gpu_job::ProfiledFile& profiled, std::uint64_t number, Reading& reading, LaneSorter& sorter);
 
   // On the clock of the job. Empty unless the times are valid.
   std::optional<Window> window(Cell start, Cell end) const {

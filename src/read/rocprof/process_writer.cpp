@@ -92,7 +92,7 @@ bool ProcessWriter::write_kernel(const GpuRecord& record) {
   const std::optional<Window> time = window_of(record);
   const auto agent = tables_.gpus.find(record.agent);
   const KnownKernel* const kernel = kernel_of(record);
-  if (!time || !kernel || agent == tables_.gpus.end() || !agent->second) return false;
+  if (!time || kernel == nullptr || agent == tables_.gpus.end() || !agent->second) return false;
   const LaneId lane =
       process_.lane_of_stream(stream_of(record, *agent->second, Stream::Kind::queue, record.queue), trace_.lanes);
   feed_.add_gpu_work(process_, lane, *time, kernel->function, record.correlation, kernel->is_copy ? 0 : record.size);

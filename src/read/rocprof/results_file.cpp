@@ -108,9 +108,10 @@ class ResultsReader {
       for (const std::optional<Time>& time : {metadata.began, metadata.ended}) {
         if (time && is_valid_time(Int128{*time} + shift_)) file_.session.cover(*time + shift_);
       }
-      if (const std::uint64_t damaged = writer.finish(); damaged > 0)
+      if (const std::uint64_t damaged = writer.finish(); damaged > 0) {
         reading_.trace.diagnostics.note(flaws::damaged_record, {number_, json_.position(), file_.input->name()},
                                         damaged);
+      }
     };
     try {
       json_.each_member([&](const std::string& key) {
