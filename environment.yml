@@ -1,5 +1,5 @@
 # What the build and the tests need, for machines where packages cannot be installed. scripts/setup.sh makes it.
-# conda-forge has neither libotf2 nor Chromium.
+# conda-forge has no libotf2, protozero or Chromium.
 name: ranksight
 channels:
   - conda-forge

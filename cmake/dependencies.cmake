@@ -7,6 +7,16 @@ find_package(TBB REQUIRED)
 find_package(tsl-robin-map REQUIRED)
 find_package(ZLIB REQUIRED)
 
+# conda-forge lacks these headers, so they are optional. The target defines RANKSIGHT_HAS_PROTOZERO as 1 or 0.
+add_library(ranksight_protozero INTERFACE)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp)
+if(PROTOZERO_INCLUDE_DIR)
+  target_include_directories(ranksight_protozero SYSTEM INTERFACE ${PROTOZERO_INCLUDE_DIR})
+else()
+  message(STATUS "protozero was not found, so this build will not read Perfetto traces")
+endif()
+target_compile_definitions(ranksight_protozero INTERFACE RANKSIGHT_HAS_PROTOZERO=$<BOOL:${PROTOZERO_INCLUDE_DIR}>)
+
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)

@@ -8,7 +8,7 @@
 namespace ranksight {
 
 bool shows_gaps(const Trace& trace) {
-  if (!trace.gaps_are_work()) return false;
+  if (!trace.gaps_are_work() || trace.format == dump_format) return false;
   if (trace.recorded) return true;
   for (std::uint32_t id = 1; id < trace.contexts.size(); ++id) {
     const ContextId context{id};

@@ -1,1 +1,1 @@
-ranksight_folder(USES read read/chrome read/gasnet read/hpctoolkit read/mpe read/mpigraph read/otf2 read/paraver read/recording)
+ranksight_folder(USES read read/chrome read/flight_recorder read/gasnet read/hpctoolkit read/mpe read/mpigraph read/otf2 read/paraver read/perfetto read/recording)

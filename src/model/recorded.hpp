@@ -1,9 +1,10 @@
-// What ranksight's own recordings tell beyond a timeline.
+// What ranksight's own recordings, and the dumps of PyTorch's flight recorder, tell beyond a timeline.
 #pragma once
 
 #include <algorithm>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/events.hpp"
@@ -17,6 +18,32 @@ struct PathUse {
   std::uint64_t calls = 0;
   Time cpu = 0;
   std::optional<std::uint64_t> heap{};  // the most bytes seen
+};
+
+// It has the last calls that communicate, and nothing of the work between them.
+constexpr std::string_view dump_format = "flight_recorder";
+
+// What such dumps add to a Standstill.
+struct DumpedCall {
+  // Why the call has not ended. The ranks meant are the standstill's `awaited`.
+  enum class Hold : std::uint8_t {
+    none,         // it has ended, and is the last of these ranks
+    differs,      // other ranks made another call, or one of another size, in its place
+    absent,       // those ranks never made theirs
+    left_behind,  // other ranks have finished it
+    undumped,     // there is no dump of those ranks
+    queued,       // those ranks made theirs after a call that has not ended either
+    all_entered,  // nobody is missing
+    unlisted,     // nobody is known to be missing, but the dumps do not list the group's members
+  };
+
+  Hold hold = Hold::none;
+  std::string group{};         // "0 (default_pg)"
+  std::uint64_t sequence = 0;  // of a collective in its group; 0 for a message
+  std::string tensors{};       // "1,024 elements of Float"; may be empty
+  bool has_failed = false;     // it is over all the same, as after a timeout
+
+  auto operator<=>(const DumpedCall&) const = default;
 };
 
 // Where some ranks were when the recording of an unfinished job ends.
@@ -47,6 +74,7 @@ struct Standstill {
   std::vector<std::uint64_t> tags{};  // of the messages that are open; none for a wildcard
   std::vector<Stray> strays{};        // a few, from the ranks that are awaited
   bool is_blocked = false;            // only the awaited ranks can end its wait: nothing that would is on its way
+  std::optional<DumpedCall> dumped{};
 };
 
 // By MPI_Pcontrol, on the rank's own clock.

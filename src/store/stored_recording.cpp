@@ -8,6 +8,7 @@ namespace {
 constexpr std::string_view recorded_tag = "RECD";
 constexpr std::string_view pauses_tag = "PAUS";
 constexpr std::string_view waits_tag = "WAIT";
+constexpr std::string_view dumped_tag = "DUMP";
 constexpr std::string_view stacks_tag = "STCK";
 constexpr std::string_view sums_tag = "SUMS";
 
@@ -72,6 +73,30 @@ void read_waits(ByteReader in, Recorded& recorded) {
 template <class... Numbers>
 void write_numbers(ByteWriter& out, Numbers... numbers) {
   (out.varint(static_cast<std::uint64_t>(numbers)), ...);
+}
+
+// All standstills have this part, or none has.
+void write_dumped(const Recorded& recorded, ContainerWriter& writer) {
+  std::string bytes;
+  ByteWriter out(bytes);
+  for (const Standstill& standstill : recorded.standstills) {
+    if (!standstill.dumped) return;
+    write_numbers(out, standstill.dumped->hold, standstill.dumped->sequence, standstill.dumped->has_failed);
+    out.text(standstill.dumped->group);
+    out.text(standstill.dumped->tensors);
+  }
+  if (!bytes.empty()) writer.add_section(dumped_tag, bytes);
+}
+
+void read_dumped(ByteReader in, Recorded& recorded) {
+  for (Standstill& standstill : recorded.standstills) {
+    DumpedCall& call = standstill.dumped.emplace(DumpedCall{});
+    call.hold = in.below<DumpedCall::Hold>(raw(DumpedCall::Hold::unlisted) + 1);
+    call.sequence = in.varint();
+    call.has_failed = in.varint() != 0;
+    call.group = in.text();
+    call.tensors = in.text();
+  }
 }
 
 std::vector<std::uint32_t> read_cores(ByteReader& in) {
@@ -179,6 +204,7 @@ void write_recorded(const Trace& trace, const StoredIds& ids, ContainerWriter& w
   writer.add_section(recorded_tag, bytes);
   write_pauses(*trace.recorded, writer);
   write_waits(*trace.recorded, writer);
+  write_dumped(*trace.recorded, writer);
   write_stacks(trace, ids, writer);
   write_sums(trace, ids, writer);
 }
@@ -203,6 +229,8 @@ void read_recorded(const Container& container, Trace& trace) {
       read_pauses(ByteReader(*pauses), *recorded);
     if (const std::optional<std::string_view> waits = container.section(waits_tag))
       read_waits(ByteReader(*waits), *recorded);
+    if (const std::optional<std::string_view> dumped = container.section(dumped_tag))
+      read_dumped(ByteReader(*dumped), *recorded);
     if (const std::optional<std::string_view> stacks = container.section(stacks_tag))
       read_stacks(ByteReader(*stacks), trace, *recorded);
     if (const std::optional<std::string_view> sums = container.section(sums_tag))

@@ -103,7 +103,11 @@ Verdict judge(const Scope& scope, const RunTables& tables, const std::string& st
   place_clocks(scope, verdict);
   verdict.judged = judged_part(scope, tables.traffic);
   verdict.gaps = gaps_in(scope);
-  if (scope.trace.timeline == Timeline::none || scope.chosen.empty()) return verdict;
+  if (verdict.gaps.has_no_work && scope.trace.recorded) {
+    for (const Found<Unfinished>& hang : Unfinished::among(scope.trace.recorded->standstills))
+      verdict.findings.push_back({hang.facts, hang.focus});
+  }
+  if (scope.trace.timeline == Timeline::none || scope.chosen.empty() || verdict.gaps.has_no_work) return verdict;
 
   const WaitStates waits(scope);
   const std::vector<RankUse> ranks = use_of_ranks(scope, waits);

@@ -47,6 +47,7 @@ Judged judged_part(const Scope& scope, const Traffic& traffic) {
 Gaps gaps_in(const Scope& scope) {
   Gaps gaps{.has_pauses = scope.coverage.has_pauses(),
             .is_own_recording = scope.trace.recorded != nullptr,
+            .has_no_work = scope.trace.format == dump_format,
             .ends_early = scope.coverage.ends_early()};
   for (Warning& warning : scope.trace.diagnostics.warnings()) {
     if (warning.code == "missing_ranks" && !warning.text.empty()) gaps.missing_ranks.push_back(std::move(warning.text));

@@ -18,6 +18,7 @@ struct Gaps {
   std::vector<std::string> missing_ranks{};  // the reader's warnings
   bool has_pauses = false;
   bool is_own_recording = false;
+  bool has_no_work = false;  // dumps of a flight recorder, which tell only whether the job hangs
   bool ends_early = false;
   std::vector<Rank> left_out{};  // too little of them is recorded
 };

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "base/units.hpp"
+#include "model/recorded.hpp"
 #include "render/text_table.hpp"
 
 namespace ranksight {
@@ -59,7 +60,7 @@ void print_uneven_functions(const std::vector<ProfileRow>& uneven, const Trace& 
 }  // namespace
 
 void print_imbalance(const Profile& profile, const Trace& trace, std::size_t most, Page& page) {
-  if (profile.loads.size() < 2) return;
+  if (profile.loads.size() < 2 || trace.format == dump_format) return;
   print_loads(profile.loads, most, page);
   const std::vector<ProfileRow> uneven = imbalanced_functions(profile, trace);
   if (!uneven.empty()) print_uneven_functions(uneven, trace, most, page);

@@ -53,6 +53,8 @@ Story story_of(const Report& report) {
     story.summary = story.findings.front().sentences.front();
   } else if (report.verdict.is_partial()) {
     story.summary = "There is no verdict on the whole run: part of it is missing, and the rest shows no fault.";
+  } else if (report.verdict.gaps.has_no_work) {
+    story.summary = "These dumps show no hang. They cannot tell whether the job is slow: that takes PyTorch's profiler.";
   } else if (!report.is_of_fabric_alone && report.verdict.judged.hides_waits) {
     story.summary = "No rank stands out. Timers alone cannot tell how much of the time is useful.";
   } else if (!report.is_of_fabric_alone && report.verdict.ledger.judged() == 0) {

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 #include <algorithm>
 #include "base/units.hpp"
+#include "views/words/dumped_hang.hpp"
 #include "views/words/findings.hpp"
 #include "views/words/phrases.hpp"
 
@@ -69,24 +70,30 @@ std::string_view advice_for(const Unfinished& facts) {
 }  // namespace
 
 void put_in_words(const Unfinished& facts, const Judged& /*judged*/, Wording& wording) {
+  const bool is_dumped = !facts.causes.empty();
   std::vector<Standstill> all = facts.places;
   // Of too many, those that hold up the rest must be among the shown.
-  if (all.size() > most_standstills) {
+  const auto is_in_focus = [&](Rank rank) { return std::ranges::binary_search(wording.focus.ranks, rank); };
+  if (is_dumped) {
+    std::ranges::stable_partition(
+        all, [&](const Standstill& where) { return std::ranges::any_of(where.awaited, is_in_focus); });
+  }
+  if (is_dumped || all.size() > most_standstills) {
     std::ranges::stable_partition(all, [&](const Standstill& where) {
-      return !where.strays.empty() || std::ranges::any_of(where.ranks, [&](Rank rank) {
-        return std::ranges::binary_search(wording.focus.ranks, rank);
-      });
+      return !where.strays.empty() || std::ranges::any_of(where.ranks, is_in_focus);
     });
   }
-  wording.sentences = {opening_of(facts), "Where the recording ends:"};
+  const bool names_cause = is_dumped && facts.cycle.empty();
+  wording.sentences = names_cause ? causes_of_dumped_hang(facts, wording.focus.ranks) : std::vector{opening_of(facts)};
+  wording.sentences.emplace_back(is_dumped ? "Where the dumps end:" : "Where the recording ends:");
   for (const Standstill& where : std::span(all).first(std::min(all.size(), most_standstills)))
-    wording.sentences.push_back(standstill_sentence(where));
+    wording.sentences.push_back(is_dumped ? dumped_standstill_sentence(where) : standstill_sentence(where));
   if (all.size() > most_standstills) {
     wording.sentences.push_back(
         fmt::format("The other ranks are at {}.", counted(all.size() - most_standstills, "further place")));
   }
-  wording.advice = advice_for(facts);
-  wording.command = "profile";
+  wording.advice = is_dumped ? advice_for_dumped_hang(facts) : advice_for(facts);
+  wording.command = is_dumped ? "view" : "profile";
 }
 
 }  // namespace ranksight

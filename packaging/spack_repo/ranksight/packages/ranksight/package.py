@@ -17,7 +17,7 @@ class Ranksight(CMakePackage):
     variant("mpi", default=True, description="ranksight-mpi, the recorder, the fabric test and the timers for MPI")
     variant("otf2", default=True, description="Read and write OTF2 archives")
 
-    for tool in ("c", "cxx", "fortran", "cmake@3.25:", "pkgconfig", "cli11", "robin-map"):
+    for tool in ("c", "cxx", "fortran", "cmake@3.25:", "pkgconfig", "cli11", "protozero", "robin-map"):
         depends_on(tool, type="build")
     for library in ("elfutils", "expat", "fmt@9:", "highway", "intel-tbb@2021:", "libmicrohttpd", "libpng", "pcre2",
                     "simdjson@3:", "sqlite", "utf8proc+shared", "xxhash", "zlib-api", "zstd"):

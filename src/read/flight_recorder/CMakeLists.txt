@@ -1,0 +1,1 @@
+ranksight_folder(USES base model read read/chrome LIBRARIES simdjson::simdjson)

@@ -1,0 +1,76 @@
+#include "read/perfetto/events/secrets.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+
+namespace ranksight::perfetto {
+namespace {
+
+constexpr auto private_words = std::to_array<std::string_view>(
+    {"env",      "envp",   "envs",       "environ",     "environment", "getenv", "setenv",       "putenv",
+     "argv",     "cmd",    "cmdline",    "command",     "commandline", "token",  "secret",       "secrets",
+     "password", "passwd", "credential", "credentials", "apikey",      "auth",   "authorization"});
+
+constexpr bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
+constexpr bool is_of_variable(char c) { return is_upper(c) || is_digit(c) || c == '_'; }
+
+bool is_private_word(std::string_view word) {
+  return std::ranges::any_of(private_words,
+                             [&](std::string_view one) { return std::ranges::equal(word, one, {}, to_lower); });
+}
+
+bool names_secret(std::string_view name) {
+  return names_private_data(name) || name.ends_with("_KEY") || name.ends_with("_key");
+}
+
+// Where the first "--option" begins.
+std::size_t option_in(std::string_view text) {
+  for (std::size_t at = text.find("--"); at != std::string_view::npos; at = text.find("--", at + 1)) {
+    const bool starts_word = at == 0 || !(is_letter(text[at - 1]) || is_digit(text[at - 1]) || text[at - 1] == '-');
+    if (starts_word && at + 2 < text.size() && is_letter(text[at + 2])) return at;
+  }
+  return std::string_view::npos;
+}
+
+// Where the first '=' is that follows a name which passes `test`.
+std::size_t assignment_in(std::string_view text, auto test) {
+  for (std::size_t at = text.find('='); at != std::string_view::npos; at = text.find('=', at + 1)) {
+    std::size_t begin = at;
+    while (begin > 0 && (is_of_variable(text[begin - 1]) || is_letter(text[begin - 1]))) --begin;
+    if (test(text.substr(begin, at - begin))) return at;
+  }
+  return std::string_view::npos;
+}
+
+}  // namespace
+
+// Words end at what is no letter, and where a capital follows a small letter.
+bool names_private_data(std::string_view name) {
+  for (std::size_t begin = 0, end = 1; begin < name.size(); begin = end++) {
+    if (!is_letter(name[begin])) continue;
+    while (end < name.size() && is_letter(name[end]) && (is_upper(name[end - 1]) || !is_upper(name[end]))) ++end;
+    if (is_private_word(name.substr(begin, end - begin))) return true;
+  }
+  return name.ends_with("api_key") || name.ends_with("access_key");
+}
+
+bool is_spelled_like_variable(std::string_view name) {
+  return name.size() > 2 && is_upper(name.front()) && std::ranges::all_of(name, is_of_variable);
+}
+
+bool may_hold_secret(std::string_view text) {
+  const auto is_suspect = [](std::string_view name) { return is_spelled_like_variable(name) || names_secret(name); };
+  return (is_spelled_like_variable(text) && names_secret(text)) || option_in(text) != std::string_view::npos ||
+         assignment_in(text, is_suspect) != std::string_view::npos || (contains(text, "\":") && names_private_data(text));
+}
+
+std::string_view without_secrets(std::string_view name) {
+  // "token=17" is what a language model's trace says of its own progress.
+  const auto is_secret = [](std::string_view one) { return is_spelled_like_variable(one) && names_secret(one); };
+  const std::size_t end = std::min(option_in(name), assignment_in(name, is_secret));
+  return end == std::string_view::npos ? name : trimmed(name.substr(0, end));
+}
+
+}  // namespace ranksight::perfetto
