@@ -104,7 +104,13 @@ Verdict judge(const Scope& scope, const RunTables& tables, const std::string& st
   place_clocks(scope, verdict);
   verdict.judged = judged_part(scope, tables.traffic);
   verdict.gaps = gaps_in(scope);
-  if (scope.trace.timeline == Timeline::none || scope.chosen.empty() || has_no_workers(scope.trace)) return verdict;
+  if (verdict.gaps.has_no_work && scope.trace.recorded) {
+    for (const Found<Unfinished>& hang : Unfinished::among(scope.trace.recorded->standstills))
+      verdict.findings.push_back({hang.facts, hang.focus});
+  }
+  if (scope.trace.timeline == Timeline::none || scope.chosen.empty() || verdict.gaps.has_no_work ||
+      has_no_workers(scope.trace))
+    return verdict;
 
   const WaitStates waits(scope);
   verdict.ties = ties_in(scope);

@@ -47,6 +47,7 @@ Judged judged_part(const Scope& scope, const Traffic& traffic) {
 Gaps gaps_in(const Scope& scope) {
   Gaps gaps{.has_pauses = scope.coverage.has_pauses(),
             .is_own_recording = scope.trace.recorded != nullptr,
+            .has_no_work = scope.trace.format == dump_format,
             .ends_early = scope.coverage.ends_early()};
   for (std::uint32_t id = 0; gaps.has_pauses && id < scope.trace.functions.size(); ++id)
     gaps.is_in_cycles = gaps.is_in_cycles || scope.trace.functions[FunctionId{id}].role.is_label;

@@ -18,6 +18,7 @@ struct Gaps {
   std::vector<std::string> missing_ranks{};  // the reader's warnings
   bool has_pauses = false;
   bool is_own_recording = false;
+  bool has_no_work = false;  // dumps of a flight recorder, which tell only whether the job hangs
   bool ends_early = false;
   bool is_in_cycles = false;     // the pauses lie between a profiler's cycles, each of which is whole
   std::vector<Rank> left_out{};  // too little of them is recorded

@@ -126,7 +126,7 @@ class EventParser::Parsers {
     } else if (is_json && simdjson::minify(args.data(), args.size(), minified_.data(), size) == simdjson::SUCCESS) {
       values.append(minified_.data(), size);
     } else if (!may_hold_secrets(args)) {
- values.append("{\"args\":").append(json_string(args)).append("}");
+      values.append("{\"args\":").append(json_string(args)).append("}");
     }
   }
 

@@ -12,7 +12,8 @@ namespace {
 using simdjson::dom::element;
 using simdjson::dom::element_type;
 
-constexpr auto secret_words = std::to_array<std::string_view>({"TOKEN", "SECRET", "PASSW", "_KEY", "CREDENTIAL", "PATH="});
+constexpr auto secret_words =
+    std::to_array<std::string_view>({"TOKEN", "SECRET", "PASSW", "_KEY", "CREDENTIAL", "PATH="});
 
 bool has_secret_word(std::string_view text) {
   return std::ranges::any_of(secret_words, [&](std::string_view word) { return contains(text, word); });
@@ -23,8 +24,8 @@ bool is_secret_key(std::string_view key) {
   if (key.size() < 3 || key.find(' ') != std::string_view::npos) return false;
   const std::string lower = lower_case(key);
   const auto ends_with = [&](auto... words) { return (lower.ends_with(words) || ...); };
-  return has_secret_word(key) || key == "PATH" || lower == "env" || contains(lower, "environ") || lower.starts_with("env_") ||
-         ends_with("_env", "envs", "envvars", "_token", "password", "secret", "api_key");
+  return has_secret_word(key) || key == "PATH" || lower == "env" || contains(lower, "environ") ||
+         lower.starts_with("env_") || ends_with("_env", "envs", "envvars", "_token", "password", "secret", "api_key");
 }
 
 bool is_secret_member(std::string_view key, element value) { return !value.is_number() && is_secret_key(key); }
