@@ -12,7 +12,9 @@ bool shares_the_work(const LaneUse& thread, const LaneUse& main, const Trace& tr
   const Time useful = thread.times[Use::work];
   const bool is_in_team = std::ranges::any_of(
       thread.functions, [&](const FunctionUse& one) { return trace.functions[one.function].role.is_of_thread_team; });
-  return useful > 0 && (is_in_team || share(useful, main.times[Use::work]) >= least_workers_share);
+  // Samples can miss all the work of a thread that mostly waits for its team.
+  const Time engaged = useful + (is_in_team ? thread.times[Use::threading] : 0);
+  return (useful > 0 && is_in_team) || (engaged > 0 && share(engaged, main.times[Use::work]) >= least_workers_share);
 }
 
 struct FunctionShares {

@@ -58,6 +58,13 @@ std::optional<Window> usual_step_of(const RankWork& work) {
   return work.steps[work.steps.size() / 2].time;
 }
 
+// A kernel that does not tell its peers, and meets just one of several other GPUs, is a send or a receive.
+bool has_nameless_pairs(const GpuJob& job) {
+  const auto is_pair = [](const PeerCall& one) { return one.collective == Collective::loose && one.met == 2; };
+  return job.gpus.size() > 2 &&
+         std::ranges::any_of(job.ranks, [&](const RankWork& work) { return std::ranges::any_of(work.peer_calls, is_pair); });
+}
+
 // Of one lane, or else of its rank's first.
 std::optional<std::size_t> gpu_of_lane(const GpuJob& job, const Scope& scope, std::uint32_t lane) {
   const auto own = std::ranges::equal_range(job.gpus, scope.graph.lanes[lane].rank, {}, &GpuJob::Gpu::rank);
@@ -75,7 +82,7 @@ GpuFacts facts_of(const GpuJob& job, const Scope& scope) {
                  .tables = tables_of(job, scope),
                  .steps = std::max<std::size_t>(job.step_numbers.size(), 1),
                  .usual_step = usual_step_of(job.ranks[job.gpus.front().rank]),
-                 .has_messages = scope.graph.matched > 0};
+                 .has_messages = scope.graph.matched > 0 || has_nameless_pairs(job)};
   parallel_for(job.gpus.size(), [&](std::size_t at) { facts.loads[at] = load_of(job, job.gpus[at], facts.steps); });
   std::map<Activity, Stall> stalls;
   for (const GpuJob::Gpu& gpu : job.gpus) add_stalls(job, gpu, stalls);

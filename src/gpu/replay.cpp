@@ -99,8 +99,10 @@ class GpuReplay::Play {
     RankPlay& play = ranks_[rank];
     for (const GpuStretch& stretch : work.stretches[place]) {
       const double part = cure_.relief(gpu, job_.step_of(rank, stretch), stretch.activity);
-      const auto amount =
-          static_cast<Time>(std::llround(part * static_cast<double>(stretch.time.end - stretch.time.begin)));
+      const auto part_of = [&](Time begin, Time end) {
+        return static_cast<Time>(std::llround(part * static_cast<double>(end - begin)));
+      };
+      const Time amount = part_of(stretch.time.begin, stretch.time.end);
       if (amount == 0) continue;
       if (stretch.operation == no_number) {
         play.from_end[place] += amount;
@@ -108,13 +110,13 @@ class GpuReplay::Play {
       }
       const GpuOperation& operation = work.operations[stretch.operation];
       Played& played = play.operations[stretch.operation];
-      if (stretch.time.begin >= operation.time.begin) {
-        played.from_length += amount;
-      } else if (stretch.time.begin < operation.issued) {
-        played.from_host += amount / std::ssize(work.devices);
-      } else {
-        played.from_latency += amount;
-      }
+      const Time issued = stretch.time.clamp(operation.issued);
+      const Time begin = stretch.time.clamp(operation.time.begin);
+      played.from_host += part_of(stretch.time.begin, issued) / std::ssize(work.devices);
+      played.from_latency += part_of(issued, begin);
+      played.from_length += part_of(begin, stretch.time.end);
+      // To keep a GPU fed, a host that is late must also make up for the latency.
+      if (played.from_host > 0) played.from_host += part_of(issued, begin);
       // The host stages a pageable copy for as long as that lasts.
       if (stretch.activity.doing == Doing::pageable && stretch.operation + 1 < work.operations.size())
         play.operations[stretch.operation + 1].from_host += amount;

@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from secrecy import all_that_is_made
 from support import ask, ranksight, rows_by_name
 from viewing import served
 
@@ -47,17 +48,4 @@ def check_that_index_and_jobs_change_nothing(path, folder):
 
 def check_that_secret_stays_in(path, folder):
     assert SECRET.encode() in path.read_bytes()
-    folder.mkdir()
-    commands = [["info"], ["profile"], ["stack", "--at", "300ns"], ["report", "--html", folder / "page.html"],
-                ["index", "-o", folder / "run.rsight"],
-                *(["export", "--to", kind, "-o", folder / kind] for kind in ("chrome", "sqlite", "folded"))]
-    for command in commands:
-        done = ranksight(*command, path)
-        assert SECRET not in done.stdout + done.stderr
-    with served(path) as client:
-        assert SECRET not in str([client.get(route) for route in ("run", "verdict", "overlay", "profile")])
-    written = [file for top in (folder, Path(os.environ["RANKSIGHT_CACHE"])) for file in top.rglob("*") if file.is_file()]
-    assert len(written) > 5
-    assert not [file for file in written if SECRET.encode() in file.read_bytes()]
-    # An index is packed, so it is asked for all that it has.
-    assert SECRET not in ranksight("export", folder / "run.rsight", "--to", "chrome", "-o", "-").stdout
+    assert SECRET.encode() not in all_that_is_made(path, folder, [300])

@@ -66,7 +66,7 @@ def test_a_program_without_mpi_is_one_rank_in_every_command(shares, tmp_path):
 
 def test_sleep_goes_to_no_function(tmp_path):
     run = record(tmp_path, stacks(), "naps")
-    assert on_core(run, "heavy") == pytest.approx(360 * MS, rel=0.4)
+    assert on_core(run, "heavy") == pytest.approx(540 * MS, rel=0.4)
     assert rows_by_name(ask("profile", run))["(outside recorded calls)"]["exclusive_ns"] > 800 * MS
 
 
@@ -109,7 +109,7 @@ def test_an_unknown_python_gets_native_frames_and_a_note(tmp_path):
 def test_waiting_at_a_barrier_is_no_work(tmp_path, policy):
     report = ask("report", record(tmp_path, stacks(), "threads", env={"OMP_WAIT_POLICY": policy}))
     useful = next(part["ns"] for part in report["ledger"]["parts"] if part["cause"] == "useful")
-    assert report["ledger"]["workers"] == 2 and useful == pytest.approx(660 * MS, rel=0.3)
+    assert report["ledger"]["workers"] == 2 and useful == pytest.approx(720 * MS, rel=0.3)
     uneven = [one["function"] for one in report["findings"] if one["kind"] == "thread_imbalance"]
     assert uneven == ["relax"] or report["findings"][0]["kind"] == "shared_core"  # on a busy machine
 

@@ -240,8 +240,8 @@ def test_gpu_time_and_the_communication_that_is_not_hidden(tmp_path):
     events = [("step", 0, 100), kernel("gemm", 10, 30, 7), kernel("ncclKernel_AllReduce", 30, 20, 8),
               kernel("gemm", 70, 10, 7)]
     assert ask("report", chrome_job(tmp_path, [events]))["gpus"] == [
-        {"rank": 0, "busy_ns": 50_000, "idle_ns": 20_000, "communication_ns": 20_000,
-         "exposed_communication_ns": 10_000}]
+        {"rank": 0, "device": 0, "busy_ns": 50_000, "idle_ns": 20_000, "communication_ns": 20_000,
+         "exposed_communication_ns": 10_000, "exposed_copies_ns": 0}]
 
 
 def test_many_tiny_messages(tmp_path):

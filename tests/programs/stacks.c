@@ -36,15 +36,19 @@ NAMED static void shares(void) {
   sink = 0;
 }
 
+/* Here and below, each piece of work outlasts a tick of the kernel, which a short one can dodge on a shared core. */
 NAMED static void naps(void) {
-  for (int step = 0; step < 40; ++step) heavy(), usleep(27000);
+  for (int step = 1; step <= 60; ++step) {
+    heavy();
+    if (step % 10 == 0) usleep(200000);
+  }
   sink = 0;
 }
 
-NAMED static void relax(int row) { burn(row == 0 ? 20 : 2); }
+NAMED static void relax(int row) { burn(row == 0 ? 60 : 12); }
 
 NAMED static void threads(void) {
-  for (int step = 0; step < 30; ++step) {
+  for (int step = 0; step < 10; ++step) {
 #pragma omp parallel for num_threads(2)
     for (int row = 0; row < 2; ++row) relax(row);
   }
