@@ -10,11 +10,15 @@ namespace ranksight {
 bool shows_gaps(const Trace& trace) {
   if (!trace.gaps_are_work() || trace.format == dump_format) return false;
   if (trace.recorded) return true;
+  bool cooperates = false;
   for (std::uint32_t id = 1; id < trace.contexts.size(); ++id) {
     const ContextId context{id};
-    if (trace.contexts[context].depth == 1 && is_cooperation(trace.innermost(context).role.category)) return true;
+    const Function& function = trace.innermost(context);
+    // What lies between a profiler's steps is not traced.
+    if (function.role.is_label && function.name.starts_with(step_label)) return false;
+    cooperates = cooperates || (trace.contexts[context].depth == 1 && is_cooperation(function.role.category));
   }
-  return false;
+  return cooperates;
 }
 
 const Function& gap_function() {

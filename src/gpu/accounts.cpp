@@ -53,6 +53,17 @@ void add_stalls(const GpuJob& job, const GpuJob::Gpu& gpu, std::map<Activity, St
   pass_until(time_limit);
 }
 
+Time long_host_gaps_of(std::span<const GpuStretch> stretches) {
+  constexpr Time least_long_gap = 1'000'000;
+  std::map<std::uint32_t, Time> gaps;  // by the operation that ends them
+  for (const GpuStretch& stretch : stretches) {
+    if (stretch.activity.doing == Doing::host) gaps[stretch.operation] += length_of(stretch);
+  }
+  Time sum = 0;
+  for (const auto& [operation, gap] : gaps) sum += gap >= least_long_gap ? gap : 0;
+  return sum;
+}
+
 std::optional<Window> usual_step_of(const RankWork& work) {
   if (work.steps.empty()) return std::nullopt;
   return work.steps[work.steps.size() / 2].time;
@@ -61,8 +72,9 @@ std::optional<Window> usual_step_of(const RankWork& work) {
 // A kernel that does not tell its peers, and meets just one of several other GPUs, is a send or a receive.
 bool has_nameless_pairs(const GpuJob& job) {
   const auto is_pair = [](const PeerCall& one) { return one.collective == Collective::loose && one.met == 2; };
-  return job.gpus.size() > 2 &&
-         std::ranges::any_of(job.ranks, [&](const RankWork& work) { return std::ranges::any_of(work.peer_calls, is_pair); });
+  return job.gpus.size() > 2 && std::ranges::any_of(job.ranks, [&](const RankWork& work) {
+           return std::ranges::any_of(work.peer_calls, is_pair);
+         });
 }
 
 // Of one lane, or else of its rank's first.
@@ -85,7 +97,10 @@ GpuFacts facts_of(const GpuJob& job, const Scope& scope) {
                  .has_messages = scope.graph.matched > 0 || has_nameless_pairs(job)};
   parallel_for(job.gpus.size(), [&](std::size_t at) { facts.loads[at] = load_of(job, job.gpus[at], facts.steps); });
   std::map<Activity, Stall> stalls;
-  for (const GpuJob::Gpu& gpu : job.gpus) add_stalls(job, gpu, stalls);
+  for (const GpuJob::Gpu& gpu : job.gpus) {
+    add_stalls(job, gpu, stalls);
+    facts.long_host_gaps += long_host_gaps_of(job.stretches_of(gpu));
+  }
   for (const auto& [place, stall] : stalls) facts.stalls.push_back(stall);
   std::ranges::stable_sort(facts.stalls, std::greater(), &Stall::idle_after);
   facts.has_python_frames =

@@ -112,6 +112,7 @@ struct GpuFacts {
   std::optional<Window> usual_step{};  // in the run's time
   bool has_messages = false;           // between GPUs, as in a pipeline
   bool has_python_frames = false;
+  Int128 long_host_gaps = 0;  // idleness for the host in gaps that no string of launches explains
   Int128 free_computing = 0;  // behind which no communication hides yet
 
   // Over all GPUs.

@@ -11,7 +11,7 @@
 namespace ranksight {
 namespace {
 
-// If a window's first operation is queued for longer, the GPU is still busy with work from before the trace.
+// If one of a window's first operations is queued for longer, the GPU is still busy with work from before the trace.
 constexpr Time longest_first_latency = 500'000;
 
 Window life_of(const Scope& scope, std::uint32_t rank) {
@@ -27,7 +27,8 @@ RankWork work_of_rank(const Scope& scope, const WaitStates& waits, std::span<con
   return work;
 }
 
-Time launch_time(const GpuOperation& one) { return one.issued == never_issued ? one.time.begin : one.issued; }
+// Within the call, whose end may be the next step's begin.
+Time launch_time(const GpuOperation& one) { return one.issued == never_issued ? one.time.begin : one.issued - 1; }
 
 // How many steps have begun by then.
 std::size_t steps_begun(const RankWork& work, Time time) {
@@ -52,15 +53,33 @@ std::vector<Window> windows_of_steps(const RankWork& work, std::span<const Windo
     if (!follows) windows.push_back(time);
     windows.back().end = std::max(windows.back().end, time.end);
   }
-  for (Window& window : windows) {
-    const auto first = std::ranges::upper_bound(work.operations, window.begin, {},
-                                                [](const GpuOperation& one) { return one.time.begin; });
-    const bool is_busy = first != work.operations.begin() && first[-1].time.end > window.begin;
-    if (!is_busy && first != work.operations.end() && first->time.begin - launch_time(*first) > longest_first_latency &&
-        first->doing != Doing::pageable)
-      window.begin = window.clamp(first->time.begin);
-  }
   return windows;
+}
+
+// A host runs ahead of its GPU, which at first may still have older work, traced or not. That is left out.
+Time begin_of_own_work(const RankWork& work, const Window& window) {
+  const auto launched_within = [&](const GpuOperation& one) {
+    return one.thread != no_number && one.issued >= window.begin;
+  };
+  const auto begin_of = [](const GpuOperation& one) { return one.time.begin; };
+  const auto first = std::ranges::lower_bound(work.operations, window.begin, {}, begin_of);
+  const auto own = std::ranges::find_if(first, work.operations.end(), launched_within);
+  if (own == work.operations.end() || own->time.begin >= window.end) return window.begin;
+  Time begin = window.begin;
+  if (!work.steps.empty()) {
+    for (auto older = first == work.operations.begin() ? first : first - 1; older != own; ++older)
+      begin = std::max(begin, std::min(older->time.end, own->time.begin));
+  }
+  Time busy = 0;
+  Time busy_until = begin;
+  for (auto one = own; one != work.operations.end() && one->time.begin < window.end && busy < longest_first_latency;
+       ++one) {
+    const Time held = one->time.begin - std::max(busy_until, launch_time(*one));
+    if (held > longest_first_latency && one->doing != Doing::pageable) begin = one->time.begin;
+    busy += one->time.end - one->time.begin;
+    busy_until = std::max(busy_until, one->time.end);
+  }
+  return begin;
 }
 
 Extent kernels_of(const std::vector<RankWork>& ranks) {
@@ -114,8 +133,9 @@ std::optional<GpuJob> GpuJob::of(const Scope& scope, const WaitStates& waits, co
   job.judged.resize(job.ranks.size());
   for (const std::uint32_t rank : scope.chosen) {
     RankWork& work = job.ranks[rank];
-    const std::vector<Window> windows = work.steps.empty() ? std::vector<Window>{{kernels.first, kernels.last}}
-                                                           : windows_of_steps(work, scope.coverage.holes_of(rank));
+    std::vector<Window> windows = work.steps.empty() ? std::vector<Window>{{kernels.first, kernels.last}}
+                                                     : windows_of_steps(work, scope.coverage.holes_of(rank));
+    for (Window& window : windows) window.begin = begin_of_own_work(work, window);
     job.judged[rank] = recorded_parts(windows, scope, rank);
     for (std::uint32_t place = 0; place < work.devices.size(); ++place) {
       work.stretches[place] = parts_within(work.stretches[place], job.judged[rank]);

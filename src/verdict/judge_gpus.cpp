@@ -27,15 +27,12 @@ class PassesOverGpus final : public RunEvents {
   CallSites none_;
 };
 
-// Of the rank that has most.
-std::size_t judged_steps(const GpuJob& job) {
+// Of the GPU that has most.
+std::size_t judged_steps(const GpuJob& job, const GpuFacts& facts) {
   std::ptrdiff_t most = 0;
-  for (const GpuJob::Gpu& gpu : job.gpus) {
-    most = std::max(most, std::ranges::count_if(job.ranks[gpu.rank].steps, [&](const MarkedStep& step) {
-                      return job.is_judged(gpu.rank, step.time.end - 1);
-                    }));
-  }
-  return static_cast<std::size_t>(most);
+  for (const GpuLoad& gpu : facts.loads)
+    most = std::max(most, std::ranges::count_if(gpu.load_by_step, [](Time load) { return load > 0; }));
+  return job.step_numbers.empty() ? 0 : static_cast<std::size_t>(most);
 }
 
 }  // namespace
@@ -51,7 +48,7 @@ void judge_gpus(const GpuJob& job, const Scope& scope, const WaitStates& waits, 
   judged.is_of_gpus = true;
   judged.all_time = verdict.ledger.judged();
   judged.length = verdict.ledger.span_of(judged.all_time);
-  judged.steps = judged.is_cut ? 0 : judged_steps(job);
+  judged.steps = judged.is_cut ? 0 : judged_steps(job, facts);
   if (judged.steps > 1) {
     const std::string marker(step.empty() ? step_label.substr(0, step_label.size() - 1) : step);
     verdict.iterations = Iterations{marker, judged.steps, judged.length / static_cast<Time>(judged.steps)};

@@ -38,6 +38,7 @@ def test_profiling_windows_of_one_run(tmp_path):
     report = ask("report", tmp_path)
     expect_slow_rank(report, 12)
     assert not report["partial"] and not report["warnings"] and report["iterations"]["count"] == 12
+    assert "(outside recorded calls)" not in rows_by_name(ask("profile", tmp_path))
 
 
 @pytest.mark.parametrize("has_fields", [True, False])
@@ -181,6 +182,7 @@ def test_the_environment_in_a_trace_goes_nowhere(tmp_path):
     played[0].events += [{"ph": "M", "name": "environment", "pid": 0, "args": environment},
                          {"ph": "i", "name": "start", "pid": 4100, "tid": 4100, "ts": START, "args": {"env": environment}}]
     kernels(played[0])[0]["args"].update(
-        environ=environment, HF_TOKEN=secret, job={"vars": environment, "list": [f"HF_TOKEN={secret}"]}, shape="kept")
+        environ=environment, HF_TOKEN=secret, job={"vars": environment, "list": [f"HF_TOKEN={secret}"]}, shape="kept",
+        token=secret, argv=["train.py", secret], started=f"train.py --hf-token {secret}")
     made = all_that_is_made(write(tmp_path / "run", played, metadata={"env": environment}), tmp_path / "made", [500_000])
     assert b"kept" in made and secret.encode() not in made

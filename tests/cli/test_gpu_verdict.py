@@ -84,6 +84,33 @@ def test_many_small_kernels(tmp_path):
     assert "cannot launch" in finding["text"] and "CUDA graphs" in finding["advice"]
 
 
+def test_long_work_of_the_host_is_not_blamed_on_small_kernels(tmp_path):
+    def program(rank, _step, ails):
+        for name in ("aten::mm", "aten::sort", "aten::cat"):
+            rank.work(name, 2000 if ails else 0)
+        for _ in range(20):
+            rank.kernel(100)
+        rank.item()
+
+    finding = first_finding(tmp_path, program)
+    assert "long stretches" in finding["text"] and "CUDA graphs" not in finding["advice"]
+
+
+@pytest.mark.parametrize("is_traced", [True, False])
+def test_work_from_before_the_first_step_is_set_aside(tmp_path, is_traced):
+    def program(rank, step):
+        if step == 0:
+            rank.free[7] = 9000
+            if is_traced:
+                rank.event("kernel", "older", 0, 9000, 0, 7)
+            else:
+                rank.launch("tiny", 3, lambda begin: begin + 2)
+        rank.kernel(3000)
+
+    report = ask("report", write(tmp_path, play(program)))
+    assert report["findings"] == [] and report["iterations"]["mean_ns"] == pytest.approx(3_000_000, rel=0.01)
+
+
 def test_a_synchronisation_is_named_with_its_line(tmp_path):
     def program(rank, _step, ails):
         for _ in range(10):

@@ -4,8 +4,8 @@ import time
 
 
 def größe(value):
-    end = time.thread_time() + 0.01
-    while time.thread_time() < end:
+    end = time.monotonic() + 0.02
+    while time.monotonic() < end:
         value = sum([value % 7 for _ in range(3000)]) + max(range(20000))  # busy
     return value
 

@@ -7,7 +7,7 @@ contains
     integer :: i
     call cpu_time(start)
     do
-      do i = 1, 200000
+      do i = 1, 30000000  ! long, for the reason given in burn.h
         x = x * 1.0000001d0 + 1d-9
       end do
       call cpu_time(now)

@@ -5,6 +5,7 @@
 
 #include "base/json_text.hpp"
 #include "base/text.hpp"
+#include "read/secrets.hpp"
 
 namespace ranksight::chrome {
 namespace {
@@ -22,18 +23,16 @@ bool has_secret_word(std::string_view text) {
 bool is_secret_key(std::string_view key) {
   // Most keys have a blank, and no variable's name has one.
   if (key.size() < 3 || key.find(' ') != std::string_view::npos) return false;
-  const std::string lower = lower_case(key);
-  const auto ends_with = [&](auto... words) { return (lower.ends_with(words) || ...); };
-  return has_secret_word(key) || key == "PATH" || lower == "env" || contains(lower, "environ") ||
-         lower.starts_with("env_") || ends_with("_env", "envs", "envvars", "_token", "password", "secret", "api_key");
+  return has_secret_word(key) || key == "PATH" || key.ends_with("envvars") || names_private_data(key);
 }
 
 bool is_secret_member(std::string_view key, element value) { return !value.is_number() && is_secret_key(key); }
 
-// An environment under any name has a PATH, and an entry of one in a list is NAME=VALUE.
+// An environment under any name has a PATH, and an entry of one in a list is NAME=VALUE. A command has --options.
 bool is_secret_value(element value) {
   std::string_view text;
-  if (value.get(text) == simdjson::SUCCESS) return contains(text, "=") && has_secret_word(text);
+  if (value.get(text) == simdjson::SUCCESS)
+    return (contains(text, "=") || contains(text, "--")) && (has_secret_word(text) || names_private_data(text));
   return value.is_object() && value["PATH"].is_string();
 }
 

@@ -60,9 +60,11 @@ LaunchBound::Reason reason_for(const LaunchBound& facts, const GpuFacts& job) {
   const bool is_one = greatest.function && 2 * greatest.time > facts.idle &&
                       !greatest.function->starts_with("aten::") &&
                       share(greatest.time, facts.launches) > threshold::longest_usual_latency;
-  const bool stalls_often = share(facts.stalls, job.loads.size() * job.steps) > threshold::rare_stalls_a_step;
-  if (facts.stall && (stalls_often || !is_one)) return synchronisation;
-  return is_one ? one_function : many_launches;
+  const bool stalls_often = share(facts.stalls, Int128{job.loads.size()} * job.steps) > threshold::rare_stalls_a_step;
+  const bool works_long = 2 * job.long_host_gaps > facts.idle;
+  if (facts.stall && (stalls_often || !(is_one || works_long))) return synchronisation;
+  if (is_one) return one_function;
+  return works_long ? long_work : many_launches;
 }
 
 }  // namespace

@@ -33,6 +33,7 @@ struct LaunchBound : GpuIdleness {
   enum class Reason : std::uint8_t {
     many_launches,
     one_function,
+    long_work,  // in several functions
     synchronisation,
     pageable_copies,
     turnaround,  // the gaps lie between kernels that are all launched

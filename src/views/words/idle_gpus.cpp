@@ -36,10 +36,12 @@ LaunchWords words_for_launches(const LaunchBound& facts) {
   const std::string fewer =
       "Launch fewer, larger kernels: a larger batch, CUDA graphs (in PyTorch, `torch.compile` with "
       "`mode=\"reduce-overhead\"`), or fused operators and optimizers.";
+  const std::string elsewhere = "Do that work less often, on the GPU, or on another thread while the GPU computes.";
   switch (facts.reason) {
     case one_function:
-      return {", while the host is in " + greatest,
-              "Do that work less often, on the GPU, or on another thread while the GPU computes."};
+      return {", while the host is in " + greatest, elsewhere};
+    case long_work:
+      return {", during long stretches of the host's own work, above all in " + greatest, elsewhere};
     case synchronisation:
       return {fmt::format(": the host waits for results in {}, and the queue of kernels runs dry",
                           activity_text(facts.stall.value_or(facts.activities.front()))),
@@ -53,10 +55,9 @@ LaunchWords words_for_launches(const LaunchBound& facts) {
     case turnaround:
       return {", in the gaps between many short kernels", fewer};
     case held:
-      return {
-          ", although the next kernel is launched",
-          "Check with `nvidia-smi` or `rocm-smi` whether another process shares the GPU. Otherwise its stream waits "
-          "for something that is not in the trace."};
+      return {", although the next kernel is launched",
+              "Check with `nvidia-smi` or `rocm-smi` whether another process shares the GPU. Otherwise the trace lacks "
+              "some kernels, or what their stream waits for."};
     case many_launches:
       break;
   }
@@ -85,15 +86,17 @@ void put_in_words(const GpusAwaitFiles& facts, const Judged& judged, Wording& wo
 
 void put_in_words(const ExposedCopies& facts, const Judged& judged, Wording& wording) {
   word_idleness(facts, ", apart from copying data in " + activity_text(facts.activities.front()),
-                "With the copies hidden", judged, wording);
+                "Without these copies", judged, wording);
   wording.advice = "Keep the data on the GPU, or copy the next part on a stream of its own while this one computes.";
 }
 
 void put_in_words(const LaunchBound& facts, const Judged& judged, Wording& wording) {
   LaunchWords words = words_for_launches(facts);
-  word_idleness(facts, words.why, "Kept fed", judged, wording);
+  const bool is_held = facts.reason == LaunchBound::Reason::held;
+  word_idleness(facts, words.why, is_held ? "If that idleness is real, then without it" : "Kept fed", judged, wording);
   wording.advice = std::move(words.advice);
-  if (facts.launches > 0) {
+  wording.weak = is_held;
+  if (facts.launches > 1) {
     wording.evidence.push_back(fmt::format(
         "{} kernels and copies in all; each runs for {} and leaves a gap of {}, on average", count_text(facts.launches),
         duration_text(facts.busy / facts.launches), duration_text(facts.idle / facts.launches)));

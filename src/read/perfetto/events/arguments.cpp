@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "base/json_text.hpp"
-#include "read/perfetto/events/secrets.hpp"
+#include "read/secrets.hpp"
 
 namespace ranksight::perfetto {
 namespace {

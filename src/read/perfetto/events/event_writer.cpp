@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "model/limits.hpp"
 #include "read/perfetto/events/arguments.hpp"
-#include "read/perfetto/events/secrets.hpp"
+#include "read/secrets.hpp"
 
 namespace ranksight::perfetto {
 namespace {

@@ -1,8 +1,8 @@
 #include "read/perfetto/events/sequence.hpp"
 
 #include "base/json_text.hpp"
-#include "read/perfetto/events/secrets.hpp"
 #include "read/perfetto/events/wire.hpp"
+#include "read/secrets.hpp"
 
 namespace ranksight::perfetto {
 

@@ -3,8 +3,8 @@
 #include "base/text.hpp"
 #include "base/unicode.hpp"
 #include "model/limits.hpp"
-#include "read/perfetto/events/secrets.hpp"
 #include "read/perfetto/events/wire.hpp"
+#include "read/secrets.hpp"
 
 namespace ranksight::perfetto {
 namespace {

@@ -1,11 +1,11 @@
-#include "read/perfetto/events/secrets.hpp"
+#include "read/secrets.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include "base/text.hpp"
 
-namespace ranksight::perfetto {
+namespace ranksight {
 namespace {
 
 constexpr auto private_words = std::to_array<std::string_view>(
@@ -74,4 +74,4 @@ std::string_view without_secrets(std::string_view name) {
   return end == std::string_view::npos ? name : trimmed(name.substr(0, end));
 }
 
-}  // namespace ranksight::perfetto
+}  // namespace ranksight

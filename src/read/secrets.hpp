@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-namespace ranksight::perfetto {
+namespace ranksight {
 
 // Whether a name has a word such as "environment", "argv" or "password".
 bool names_private_data(std::string_view name);
@@ -18,4 +18,4 @@ bool may_hold_secret(std::string_view text);
 // A name, up to where it goes on with a command's options or sets a variable that may be secret.
 std::string_view without_secrets(std::string_view name);
 
-}  // namespace ranksight::perfetto
+}  // namespace ranksight
