@@ -59,7 +59,9 @@ struct Walker {
   void add_file(const ranksight::File& file) {
     constexpr std::size_t longest_packet = 8192;
     std::string buffer(std::size_t{128} * 1024, '\0');
-    for (std::uint64_t offset = 0; const std::size_t size = file.read_at(offset, buffer);) {
+    for (std::uint64_t offset = 0;;) {
+      const std::size_t size = file.read_at(offset, buffer);
+      if (size == 0) break;
       pbf_reader trace(buffer.data(), size);
       const std::size_t kept = size == buffer.size() ? longest_packet : 0;
       while (trace.length() > kept && trace.next()) add_packet(trace.get_message());

@@ -17,7 +17,7 @@ FILE_SEPARATOR = b"\n--next file--\n"
 LARGEST_INPUT = 24_000
 
 # Below the samples and the fixtures. A folder is a job of several files.
-SEEDS = {
+SEEDS: dict[str, list[str]] = {
     "chrome": ["chrome/edge/*"],
     "clog2": ["*/**/*.clog2", "mpe/*.clog2.gz"],
     "gasnet": ["gasnet/d[01]*", "gasnet/titanium-0"],

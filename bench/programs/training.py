@@ -11,10 +11,10 @@ import time
 from pathlib import Path
 from typing import Callable, Iterator
 
-import torch
-import torch.distributed as dist
-from torch.profiler import profile, schedule
-from torch.utils.data import DataLoader, TensorDataset
+import torch  # type: ignore[import]
+import torch.distributed as dist  # type: ignore[import]
+from torch.profiler import profile, schedule  # type: ignore[import]
+from torch.utils.data import DataLoader, TensorDataset  # type: ignore[import]
 
 FLAWS = ["none", "loader", "small_kernels", "item", "pageable", "checkpoint", "slow_rank", "slow_host"]
 WARM_STEPS = 12
@@ -23,6 +23,7 @@ DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 WIDTH = 4096 if DEVICE == "cuda" else 384
 TYPE = torch.bfloat16 if DEVICE == "cuda" else torch.float32
 Step = Callable[[], None]
+Train = Callable[[torch.Tensor], None]
 
 
 def decode(rows: list[tuple[torch.Tensor]]) -> torch.Tensor:
@@ -34,8 +35,9 @@ def log_metrics() -> None:
     time.sleep(0.02)
 
 
-def training(width: int, layers: int, after_layer: Callable[[torch.Tensor], object] = id) -> Callable[[torch.Tensor], None]:
-    model = torch.nn.Sequential(*(torch.nn.Sequential(torch.nn.Linear(width, width), torch.nn.GELU()) for _ in range(layers)))
+def training(width: int, layers: int, after_layer: Callable[[torch.Tensor], object] = id) -> Train:
+    blocks = [torch.nn.Sequential(torch.nn.Linear(width, width), torch.nn.GELU()) for _ in range(layers)]
+    model = torch.nn.Sequential(*blocks)
     model.to(DEVICE, TYPE)
     for layer in model:
         layer.register_forward_hook(lambda _layer, _input, output: after_layer(output) and None)
@@ -70,7 +72,8 @@ def with_small_kernels(cured: bool) -> Step:
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
         train(batch)
-    return graph.replay
+    replay: Step = graph.replay
+    return replay
 
 
 def with_item(cured: bool) -> Step:

@@ -59,7 +59,8 @@ def like_rocprofv3(calls: int) -> Iterator[bytes]:
         end = field(9, END) + field(11, track)
         for number in range(calls // 2):
             time = START + 1000 * number + 200 * category
-            yield event(time, begins[number % FUNCTIONS] + (number + 1).to_bytes(8, "little")) + event(time + LENGTH, end)
+            begin = begins[number % FUNCTIONS] + (number + 1).to_bytes(8, "little")
+            yield event(time, begin) + event(time + LENGTH, end)
 
 
 def like_the_sdk(calls: int) -> Iterator[bytes]:
@@ -88,7 +89,8 @@ def checked_profile(bench: Bench, style: Callable[[int], Iterator[bytes]], size:
     expect_equal(f"profile of {trace}", {row["name"]: (row["calls"], row["inclusive_ns"]) for row in rows},
                  {f"f{name}": (calls // FUNCTIONS, calls // FUNCTIONS * LENGTH) for name in range(FUNCTIONS)})
     shape = "rocprofv3's" if style is like_rocprofv3 else "the SDK's"
-    return trace, command, f"`ranksight profile`, {calls:,} calls like {shape} ({trace.stat().st_size / MEGABYTE:,.0f} MB)"
+    size = trace.stat().st_size / MEGABYTE
+    return trace, command, f"`ranksight profile`, {calls:,} calls like {shape} ({size:,.0f} MB)"
 
 
 def run(bench: Bench) -> Iterator[Row]:

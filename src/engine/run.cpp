@@ -22,7 +22,7 @@ Run::Run(RunRequest request, Access access, const Watcher& watcher)
     : request_(std::move(request)),
       repairs_clocks_(request_.repair_clocks && (access != Access::one_pass || !request_.window.is_everything())),
       selection_(checked_selection(request_)),
-      source_(request_),
+      source_(request_, access == Access::by_time || access == Access::whole),
       progress_(watcher.on_progress) {
   check_outputs(request_, source_);
   if (watcher.on_inputs_found) watcher.on_inputs_found();

@@ -16,14 +16,14 @@
 
 namespace ranksight {
 
-// What will be asked of a run, which decides whether it needs an index. Each allows all that those before it do.
+// What will be asked of a run, which decides whether it needs an index. Each allows what those before it do.
 enum class Access {
   one_pass,  // one table, in which durations are all that count
   placed,    // one table, in which the origin or the span counts, and so do the clocks
   judged,    // `report`
   by_time,   // any questions, if the input has times
-  drawn,     // frames too
-  whole,     // the same, but any input will do
+  drawn,     // frames too, but not the details of calls
+  whole,     // frames and details, and any input will do
 };
 
 // For a caller that shows how far the work is.

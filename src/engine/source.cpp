@@ -69,9 +69,31 @@ void use_real_paths(Job& job, InputPaths& paths) {
   std::ranges::stable_sort(job.passed_over, is_before, &PassedOver::path);
 }
 
+// To a command that needs the details, such an entry is stale, and so is replaced.
+CacheKey without_details(CacheKey key) {
+  key.state = ~key.state;
+  return key;
+}
+
+class WithoutDetails final : public Consumer {
+ public:
+  explicit WithoutDetails(Consumer& inner) : inner_(inner) {}
+
+  Needs needs() const override {
+    Needs needs = inner_.needs();
+    needs.annotations = false;
+    return needs;
+  }
+  Sink& local() override { return inner_.local(); }
+
+ private:
+  Consumer& inner_;
+};
+
 }  // namespace
 
-Source::Source(const RunRequest& request) : workspace_(request.workspace), arguments_(request.inputs) {
+Source::Source(const RunRequest& request, bool needs_details)
+    : workspace_(request.workspace), needs_details_(needs_details), arguments_(request.inputs) {
   Team& team = team_of(workspace_);
   const bool has_stream = team.any(std::ranges::any_of(arguments_, is_stream));
   if (has_stream) team.disband();  // a pipe has one reader
@@ -95,6 +117,12 @@ Source::Source(const RunRequest& request) : workspace_(request.workspace), argum
   take_key(files);
 }
 
+std::optional<File> Source::find_entry() const {
+  if (!key_) return std::nullopt;
+  std::optional<File> entry = Cache(workspace_).find(*key_);
+  return entry || needs_details_ ? std::move(entry) : Cache(workspace_).find(without_details(*key_));
+}
+
 bool Source::find_entry_of_archives() {
   const auto add_if_archive = [&](const std::string& argument) {
     if (std::error_code ignored; !std::filesystem::is_regular_file(argument, ignored)) return false;
@@ -105,7 +133,7 @@ bool Source::find_entry_of_archives() {
   team_of(workspace_).disband();  // as for unpacking, which may yet be needed
   files_ = input_paths_.archives();
   take_key(files_);
-  entry_ = Cache(workspace_).find(*key_);
+  entry_ = find_entry();
   if (!entry_) key_.reset();
   return entry_.has_value();
 }
@@ -201,7 +229,7 @@ SharedFabric Source::fabric_beside_index(Diagnostics& diagnostics, Progress& pro
 
 std::optional<File> Source::find_index() {
   if (entry_) return std::exchange(entry_, std::nullopt);
-  if (key_) return Cache(workspace_).find(*key_);
+  if (key_) return find_entry();
   if (!is_index()) return std::nullopt;
   const Input& input = job_.inputs.front();
   Diagnostics ignored;  // an index that is cut short is refused anyway
@@ -210,10 +238,10 @@ std::optional<File> Source::find_index() {
 }
 
 void Source::write_index(ContainerWriter& writer, Progress& progress, bool with_levels, Citing citing) {
-  if (!job_.format) find_files();
   std::vector<FileState> consulted;
   const auto read_all = [&](Trace& trace, Consumer& consumer) {
-    read(trace, consumer, progress, citing);
+    WithoutDetails lean(consumer);
+    read(trace, leaves_out_details() ? lean : consumer, progress, citing);
     consulted = trace.consulted;
   };
   graph_ = ranksight::write_index(read_all, workspace_, progress, writer, with_levels);
@@ -222,8 +250,9 @@ void Source::write_index(ContainerWriter& writer, Progress& progress, bool with_
 }
 
 File Source::make_index(Progress& progress, bool with_levels) {
+  if (!job_.format) find_files();
   if (key_) {
-    return Cache(workspace_).add(*key_, [&](ContainerWriter& writer) {
+    return Cache(workspace_).add(leaves_out_details() ? without_details(*key_) : *key_, [&](ContainerWriter& writer) {
       write_index(writer, progress, with_levels, Citing::lasting);
     });
   }
@@ -239,6 +268,7 @@ void Source::make_index(const std::string& path, Progress& progress) {
   if (std::filesystem::exists(path, ignored) && !std::filesystem::is_regular_file(path, ignored)) {
     throw UsageError(fmt::format("{} is not a file. Name a file for the index, as in -o run.rsight.", path));
   }
+  if (!job_.format) find_files();
   if (is_index() && job_.test_format)
     throw UsageError("a fabric test cannot be added to an index. Name it beside the index, or index the trace again.");
   Team& team = team_of(workspace_);

@@ -17,7 +17,8 @@ namespace ranksight {
 // The files that a command was given, and the index that stands for them.
 class Source {
  public:
-  explicit Source(const RunRequest& request);
+  // Without `needs_details`, an index that is found or made for the cache may lack the annotations.
+  explicit Source(const RunRequest& request, bool needs_details = true);
 
   const std::vector<std::string>& paths() const { return files_; }
 
@@ -54,6 +55,7 @@ class Source {
 
  private:
   bool is_index() const;
+  std::optional<File> find_entry() const;
   bool find_entry_of_archives();
   void find_files();
   void list_files();
@@ -63,8 +65,10 @@ class Source {
   enum class Citing { as_named, lasting };
   IdMap read(Trace& trace, Consumer& consumer, Progress& progress, Citing citing) const;
   void write_index(ContainerWriter& writer, Progress& progress, bool with_levels, Citing citing = Citing::as_named);
+  bool leaves_out_details() const { return !needs_details_ && job_.format->has_bulky_details; }
 
   const Workspace& workspace_;
+  bool needs_details_;
   std::vector<std::string> arguments_;
   InputPaths input_paths_;
   Job job_;                         // without a format while `entry_` spares us the unpacking

@@ -124,9 +124,9 @@ bool flushes_gpu_trace(std::string_view name) {
 std::string_view class_of_kernel(std::string_view name) {
   const std::string lower = lower_case(name);
   // Template arguments name other things, so they count only where the name itself tells nothing.
-  for (const std::string_view part : {std::string_view(lower).substr(0, lower.find('<')), std::string_view(lower)}) {
+  for (const std::string_view text : {std::string_view(lower).substr(0, lower.find('<')), std::string_view(lower)}) {
     for (const auto& [kind, words] : kernel_classes) {
-      if (std::ranges::any_of(split(words, ' '), [&](std::string_view word) { return contains(part, word); }))
+      if (std::ranges::any_of(split(words, ' '), [&](std::string_view word) { return contains(text, word); }))
         return kind;
     }
   }

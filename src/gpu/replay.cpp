@@ -99,8 +99,8 @@ class GpuReplay::Play {
     RankPlay& play = ranks_[rank];
     for (const GpuStretch& stretch : work.stretches[place]) {
       const double part = cure_.relief(gpu, job_.step_of(rank, stretch), stretch.activity);
-      const auto part_of = [&](Time begin, Time end) {
-        return static_cast<Time>(std::llround(part * static_cast<double>(end - begin)));
+      const auto part_of = [&](Time from, Time until) {
+        return static_cast<Time>(std::llround(part * static_cast<double>(until - from)));
       };
       const Time amount = part_of(stretch.time.begin, stretch.time.end);
       if (amount == 0) continue;

@@ -65,13 +65,14 @@ void add_peer_call(const Scope& scope, const WaitStates& waits, const CallRef& r
     if (edge.type == EdgeType::collective) work.peer_causes.push_back({.meeting = scope.graph[edge.cause].meeting});
     if (waits.binds(edge, time)) work.peer_causes.push_back({.call = edge.cause});
   }
+  const std::uint32_t ends_of_message = call.is_tied ? 2 : 0;
   work.peer_calls.push_back(
       {.time = time,
        .ready = time.begin + static_cast<Time>(wait.split.waiting()),
        .ref = ref,
        .awaited_lane = wait.cause.lane,
        .joins = call.contributes ? call.meeting : no_number,
-       .met = call.collective == Collective::none ? (call.is_tied ? 2 : 0) : waits.meeting(call.meeting).contributors,
+       .met = call.collective == Collective::none ? ends_of_message : waits.meeting(call.meeting).contributors,
        .first_cause = first,
        .causes = static_cast<std::uint32_t>(work.peer_causes.size()) - first,
        .function = call.function,

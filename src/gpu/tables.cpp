@@ -64,6 +64,18 @@ void add_call(const PeerCall& call, const GpuOperation& kernel, CollectiveUse& u
       static_cast<double>(kernel.size) * bus_factor(call.collective, is_all_to_all, std::max(kernel.members, call.met));
 }
 
+void add_calls(const GpuJob& job, std::uint32_t rank, const std::function<CollectiveUse&(FunctionId)>& use_of) {
+  const RankWork& work = job.ranks[rank];
+  for (const GpuOperation& one : work.operations) {
+    if (one.doing != Doing::moving || !job.is_judged(rank, one.time.begin)) continue;
+    add_call(one.peer_call == no_number ? PeerCall{one.time, one.time.begin} : work.peer_calls[one.peer_call], one,
+             use_of(one.function));
+  }
+  for (const PeerCall& call : work.peer_calls) {
+    if (call.is_on_host && job.is_judged(rank, call.time.begin)) add_call(call, {}, use_of(call.function));
+  }
+}
+
 std::vector<CollectiveUse> collectives_of(const GpuJob& job, const Scope& scope) {
   std::map<FunctionId, CollectiveUse> uses;
   const auto use_of = [&](FunctionId function) -> CollectiveUse& {
@@ -71,17 +83,7 @@ std::vector<CollectiveUse> collectives_of(const GpuJob& job, const Scope& scope)
     if (is_new) entry->second.name = scope.name_of(function);
     return entry->second;
   };
-  for (const std::uint32_t rank : scope.chosen) {
-    const RankWork& work = job.ranks[rank];
-    for (const GpuOperation& one : work.operations) {
-      if (one.doing != Doing::moving || !job.is_judged(rank, one.time.begin)) continue;
-      add_call(one.peer_call == no_number ? PeerCall{one.time, one.time.begin} : work.peer_calls[one.peer_call], one,
-               use_of(one.function));
-    }
-    for (const PeerCall& call : work.peer_calls) {
-      if (call.is_on_host && job.is_judged(rank, call.time.begin)) add_call(call, {}, use_of(call.function));
-    }
-  }
+  for (const std::uint32_t rank : scope.chosen) add_calls(job, rank, use_of);
   for (const GpuJob::Gpu& gpu : job.gpus) {
     for (const auto& [time, activity, operation, call] : job.stretches_of(gpu)) {
       if (activity.doing == Doing::waiting) use_of(activity.function).exposed_waiting += time.end - time.begin;

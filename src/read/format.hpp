@@ -52,6 +52,9 @@ struct Format {
 
   // The format that this one is converted from. Of two such files with one stem, the original is read.
   std::string_view converted_from{};
+
+  // Whether its annotations take so long to keep that the cache gets them only once a command shows them.
+  bool has_bulky_details = false;
 };
 
 }  // namespace ranksight

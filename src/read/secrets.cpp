@@ -28,7 +28,7 @@ bool names_secret(std::string_view name) {
 // Where the first "--option" begins.
 std::size_t option_in(std::string_view text) {
   for (std::size_t at = text.find("--"); at != std::string_view::npos; at = text.find("--", at + 1)) {
-    const bool starts_word = at == 0 || !(is_letter(text[at - 1]) || is_digit(text[at - 1]) || text[at - 1] == '-');
+    const bool starts_word = at == 0 || (!is_letter(text[at - 1]) && !is_digit(text[at - 1]) && text[at - 1] != '-');
     if (starts_word && at + 2 < text.size() && is_letter(text[at + 2])) return at;
   }
   return std::string_view::npos;

@@ -34,12 +34,13 @@ void print_kernel_shares(const std::vector<KernelShare>& rows, const char* colum
   if (rows.empty()) return;
   TextTable table({{column, ColumnKind::name}, {"Launches"}, {"Time"}, {"Share"}, {"", ColumnKind::bar, 1}});
   const Int128 all = time_of_all(rows);
-  for (const KernelShare& row : first_of(rows, most))
+  for (const KernelShare& row : first_of(rows, most)) {
     table.add({row.name,
                count_text(row.launches),
                duration_text(row.time),
                percent_text(share(row.time, all)),
                {share(row.time, all), Ink::blue}});
+  }
   page.raw_line("");
   table.print(page);
   page.note_rows_left_out(most, rows.size(), "row");

@@ -46,7 +46,8 @@ class Job:
 
     def message(self, rank, way, peer, group="0", **more):
         own, other = (self.groups[group].index(one) for one in (rank, peer))
-        self.add(rank, f"send {own}->{other}" if way == "to" else f"recv {own}<-{other}", group, is_message=True, **more)
+        name = f"send {own}->{other}" if way == "to" else f"recv {own}<-{other}"
+        self.add(rank, name, group, is_message=True, **more)
         return self
 
     def batch(self, rank, messages, state):

@@ -71,7 +71,8 @@ def test_one_rank_of_many_does_not_pass_waiting_off_as_moving_data(tmp_path):
                                     lambda rank, pid: 10_000 * rank + pid], ids=["as they are", "labelled", "offset"])
 def test_ranks_merged_into_one_file(tmp_path, pid_of):
     events = [{**event, "pid": pid_of(rank.rank, event["pid"])} for rank in job() for event in rank.events]
-    (tmp_path / "all.json").write_text(json.dumps({"distributedInfo": {"rank": 0, "world_size": 4}, "traceEvents": events}))
+    merged = {"distributedInfo": {"rank": 0, "world_size": 4}, "traceEvents": events}
+    (tmp_path / "all.json").write_text(json.dumps(merged))
     report = ask("report", tmp_path)
     expect_slow_rank(report)
     assert not report["warnings"] and report["run"]["ranks"] == 4
@@ -147,7 +148,8 @@ def test_one_xla_process_with_four_gpus(tmp_path):
     def named(what, pid, tid, name):
         return {"ph": "M", "name": what, "pid": pid, "tid": tid, "args": {"name": name}}
 
-    events = [named("process_name", 701, 0, "/host:CPU"), {"ph": "X", "pid": 701, "tid": 1, "ts": START, "dur": 9, "name": "f"}]
+    events = [named("process_name", 701, 0, "/host:CPU"),
+              {"ph": "X", "pid": 701, "tid": 1, "ts": START, "dur": 9, "name": "f"}]
     for rank in job(has_fields=False):
         pid = rank.rank + 1
         events += [named("process_name", pid, 0, f"/device:GPU:{rank.rank}"),
@@ -180,9 +182,18 @@ def test_the_environment_in_a_trace_goes_nowhere(tmp_path):
     environment = {"PATH": "/bin", "HF_TOKEN": secret}
     played = job()
     played[0].events += [{"ph": "M", "name": "environment", "pid": 0, "args": environment},
-                         {"ph": "i", "name": "start", "pid": 4100, "tid": 4100, "ts": START, "args": {"env": environment}}]
+                         {"ph": "i", "name": "start", "pid": 4100, "tid": 4100, "ts": START,
+                          "args": {"env": environment}}]
     kernels(played[0])[0]["args"].update(
         environ=environment, HF_TOKEN=secret, job={"vars": environment, "list": [f"HF_TOKEN={secret}"]}, shape="kept",
         token=secret, argv=["train.py", secret], started=f"train.py --hf-token {secret}")
-    made = all_that_is_made(write(tmp_path / "run", played, metadata={"env": environment}), tmp_path / "made", [500_000])
+    run = write(tmp_path / "run", played, metadata={"env": environment})
+    made = all_that_is_made(run, tmp_path / "made", [500_000])
     assert b"kept" in made and secret.encode() not in made
+
+
+def test_details_are_there_after_a_report_that_has_left_them_out(tmp_path):
+    run = write(tmp_path / "run", job())
+    expect_slow_rank(report := ask("report", run))
+    assert "grid" in ask("stack", run, "--at", "500us")["lanes"][1]["details"][0]
+    assert ask("report", run) == report

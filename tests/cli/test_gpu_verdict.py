@@ -175,7 +175,8 @@ def test_only_what_computing_does_not_hide_is_lost(tmp_path):
 
 
 @pytest.mark.parametrize("length, blocks, count, words", [
-    (1500, 132, 4, "points at the device"), (1500, 198, 4, "1.50x as many threads"), (1000, 132, 6, "1.50x as many kernels")])
+    (1500, 132, 4, "points at the device"), (1500, 198, 4, "1.50x as many threads"),
+    (1000, 132, 6, "1.50x as many kernels")])
 def test_a_slow_gpu_is_told_from_one_with_more_data(tmp_path, length, blocks, count, words):
     def program(rank, _step, ails):
         is_slow = ails and rank.rank == 2

@@ -167,7 +167,8 @@ def test_instants_counters_and_flows_are_annotations(write):
     flow = (47, Fixed(77))
     trace = write(MAIN, thread(3, 100, 101), track(4, "heap", 1, (8, [(4, 1024), (5, 1)])),
                   call(50, 60, 3, "take", flow), call(0, 10, 2, "give", flow), call(20, 30, 2, "lone", (47, Fixed(5))),
-                  event(40, INSTANT, 2, "tick"), event(1, COUNTER, 4, None, (30, 2)), event(2, COUNTER, 4, None, (30, 1)))
+                  event(40, INSTANT, 2, "tick"), event(1, COUNTER, 4, None, (30, 2)),
+                  event(2, COUNTER, 4, None, (30, 1)))
     assert (len(lanes(trace)), ask("info", trace)["span_ns"]) == (2, 60)
     shown = overlay(trace)
     assert len(shown["flows"]) == 1
@@ -261,7 +262,8 @@ def test_no_secret_gets_out(write, tmp_path):
               arguments(apiToken=secret), arguments(info=f'{{"env": {{"X": "{secret}"}}}}'),
               [(4, [(10, "old"), (8, [(1, 1), (2, "password"), (3, [(8, secret)])])])]]
     trace = write(
-        process(1, 100, (2, "python"), (2, secret), (6, f"python {secret}")), thread(2, 100, 100, f"run --key={secret}"),
+        process(1, 100, (2, "python"), (2, secret), (6, f"python {secret}")),
+        thread(2, 100, 100, f"run --key={secret}"),
         packet((33, [(1, secret)])), call(0, 10, 2, "plain", *arguments(shape="wide_and_harmless")),
         *(call(10 * n, 10 * n + 9, 2, "f", *values, *arguments(rows=41_999)) for n, values in enumerate(hidden, 1)),
         event(5, INSTANT, 2, "Command line", *arguments(text=secret)), event(6, INSTANT, 2, f"HF_TOKEN={secret}"),

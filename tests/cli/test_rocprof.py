@@ -52,7 +52,8 @@ def test_older_versions_know_no_streams(path):
 def test_layout_and_packing_do_not_matter(path, style):
     assert sums_of(training_step().write(path, **style)) == STEP
     text = "\ufeff" + many_calls(3000).text(**style)
-    assert sums_of("-", stdin=gzip.compress(text.encode())) == {"hipLaunchKernel": (3000, 9000), "hsa_init": (3000, 6000)}
+    piped = sums_of("-", stdin=gzip.compress(text.encode()))
+    assert piped == {"hipLaunchKernel": (3000, 9000), "hsa_init": (3000, 6000)}
 
 
 def test_records_past_the_memory_wait_on_disk(path):

@@ -15,6 +15,7 @@ constexpr Format format{.name = "chrome",
                         .read = read,
                         .is_shared_out = true,
                         .standing = standing,
-                        .owner_in_name = owner_in_name};
+                        .owner_in_name = owner_in_name,
+                        .has_bulky_details = true};
 
 }  // namespace ranksight::chrome

@@ -244,12 +244,13 @@ std::vector<Transfer> pauses_between_cycles(std::span<const FileSummary> files, 
     for (std::size_t at = 1; at < life.files.size(); ++at) {
       const Time end = life.files[at - 1]->extent().last + life.files[at - 1]->late_shift;
       const Time next = life.files[at]->extent().first + life.files[at]->late_shift;
-      if (next > end)
+      if (next > end) {
         pauses.push_back({.time = end,
                           .began = end,
                           .bytes = static_cast<std::uint64_t>(next - end),
                           .lane = main,
                           .operation = Operation::untraced});
+      }
     }
   }
   return pauses;

@@ -48,7 +48,7 @@ std::uint64_t Stream::finish(const Extent& others) {
   constexpr Time second = 1'000'000'000;
   // A host that does not wait for its GPU may end long before it.
   const auto is_far_beyond = [&](const State& state) {
-    return !others.empty() && state.end - others.last > 60 * second + Int128{10} * (others.last - others.first);
+    return !others.empty() && state.end - others.last > Int128{60} * second + Int128{10} * (others.last - others.first);
   };
   std::uint64_t mended = 0;
   if (latest_ && is_far_beyond(latest_->call.state) && !is_far_beyond({0, latest_->call.state.begin, {}})) {

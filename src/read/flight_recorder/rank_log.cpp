@@ -144,10 +144,11 @@ class Digester {
   // A group's collectives run in order, so one that is followed by a finished one holds nothing up.
   void settle_overtaken() {
     std::vector<bool> has_gone_on(log_.groups.size());
-    for (auto posted = all_.rbegin(); posted != all_.rend(); ++posted) {
-      if (catalogue_[posted->call].kind != Call::Kind::collective || posted->is_wrapper) continue;
-      if (has_gone_on[posted->group]) posted->outcome = Outcome::finished;
-      has_gone_on[posted->group] = posted->outcome == Outcome::finished;
+    for (std::size_t left = all_.size(); left > 0; --left) {
+      Posted& posted = all_[left - 1];
+      if (catalogue_[posted.call].kind != Call::Kind::collective || posted.is_wrapper) continue;
+      if (has_gone_on[posted.group]) posted.outcome = Outcome::finished;
+      has_gone_on[posted.group] = posted.outcome == Outcome::finished;
     }
   }
 

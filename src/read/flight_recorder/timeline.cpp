@@ -7,7 +7,7 @@
 namespace ranksight::flight_recorder {
 
 RankTimeline::RankTimeline(const Catalogue& catalogue, const RankLog& log, Reading& reading, LaneSorter& sorter)
-    : catalogue_(catalogue), log_(log), reading_(reading), sorter_(sorter), free_from_(log.groups.size()) {
+    : catalogue_(catalogue), reading_(reading), sorter_(sorter), free_from_(log.groups.size()) {
   for (const GroupLog& group : log.groups) {
     lanes_.push_back(reading.trace.lanes.add({.rank = log.rank,
                                               .thread = std::max<std::int64_t>(group.slot, 0),

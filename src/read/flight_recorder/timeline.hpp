@@ -24,7 +24,7 @@ class RankTimeline {
   void flush();
 
   const Catalogue& catalogue_;
-  const RankLog& log_;
+
   Reading& reading_;
   LaneSorter& sorter_;
   std::vector<LaneId> lanes_;  // by group

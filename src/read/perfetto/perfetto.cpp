@@ -99,6 +99,6 @@ void read_traces(std::span<const Input> inputs, Reading& /*reading*/) {
 }
 #endif
 
-const Format format{.name = "perfetto", .recognises = is_trace, .read = read_traces};
+const Format format{.name = "perfetto", .recognises = is_trace, .read = read_traces, .has_bulky_details = true};
 
 }  // namespace ranksight::perfetto

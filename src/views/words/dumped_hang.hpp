@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "verdict/detectors/unfinished.hpp"
+#include "verdict/verdict.hpp"
 
 namespace ranksight {
 

@@ -55,9 +55,10 @@ std::string collective_line(const CollectiveUse& use, const Judged& judged) {
   std::string line = fmt::format("{}: {} moving data, of which {} is not hidden", quoted_name(use.name),
                                  time_on_a_gpu(use.moving, judged), time_on_a_gpu(use.exposed_moving, judged));
   if (use.waiting > 0) line += fmt::format(", and {} waiting for the last rank", time_on_a_gpu(use.waiting, judged));
-  if (const std::optional<double> bandwidth = use.bus_bandwidth())
+  if (const std::optional<double> bandwidth = use.bus_bandwidth()) {
     line += fmt::format("; {} a call, at a bus bandwidth of {}", size_text(use.bytes / use.calls),
                         bandwidth_text(*bandwidth));
+  }
   return line;
 }
 
@@ -73,14 +74,16 @@ void put_in_words(const SlowGpu& facts, const Judged& judged, Wording& wording) 
                                              share(facts.load, facts.usual), activity_text(most));
   ReasonWords words = words_for_reason(facts);
   wording.sentences = {fmt::format("{} holds the job back: {}.", who, what), std::move(words.sentence)};
-  if (facts.slow_gpus > 1)
+  if (facts.slow_gpus > 1) {
     wording.sentences.push_back(
         fmt::format("In all, {} are slow, on {}.", counted(facts.slow_gpus, "GPU"), ranks_text(wording.focus.ranks)));
+  }
   wording.sentences.push_back(prediction(
       facts.slow_gpus > 1 ? "With them as fast as the rest" : "With it as fast as the rest", wording.saving, judged));
-  for (const NamedActivity& one : facts.excesses)
+  for (const NamedActivity& one : facts.excesses) {
     wording.evidence.push_back(fmt::format("{}: {}, against a median of {} on the others", activity_text(one),
                                            duration_text(one.time), duration_text(one.usual)));
+  }
   if (facts.steps > 1) {
     wording.evidence.push_back(
         fmt::format("it is slow in {} of {}", count_text(facts.slow_steps), counted(facts.steps, "step")));
@@ -121,10 +124,11 @@ void put_in_words(const ExposedCommunication& facts, const Judged& judged, Wordi
           ? "Its other ranks are not in the trace or could not be matched, so this includes any waiting for them."
           : "That is moving data, after the last rank has come.");
   wording.sentences.push_back(prediction("Without it", wording.saving, judged));
-  if (facts.room < wording.saving.value_or(0))
+  if (facts.room < wording.saving.value_or(0)) {
     wording.sentences.push_back(
         fmt::format("Overlap alone gains at most {}, since there is no more computing to hide it behind.",
                     time_on_a_gpu(Int128{facts.room} * judged.all_time / std::max<Time>(judged.length, 1), judged)));
+  }
   for (const CollectiveUse& use : facts.collectives) wording.evidence.push_back(collective_line(use, judged));
   wording.advice =
       "Overlap it with computing (gradient buckets, prefetching, `async_op=True`), or send less: accumulate gradients "

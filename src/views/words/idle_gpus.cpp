@@ -14,9 +14,10 @@ void word_idleness(const GpuIdleness& facts, const std::string& why, std::string
                    Wording& wording) {
   wording.sentences = {
       fmt::format("{} idle {:.0f}% of the time{}.", gpus_are(judged), 100 * share(facts.idle, judged.all_time), why)};
-  if (!wording.focus.ranks.empty())
+  if (!wording.focus.ranks.empty()) {
     wording.sentences.push_back(
         fmt::format("Most of it is on {}, and the others wait.", ranks_text(wording.focus.ranks)));
+  }
   wording.sentences.push_back(prediction(condition, wording.saving, judged));
   for (const NamedActivity& one : facts.activities) {
     if (constexpr double least_share = 0.03; share(one.time, facts.idle) >= least_share)

@@ -43,9 +43,10 @@ void add_notes_on_evidence(const Verdict& verdict, std::vector<std::string>& not
   const Judged& judged = verdict.judged;
   const Ties& ties = *verdict.ties;
   if (judged.is_of_gpus) {
-    if (verdict.ledger.workers > 1 && !judged.follows_waits)
+    if (verdict.ledger.workers > 1 && !judged.follows_waits) {
       notes.emplace_back(
           "The trace has no collectives or messages to match, so no waiting between the GPUs is followed.");
+    }
   } else if (judged.chosen.size() < 2) {
     notes.emplace_back("There is only one rank, so none can be compared with another.");
   } else if (judged.hides_waits) {

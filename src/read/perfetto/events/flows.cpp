@@ -19,7 +19,7 @@ void Flows::finish() {
     const FlowStop stop = *cursor.current();
     cursor.advance();
     const FlowStop* const next = cursor.current();
-    const bool goes_on = next && next->id == stop.id && stop.id != 0 && !stop.is_last;
+    const bool goes_on = next != nullptr && next->id == stop.id && stop.id != 0 && !stop.is_last;
     add_rows(stop, goes_on && next->is_gpu_work);
     if (needs_.annotations && (is_open || goes_on)) {
       if (!is_open) ++flows;

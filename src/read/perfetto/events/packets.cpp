@@ -33,7 +33,7 @@ ByteSource zstd_source(std::string_view packed) {
   if (!stream) throw std::bad_alloc();
   return [stream, in = ZSTD_inBuffer{packed.data(), packed.size(), 0}, is_done = false](std::span<char> into) mutable {
     ZSTD_outBuffer out{into.data(), into.size(), 0};
-    while (out.pos < out.size && !(is_done && in.pos == in.size)) {
+    while (out.pos < out.size && (!is_done || in.pos != in.size)) {
       const std::size_t left = ZSTD_decompressStream(stream.get(), &out, &in);
       is_done = left == 0;
       if (ZSTD_isError(left) != 0 || (!is_done && in.pos == in.size && out.pos < out.size)) throw Malformed("zstd");

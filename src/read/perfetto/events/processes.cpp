@@ -41,7 +41,7 @@ std::map<ProcessKey, Process> processes_in(const Tracks& tracks) {
         continue;
       }
       const Track* const process = tracks.nearest(track, is_process_track);
-      const bool is_below = process && process->pid == owner->pid;
+      const bool is_below = process != nullptr && process->pid == owner->pid;
       const std::uint64_t uuid = is_below ? process->uuid : tracks_by_pid[{owner->machine, *owner->pid}];
       processes[{owner->machine, *owner->pid, uuid}].push_back({&track, &lane, owner->tid ? owner : nullptr});
     }

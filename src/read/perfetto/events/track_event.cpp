@@ -113,7 +113,7 @@ void TrackEvent::look_up_name(std::uint64_t id, IncrementalState& state) {
   if (id == 0) return;
   const auto found = state.names.find(id);
   interned_name = found == state.names.end() ? nullptr : &found.value();
-  lacks_name = !interned_name;
+  lacks_name = interned_name == nullptr;
   name = interned_name ? interned_name->text : std::string_view();
 }
 
