@@ -20,11 +20,13 @@ LARGEST_INPUT = 24_000
 SEEDS: dict[str, list[str]] = {
     "chrome": ["chrome/edge/*"],
     "clog2": ["*/**/*.clog2", "mpe/*.clog2.gz"],
+    "flight_recorder": [],
     "gasnet": ["gasnet/d[01]*", "gasnet/titanium-0"],
     "hpctoolkit": ["hpctoolkit/*/"],
     "mpigraph": ["mpigraph/cases/*.out", "mpigraph/real/*.out"],
     "nsight": [],
     "paraver": ["paraver/*/"],
+    "perfetto": [],
     "ranksight": ["recording/*/"],
     "rocprof": [],
     "slog2": ["*/**/*.slog2", "mpe/*.slog2.gz"],
@@ -52,7 +54,7 @@ def tiny_profiles(reader: str) -> Iterator[bytes]:
     writer = runpy.run_path(str(ROOT / "tests" / "cli" / f"{reader}_writer.py"))
     for example in writer["EXAMPLES"]:
         with tempfile.TemporaryDirectory() as folder:
-            yield content(example().write(Path(folder) / "profile"))
+            yield content(example(Path(folder) / "profile"))
 
 
 def unsealed(recording: bytes) -> bytes:
@@ -68,7 +70,7 @@ def unsealed(recording: bytes) -> bytes:
 def seeds(reader: str) -> Iterator[bytes]:
     if reader == "hpctoolkit":
         yield from tiny_databases()
-    if reader in ("nsight", "rocprof"):
+    if reader in ("flight_recorder", "nsight", "perfetto", "rocprof"):
         yield from tiny_profiles(reader)
     if reader == "ranksight":
         for run in ("version2", "paused"):

@@ -33,7 +33,9 @@ std::vector<ContextUse> uses_of_contexts(const Trace& trace, const Graph& graph)
                    : ContextUse{use_of_role(role, is_sampled, graph.matched > 0), caller.stage, context.function};
     if (uses[id].stage == Stage::none) uses[id].stage = role.stage;
     const bool is_estimated = trace.functions[context.function].is_sampled();
-    uses[id].timed = is_estimated || role.is_label ? caller.timed : context.function;
+    // PyTorch's name for a built-in method has its object's address, which differs from rank to rank.
+    const bool is_built_in = trace.functions[context.function].name.starts_with("<built-in ");
+    uses[id].timed = is_estimated || role.is_label || is_built_in ? caller.timed : context.function;
     if (role.is_label && !trace.functions[context.function].name.starts_with(step_label)) uses[id].use = Use::idle;
     uses[id].sampled = is_estimated ? trace.answering_for(ContextId{id}) : FunctionId::idle;
   }

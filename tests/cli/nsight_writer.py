@@ -122,4 +122,4 @@ def nccl_pair():
     return export
 
 
-EXAMPLES = (training_step, late_sender, nccl_pair)
+EXAMPLES = (training_step().write, late_sender().write, nccl_pair().write)

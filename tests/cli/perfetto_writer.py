@@ -1,6 +1,7 @@
 """Writes Perfetto's packets, by the field numbers of protos/perfetto/trace/perfetto_trace.proto."""
 
 import struct
+import zlib
 
 BEGIN, END, INSTANT, COUNTER = 1, 2, 3, 4
 CLEARED, NEEDS_STATE = (13, 1), (13, 2)
@@ -72,3 +73,31 @@ def interned(table, texts):
 
 def snapshot(times, *more):
     return 6, [*((1, [(1, clock), (2, time)]) for clock, time in times.items()), *more]
+
+
+MAIN = process(1, 100) + thread(2, 100, 100, "main")
+
+
+def rocprofv3(kernel_track, copy_track):
+    """As generatePerfetto.cpp writes: by kind and not by time, each begin with its end."""
+    def record(begin, end, on, category, name, correlation, **values):
+        return call(begin, end, on, name, (22, category), (47, Fixed(correlation ^ 0xABC)), *arguments(**values))
+
+    return b"".join([
+        MAIN, track(3, "THREAD 1 (104)", 1), track(4, kernel_track, 1), track(5, copy_track, 1),
+        record(0, 100, 2, "hip_api", "hipMemcpyAsync", 1), record(200, 250, 3, "hip_api", "hipLaunchKernel", 2),
+        record(260, 900, 2, "hip_api", "hipDeviceSynchronize", 3),
+        record(50, 150, 5, "memory_copy", "MEMORY_COPY_HOST_TO_DEVICE", 1, src_agent="Agent-0", dst_agent="Agent-2",
+               copy_bytes=4096),
+        record(300, 700, 4, "kernel_dispatch", "gemm(float*) [clone .kd]", 2, agent="Agent-2", grid_size=256),
+        record(800, 850, 5, "memory_copy", "MEMORY_COPY_DEVICE_TO_HOST", 4, src_agent="Agent-2", dst_agent="Agent-0")])
+
+
+def example(path, encode=bytes):
+    clocks = snapshot({BOOT_TIME: 10, MONOTONIC: 500, REAL_TIME: 10**18})
+    notes = event(40, INSTANT, 2, "tick", *arguments(shape={"rows": 3})) + event(50, COUNTER, 3, None, (30, 2))
+    path.write_bytes(encode(clocks + rocprofv3("STREAM [1]", "COPY to AGENT [2] THREAD [0] (GPU)") + notes))
+    return path
+
+
+EXAMPLES = (example, lambda path: example(path, lambda packets: packet((50, zlib.compress(packets)))))

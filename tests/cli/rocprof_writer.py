@@ -78,4 +78,4 @@ def training_step(**where):
     return results.call("hipDeviceSynchronize", 2000, 9100, 4).call("hsa_signal_wait_scacquire", 2000, 9100, 5)
 
 
-EXAMPLES = (training_step,)
+EXAMPLES = (training_step().write,)

@@ -10,8 +10,11 @@ import subprocess
 import pytest
 from building import call, compiled, mpis, needs_mpi
 from fabrics import plain, saved
+from flight_recorder_writer import lacking_rank_2
 from hpctoolkit_writer import Line, write_legacy, write_v4
+from nsight_writer import nccl_pair
 from simulated import PATTERNS, Clock, Fault, Plan, archive_of, in_lockstep, run_of
+from simulated_gpus import play, write
 from support import BUILD, EXAMPLES, FIXTURES, mpiexec, ranksight
 from viewing import served
 
@@ -56,6 +59,16 @@ def pytorch(folder, steps=12):
                        steps=steps, meeting="nccl:all_reduce")
 
 
+def training(folder):
+    def step(rank, _number):
+        rank.load(300)
+        rank.kernel(1000 + 600 * (rank.rank == 3))
+        rank.all_reduce(100, range(5))
+        rank.item()
+
+    return write(folder, play(step, 5))
+
+
 def one_rank_in_two_files(folder):
     for part in range(4):
         events = [{"ph": "X", "name": f"f{part}", "pid": 1, "tid": tid, "ts": 50 * part + tid, "dur": 40}
@@ -79,6 +92,9 @@ INPUTS = {
     "hpctoolkit_files": hpctoolkit(write_legacy, merged=False),
     "hpctoolkit_4": hpctoolkit(write_v4),
     "chrome": pytorch,
+    "chrome_gpus": training,
+    "nsight": lambda folder: nccl_pair().write(folder / "report.sqlite"),
+    "flight_recorder": lacking_rank_2().write,
     "chrome_split_ranks": one_rank_in_two_files,
     "slog2": lambda _: FIXTURES / "mpe" / "subcomm.slog2.gz",
     "clog2": lambda _: FIXTURES / "mpe" / "subcomm.clog2.gz",

@@ -158,7 +158,7 @@ def test_payloads_as_json(path):
 
 @pytest.mark.parametrize("example", EXAMPLES)
 def test_index_and_jobs_change_nothing(path, tmp_path, example):
-    check_that_index_and_jobs_change_nothing(example().write(path), tmp_path)
+    check_that_index_and_jobs_change_nothing(example(path), tmp_path)
 
 
 def test_the_environment_and_the_command_stay_in_the_file(path, tmp_path):

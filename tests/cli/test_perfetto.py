@@ -8,8 +8,9 @@ import subprocess
 import zlib
 
 import pytest
-from perfetto_writer import (BEGIN, BOOT_TIME, CLEARED, COUNTER, END, INSTANT, MONOTONIC, NEEDS_STATE, REAL_TIME, Fixed,
-                             arguments, call, event, interned, message, packet, process, snapshot, thread, track)
+from perfetto_writer import (BEGIN, BOOT_TIME, CLEARED, COUNTER, END, INSTANT, MAIN, MONOTONIC, NEEDS_STATE, REAL_TIME,
+                             Fixed, arguments, call, event, interned, message, packet, process, rocprofv3, snapshot,
+                             thread, track)
 from secrecy import all_that_is_made
 from support import ask, cmake_value, ranksight, warnings
 from viewing import served
@@ -17,7 +18,6 @@ from viewing import served
 pytestmark = pytest.mark.skipif(cmake_value("PROTOZERO_INCLUDE_DIR").endswith("NOTFOUND"),
                                 reason="this build has no protozero")
 
-MAIN = process(1, 100) + thread(2, 100, 100, "main")
 NESTED = MAIN + event(1000, BEGIN, 2, "solve") + call(1100, 1400, 2, "sweep") + event(2000, END, 2)
 NESTED_TIMES = {"solve": (1, 1000, 700), "sweep": (1, 300, 300)}
 
@@ -173,21 +173,6 @@ def test_instants_counters_and_flows_are_annotations(write):
     shown = overlay(trace)
     assert len(shown["flows"]) == 1
     assert all(word in notes(trace, 0) for word in ("tick", "heap", "2048", "3072"))
-
-
-def rocprofv3(kernel_track, copy_track):
-    """As generatePerfetto.cpp writes: by kind and not by time, each begin with its end."""
-    def record(begin, end, on, category, name, correlation, **values):
-        return call(begin, end, on, name, (22, category), (47, Fixed(correlation ^ 0xABC)), *arguments(**values))
-
-    return b"".join([
-        MAIN, track(3, "THREAD 1 (104)", 1), track(4, kernel_track, 1), track(5, copy_track, 1),
-        record(0, 100, 2, "hip_api", "hipMemcpyAsync", 1), record(200, 250, 3, "hip_api", "hipLaunchKernel", 2),
-        record(260, 900, 2, "hip_api", "hipDeviceSynchronize", 3),
-        record(50, 150, 5, "memory_copy", "MEMORY_COPY_HOST_TO_DEVICE", 1, src_agent="Agent-0", dst_agent="Agent-2",
-               copy_bytes=4096),
-        record(300, 700, 4, "kernel_dispatch", "gemm(float*) [clone .kd]", 2, agent="Agent-2", grid_size=256),
-        record(800, 850, 5, "memory_copy", "MEMORY_COPY_DEVICE_TO_HOST", 4, src_agent="Agent-2", dst_agent="Agent-0")])
 
 
 @pytest.mark.parametrize(("tracks", "names"), [

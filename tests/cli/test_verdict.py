@@ -244,6 +244,18 @@ def test_gpu_time_and_the_communication_that_is_not_hidden(tmp_path):
          "exposed_communication_ns": 10_000, "exposed_copies_ns": 0}]
 
 
+def test_a_built_in_method_counts_for_its_caller(tmp_path):
+    def step(rank, at):
+        length = 200 if rank == 2 else 100
+        return [("train.py(3): backward", at, length),
+                (f"<built-in method run of object at 0x{rank}0>", at, length - 1),
+                ("gloo:all_reduce", at + length, 210 - length)]
+
+    events = [[one for at in range(0, 2520, 210) for one in step(rank, at)] for rank in range(4)]
+    (finding,) = ask("report", chrome_job(tmp_path, events))["findings"]
+    assert (finding["ranks"], finding["function"]) == ([2], "train.py(3): backward")
+
+
 def test_many_tiny_messages(tmp_path):
     plan = Plan("ring", ranks=4, steps=300, work={"compute": 2000}, message_size=8)
     (finding,) = report_of(run_of(plan), tmp_path)["findings"]

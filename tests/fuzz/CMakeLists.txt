@@ -6,7 +6,7 @@ if(NOT RANKSIGHT_FUZZ)
 endif()
 
 add_custom_target(fuzzers)
-foreach(format chrome clog2 gasnet hpctoolkit mpigraph nsight paraver ranksight rocprof slog2)
+foreach(format chrome clog2 flight_recorder gasnet hpctoolkit mpigraph nsight paraver perfetto ranksight rocprof slog2)
   add_executable(fuzz_${format} EXCLUDE_FROM_ALL)
   target_link_libraries(fuzz_${format} PRIVATE fuzz_reader -fsanitize=fuzzer)
   add_dependencies(fuzzers fuzz_${format})
