@@ -10,6 +10,7 @@ include(cmake/folders.cmake)
 
 add_subdirectory(src/probe)
 add_subdirectory(src)
+add_subdirectory(python)
 add_subdirectory(bench)
 if(RANKSIGHT_TESTS)
   enable_testing()

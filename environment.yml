@@ -33,5 +33,6 @@ dependencies:
   - mpich
   - gtest
   - python
+  - pandas
   - pytest
   - pytest-xdist

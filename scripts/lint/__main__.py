@@ -31,7 +31,7 @@ def main() -> int:
         return 0 if accepts([CLANG_FORMAT, "-i"], cpp) else 1
     python = with_suffix(files, ".py")
     # The recipes in packaging can be imported only inside Spack.
-    typed = [file for file in python if file.parts[0] not in ("tests", "packaging")]
+    typed = [file for file in python if file.parts[0] != "tests" and "spack_repo" not in file.parts]
     shell = [file for file in files if file.suffix == ".sh" or file == Path(".ci/run")]
 
     checks: dict[str, Callable[[], bool]] = {

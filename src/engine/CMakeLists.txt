@@ -1,1 +1,1 @@
-ranksight_folder(USES analysis base fabric formats graph model read store team verdict)
+ranksight_folder(USES analysis base fabric formats graph model read store study team verdict)

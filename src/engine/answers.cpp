@@ -73,16 +73,6 @@ Sites Run::sites(SitesQuestion question) {
 
 Traffic Run::traffic(bool internal) { return answer<TrafficSums>(TrafficQuestion{selection_, internal}); }
 
-RunTotals Run::totals() {
-  const ProfileQuestion of_functions{selection_, false, index_window()};
-  const TrafficQuestion of_traffic{selection_};
-  Accumulated<ProfileSums> profile(trace(), of_functions);
-  Accumulated<TrafficSums> traffic(trace(), of_traffic);
-  feed({&profile, &traffic});
-  const Profile functions = total(profile);
-  return run_totals(trace(), clocks().span(), functions, total(traffic));
-}
-
 Report Run::report(const ReportQuestion& question) {
   const ProfileQuestion of_functions{selection_, false, index_window()};
   const SitesQuestion of_sites{selection_};

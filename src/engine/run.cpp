@@ -36,13 +36,16 @@ Run::Run(RunRequest request, Access access, const Watcher& watcher)
   if (!index_file_) return;
   end_reading();
   index_ = std::make_unique<Index>(*index_file_, source_.is_cached());
-  if (outline().timeline == Timeline::summed && (access == Access::by_time || access == Access::drawn || is_cut)) {
-    throw Error(
-        "these timers recorded sums and no timeline, so nothing can be asked of a time. Use `report` or `profile`, or "
-        "run the program again with RANKSIGHT_TRACE=1.");
-  }
+  if (access == Access::by_time || access == Access::drawn || is_cut) require_timeline();
   set_clocks(repairs_clocks_ ? read_clock_repair(*index_) : ClockRepair{});
   warn_if_outside_run(request_.window);
+}
+
+void Run::require_timeline() const {
+  if (outline().timeline != Timeline::summed) return;
+  throw Error(
+      "these timers recorded sums and no timeline, so nothing can be asked of a time. Use `report` or `profile`, or "
+      "run the program again with RANKSIGHT_TRACE=1.");
 }
 
 void Run::end_reading() {

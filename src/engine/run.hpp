@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 #include "analysis/call_sites.hpp"
-#include "analysis/diff.hpp"
+
 #include "analysis/find.hpp"
 #include "analysis/frame.hpp"
 #include "analysis/index_window.hpp"
@@ -47,7 +47,7 @@ class Run {
   CallSites call_sites();
   Sites sites(SitesQuestion question);
   Traffic traffic(bool internal);
-  RunTotals totals();
+
   Report report(const ReportQuestion& question);
 
   // These need `Access::by_time`.
@@ -56,6 +56,7 @@ class Run {
   Occurrences find(std::vector<FunctionId> functions, std::size_t most);
   FrameEngine frames();
   const Graph& graph();
+  void require_timeline() const;
 
   // The selected part of the fabric test, if there is one. With an index, or after a table.
   SharedFabric fabric();

@@ -38,6 +38,9 @@ struct Answer {
   Table csv;
 };
 
+// One whole document, with the schema and the warnings.
+void write_json(const std::function<void(JsonWriter&)>& members, std::span<const Warning> warnings, Output& output);
+
 void write_answer(const Answer& answer, std::span<const Warning> warnings, OutputFormat format, Output& output);
 
 }  // namespace ranksight

@@ -1,1 +1,1 @@
-ranksight_folder(USES analysis base engine fabric gpu model render store views/words)
+ranksight_folder(USES analysis base engine fabric gpu model render store study views/words)

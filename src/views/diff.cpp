@@ -5,31 +5,29 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
 #include "base/unicode.hpp"
 #include "base/units.hpp"
 #include "render/text_table.hpp"
+#include "views/words/causes.hpp"
+#include "views/words/changes.hpp"
 
 namespace ranksight {
 namespace {
 
 using AmountText = std::string (*)(Int128);
 
-// Empty for no change.
-std::string signed_text(const BeforeAfter& change, AmountText text) {
-  if (change.amount() == 0) return "";
-  return fmt::format("{}{}", change.amount() > 0 ? '+' : '-', text(change.size()));
+Ink ink_of_change(const BeforeAfter& change) {
+  if (change.may_be_noise()) return Ink::faint;
+  return change.amount() > 0 ? Ink::red : Ink::green;
 }
 
-Ink ink_of_change(const BeforeAfter& change) { return change.amount() > 0 ? Ink::red : Ink::green; }
+std::string margin_text(const BeforeAfter& change) {
+  return change.margin ? "+/- " + duration_text(*change.margin) : "";
+}
+
 Cell change_cell(const BeforeAfter& change, AmountText text) {
   return {signed_text(change, text), ink_of_change(change)};
-}
-
-std::string relative_text(const FunctionChange& function) {
-  if (function.presence != Presence::both) return function.presence == Presence::after_only ? "new" : "gone";
-  const BeforeAfter& time = function.exclusive;
-  if (time.before == 0 || time.amount() == 0) return "";
-  return fmt::format("{:+.1f}%", 100 * share(time.amount(), time.before));
 }
 
 std::string from_to_text(const BeforeAfter& change, AmountText text) {
@@ -56,14 +54,28 @@ void print_greatest_changes(const Diff& diff, Page& page) {
 }
 
 void print_opening(const Diff& diff, Page& page) {
-  page.paragraph(
-      diff.span ? span_sentence(*diff.span) : "The spans cannot be compared: an input has no timeline or no records.",
-      Ink::bold);
+  for (Ink ink = Ink::bold; const std::string& sentence : opening_of(diff))
+    page.paragraph(sentence, std::exchange(ink, Ink::plain));
   if (diff.rank_count.amount() != 0) {
     page.paragraph(fmt::format("BEFORE has {} and AFTER has {}, so sums over ranks are not like for like.",
                                counted(diff.rank_count.before, "rank"), count_text(diff.rank_count.after)));
   }
-  print_greatest_changes(diff, page);
+  if (!diff.steps && !diff.span.value_or(BeforeAfter{}).may_be_noise()) print_greatest_changes(diff, page);
+}
+
+void print_cause_changes(const Diff& diff, Page& page) {
+  constexpr double least_share = 0.002;
+  TextTable table({{"Cause", ColumnKind::word}, {"Before"}, {"After"}, {"Change"}, {"Noise"}});
+  bool has_rows = false;
+  for (const auto& [cause, time] : diff.causes) {
+    if (share(time.size(), diff.pace().value_or(BeforeAfter{}).before) < least_share) continue;
+    table.add({std::string(label_of(cause)), duration_text(time.before), duration_text(time.after),
+               change_cell(time, duration_text), margin_text(time)});
+    has_rows = true;
+  }
+  if (!has_rows) return;
+  page.heading("Where the time goes", diff.steps ? "on each worker, in a step" : "on each worker");
+  table.print(page);
 }
 
 void print_function_changes(const Diff& diff, std::size_t most, Page& page) {
@@ -71,6 +83,7 @@ void print_function_changes(const Diff& diff, std::size_t most, Page& page) {
                    {"Before", ColumnKind::number, 1},
                    {"After", ColumnKind::number, 1},
                    {"Change"},
+                   {"Noise"},
                    {"Relative"},
                    {"", ColumnKind::bar, 4},
                    {"Inclusive", ColumnKind::number, 3},
@@ -83,6 +96,7 @@ void print_function_changes(const Diff& diff, std::size_t most, Page& page) {
                duration_text(time.before),
                duration_text(time.after),
                change_cell(time, duration_text),
+               margin_text(time),
                relative_text(function),
                {share(time.size(), diff.functions.front().exclusive.size()), ink_of_change(time)},
                signed_text(function.inclusive, duration_text),
@@ -131,6 +145,18 @@ std::string_view presence_name(Presence presence) {
   return std::to_array<std::string_view>({"both", "before", "after"}).at(static_cast<std::size_t>(presence));
 }
 
+// NAME_change_low_UNIT and NAME_change_high_UNIT
+void describe_interval(Fields& fields, std::string_view name, const BeforeAfter& change,
+                       std::string_view unit = "_ns") {
+  const Int128 margin = change.margin.value_or(0);
+  fields.field(fmt::format("{}_change_low{}", name, unit),
+               known_if(change.margin.has_value(), change.amount() - margin));
+  fields.field(fmt::format("{}_change_high{}", name, unit),
+               known_if(change.margin.has_value(), change.amount() + margin));
+}
+
+Value is_significant(const BeforeAfter& change) { return known_if(change.margin.has_value(), !change.may_be_noise()); }
+
 Table function_change_table(const Diff& diff, std::size_t most) {
   return table_of(diff.functions, most, [&](Fields& fields, const FunctionChange& function) {
     fields.field("name", function.name);
@@ -140,6 +166,9 @@ Table function_change_table(const Diff& diff, std::size_t most) {
     fields.field("exclusive_before_ns", function.exclusive.before);
     fields.field("exclusive_after_ns", function.exclusive.after);
     fields.field("present", presence_name(function.presence));
+    describe_interval(fields, "exclusive", function.exclusive);
+    describe_interval(fields, "inclusive", function.inclusive);
+    fields.field("significant", is_significant(function.exclusive));
   });
 }
 
@@ -155,6 +184,27 @@ void describe_runs(Fields& fields, const Diff& diff) {
     fields.field("bytes", diff.bytes.*side);
     fields.end_group();
   }
+  describe_interval(fields, "span", span);
+  fields.field("significant", is_significant(span));
+}
+
+void describe_steps(const StepChange& steps, JsonWriter& json) {
+  json.begin_group("steps");
+  json.field("step", steps.step);
+  json.field("count_before", steps.count.before);
+  json.field("count_after", steps.count.after);
+  json.field("length_before_ns", steps.length.before);
+  json.field("length_change_ns", steps.length.amount());
+  describe_interval(json, "length", steps.length);
+  json.field("significant", is_significant(steps.length));
+  json.end_group();
+}
+
+void describe_cause_change(Fields& fields, const CauseChange& change) {
+  fields.field("cause", name_of(change.cause));
+  fields.field("time_before_ns", change.time.before);
+  fields.field("time_change_ns", change.time.amount());
+  describe_interval(fields, "time", change.time);
 }
 
 void describe_rank_change(Fields& fields, const RankChange& rank) {
@@ -162,6 +212,8 @@ void describe_rank_change(Fields& fields, const RankChange& rank) {
   fields.field("working_change_ns", rank.working.amount());
   fields.field("communicating_change_ns", rank.communicating.amount());
   fields.field("present", presence_name(rank.presence));
+  describe_interval(fields, "working", rank.working);
+  describe_interval(fields, "communicating", rank.communicating);
 }
 
 void describe_flow_change(Fields& fields, const FlowChange& flow) {
@@ -169,17 +221,26 @@ void describe_flow_change(Fields& fields, const FlowChange& flow) {
   fields.field("to", flow.to);
   fields.field("messages_change", flow.messages.amount());
   fields.field("bytes_change", flow.bytes.amount());
+  describe_interval(fields, "bytes", flow.bytes, "");
 }
 
 Table change_table(const Diff& diff, DiffTable which, std::size_t most) {
   if (which == DiffTable::functions) return function_change_table(diff, most);
   if (which == DiffTable::ranks) return table_of(diff.ranks, most, describe_rank_change);
   if (which == DiffTable::traffic) return table_of(diff.flows, most, describe_flow_change);
+  if (which == DiffTable::causes) return table_of(diff.causes, most, describe_cause_change);
   return {1, [&](Fields& fields, std::size_t /*row*/) { describe_runs(fields, diff); }};
 }
 
 void write_diff(const Diff& diff, std::size_t most, JsonWriter& json) {
+  json.field("summary", joined(opening_of(diff), " "));
   describe_runs(json, diff);
+  if (diff.steps) {
+    describe_steps(*diff.steps, json);
+  } else {
+    json.field("steps", Value());
+  }
+  json.table("causes", change_table(diff, DiffTable::causes, most));
   json.table("rows", change_table(diff, DiffTable::functions, most));
   json.table("by_rank", change_table(diff, DiffTable::ranks, most));
   json.table("traffic", change_table(diff, DiffTable::traffic, most));
@@ -187,21 +248,17 @@ void write_diff(const Diff& diff, std::size_t most, JsonWriter& json) {
 
 }  // namespace
 
-std::string span_sentence(const BeforeAfter& span) {
-  const std::string before = duration_text(span.before);
-  const std::string after = duration_text(span.after);
-  if (span.amount() == 0) return fmt::format("AFTER takes just as long as BEFORE: {}.", after);
-  const double fraction = share(span.size(), span.before);
-  const std::string_view direction = span.amount() > 0 ? "longer" : "less time";
-  if (before == after || fraction < 0.001) {
-    return fmt::format("AFTER takes {} {} than BEFORE's {}.", duration_text(span.size()), direction, before);
-  }
-  return fmt::format("AFTER takes {} {}: {} instead of {}.", percent_text(fraction), direction, after, before);
+std::string relative_text(const FunctionChange& function) {
+  if (function.presence != Presence::both) return function.presence == Presence::after_only ? "new" : "gone";
+  const BeforeAfter& time = function.exclusive;
+  if (time.before == 0 || time.amount() == 0) return "";
+  return fmt::format("{:+.1f}%", 100 * share(time.amount(), time.before));
 }
 
 Answer diff_answer(const Diff& diff, DiffTable csv, const Top& top) {
   const auto text = [&](Page& page) {
     print_opening(diff, page);
+    print_cause_changes(diff, page);
     print_function_changes(diff, top.in_text(12), page);
     print_rank_changes(diff, top.in_text(8), page);
     print_flow_changes(diff, top.in_text(5), page);

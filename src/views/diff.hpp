@@ -1,15 +1,18 @@
 #pragma once
 
-#include "analysis/diff.hpp"
 #include "render/answer.hpp"
+#include "study/diff.hpp"
 
 namespace ranksight {
 
-enum class DiffTable { functions, span, ranks, traffic };
+enum class DiffTable { functions, span, ranks, traffic, causes };
 
 Answer diff_answer(const Diff& diff, DiffTable csv, const Top& top);
 
-// "AFTER takes 12.3% longer: 9.10 ms instead of 8.10 ms."
-std::string span_sentence(const BeforeAfter& span);
+// `subject` names the runs.
+void write_diff_page(const Diff& diff, const std::string& subject, std::span<const Warning> warnings, Output& output);
+
+// Of its exclusive time, or "new" or "gone".
+std::string relative_text(const FunctionChange& function);
 
 }  // namespace ranksight

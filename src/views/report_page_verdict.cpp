@@ -14,18 +14,6 @@ constexpr std::size_t most_findings = 12;
 constexpr std::size_t least_waiting_rows = 8;
 constexpr std::size_t longest_command = 16'000;
 
-// What stands between backticks is set as code, unless a name's own backticks make that doubtful.
-Html sentence_html(const std::string& sentence) {
-  const std::vector<std::string_view> pieces = split(sentence, '`');
-  if (pieces.size() % 2 == 0 || pieces.size() > 9) return sentence;
-  Html html;
-  for (std::size_t at = 0; at < pieces.size(); ++at) {
-    const Html piece(pieces[at], Html::longest_name);
-    html += at % 2 == 0 ? piece : tag("code", piece);
-  }
-  return html;
-}
-
 Html finding_html(const Wording& finding, std::span<const std::string> inputs) {
   Html html;
   for (const std::string& sentence : finding.sentences)
@@ -39,11 +27,10 @@ Html finding_html(const Wording& finding, std::span<const std::string> inputs) {
 }
 
 Html ledger_html(const Ledger& ledger) {
-  constexpr auto colours = std::to_array<std::string_view>({"good", "poor", "cooperation", "other", "work", "rest"});
   std::vector<BarPart> parts;
   Html legend;
   for (const Cause cause : causes_to_show(ledger)) {
-    const std::string_view colour = colours.at(std::min(parts.size(), colours.size() - 1));
+    const std::string_view colour = colour_of_nth_cause(parts.size());
     parts.push_back({ledger.share_of(cause), colour});
     legend += swatch({"class", std::string(colour)},
                      fmt::format("{} {:.0f}%", label_of(cause), 100 * ledger.share_of(cause)));
@@ -51,11 +38,6 @@ Html ledger_html(const Ledger& ledger) {
   return tag("div", "ledger",
              tag("h2", "Where the time goes") + bar_cell(parts).content + tag("ul", "legend", legend) +
                  tag("p", "note", fmt::format("{}. {}", workers_text(ledger), set_aside_sentence(ledger))));
-}
-
-Html left_out_note(std::size_t shown, std::size_t total, std::string_view noun) {
-  if (total <= shown) return {};
-  return tag("p", "note", fmt::format("The first {} of {}; the text and JSON have all.", shown, counted(total, noun)));
 }
 
 Html gauge(const char* name, double value, const char* meaning) {
@@ -113,9 +95,7 @@ Html verdict_part(const Report& report, std::span<const Warning> warnings) {
   for (const Wording& finding : first_rows(story.findings, most_findings)) html += finding_html(finding, report.inputs);
   html += left_out_note(most_findings, story.findings.size(), "finding");
   for (const std::string& note : story.notes) html += tag("p", "note", sentence_html(note));
-  for (const Warning& warning : first_rows(warnings))
-    html += tag("p", "note warning", tag("b", "Warning: ") + warning.text);
-  return html + left_out_note(most_page_rows, warnings.size(), "warning");
+  return html + warnings_html(warnings);
 }
 
 Html efficiency_part(const Verdict& verdict) {

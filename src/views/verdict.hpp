@@ -16,6 +16,7 @@ void print_verdict(const Report& report, Page& page);
 // Efficiencies, waits, the critical path and GPU use.
 void print_verdict_tables(const Verdict& verdict, const Top& top, Page& page);
 
+void write_ledger(const Ledger& ledger, JsonWriter& json);
 void write_verdict(const Report& report, std::size_t most, JsonWriter& json);
 
 }  // namespace ranksight

@@ -35,16 +35,7 @@ void write_waits(const std::optional<Waits>& known, std::size_t most, JsonWriter
   json.end_group();
 }
 
-void write_ledger(const Ledger& ledger, JsonWriter& json) {
-  json.begin_group("ledger");
-  json.field("workers", ledger.workers);
-  json.field("total_ns", ledger.total());
-  const std::vector<Cause> causes(all_causes.begin(), all_causes.end());
-  json.table("parts", table_of(causes, Top::all, [&](Fields& fields, Cause cause) {
-               fields.field("cause", name_of(cause));
-               fields.field("ns", ledger[cause]);
-             }));
-  json.end_group();
+void write_efficiency(const Ledger& ledger, JsonWriter& json) {
   const std::optional<Efficiency> known = ledger.efficiency();
   const Efficiency efficiency = known.value_or(Efficiency{});
   json.begin_group("efficiency");
@@ -67,6 +58,18 @@ void write_optional(std::string_view name, const std::optional<Value>& value, Js
 }
 
 }  // namespace
+
+void write_ledger(const Ledger& ledger, JsonWriter& json) {
+  json.begin_group("ledger");
+  json.field("workers", ledger.workers);
+  json.field("total_ns", ledger.total());
+  const std::vector<Cause> causes(all_causes.begin(), all_causes.end());
+  json.table("parts", table_of(causes, Top::all, [&](Fields& fields, Cause cause) {
+               fields.field("cause", name_of(cause));
+               fields.field("ns", ledger[cause]);
+             }));
+  json.end_group();
+}
 
 void write_verdict(const Report& report, std::size_t most, JsonWriter& json) {
   const Verdict& verdict = report.verdict;
@@ -92,6 +95,7 @@ void write_verdict(const Report& report, std::size_t most, JsonWriter& json) {
   json.field("partial", verdict.is_partial());
   json.field("summary", story.summary);
   write_ledger(verdict.ledger, json);
+  write_efficiency(verdict.ledger, json);
   write_waits(verdict.waits, most, json);
   json.field("clock_offsets_ns", verdict.clock_offsets);
   json.field("clock_drifts", verdict.clock_drifts);

@@ -94,7 +94,7 @@ def rocprofv3(kernel_track, copy_track):
 
 
 def example(path, encode=bytes):
-    clocks = snapshot({BOOT_TIME: 10, MONOTONIC: 500, REAL_TIME: 10**18})
+    clocks = packet(snapshot({BOOT_TIME: 10, MONOTONIC: 500, REAL_TIME: 10**18}))
     notes = event(40, INSTANT, 2, "tick", *arguments(shape={"rows": 3})) + event(50, COUNTER, 3, None, (30, 2))
     path.write_bytes(encode(clocks + rocprofv3("STREAM [1]", "COPY to AGENT [2] THREAD [0] (GPU)") + notes))
     return path

@@ -70,7 +70,8 @@ def test_a_run_equals_its_index(tmp_path):
 
 @pytest.mark.parametrize("table, member", [("functions", "rows"), ("ranks", "by_rank"), ("traffic", "traffic")])
 def test_csv_has_each_table_of_the_json(table, member):
-    rows = [{name: str(value) for name, value in row.items()} for row in ask("diff", STENCIL, ALLREDUCE)[member]]
+    rows = [{name: "" if value is None else str(value) for name, value in row.items()}
+            for row in ask("diff", STENCIL, ALLREDUCE)[member]]
     assert rows and csv_rows(STENCIL, ALLREDUCE, "--table", table) == rows
 
 

@@ -1,6 +1,7 @@
 """The installed tree, moved away from where it was put, or the one that $RANKSIGHT_PREFIX names."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -62,3 +63,8 @@ def test_bash_completes_commands_flags_and_choices(prefix, line, offered):
 
 def test_a_commands_man_page_has_its_flags(prefix):
     assert "\\-\\-fail\\-on\\-finding" in (prefix / "share" / "man" / "man1" / "ranksight-report.1").read_text()
+
+
+def test_the_python_package_finds_its_engine(prefix):
+    script = f"import ranksight; print(ranksight.open({str(FIXTURES / 'recording' / 'version1')!r}).info()['ranks'])"
+    assert call(sys.executable, "-c", script, env={"PYTHONPATH": str(prefix / "lib" / "python")}).stdout == "2\n"

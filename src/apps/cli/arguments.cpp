@@ -22,6 +22,7 @@ void declare(CLI::App& parser, const Flag& flag, const std::string& group) {
       return true;
     };
     option = parser.add_option(flag.names, take_all, flag.help)->type_name(flag.value_name)->take_all();
+    if (flag.takes_many) option->expected(1, -1)->allow_extra_args();
   }
   option->group(group)->required(flag.required);
 }
@@ -36,10 +37,11 @@ const Command* parse_arguments(std::string_view name, std::span<char*> arguments
   program.footer(fmt::format("Start with:  {} report TRACE\nEach command has its own --help.", name));
   program.get_formatter()->label("SUBCOMMAND", "COMMAND");
   for (const Command& command : commands) {
-    CLI::App& parser = *program.add_subcommand(command.name, command.summary)->group("Commands");
+    CLI::App& parser =
+        *program.add_subcommand(command.name, command.summary)->group(command.summary.empty() ? "" : "Commands");
     parser.footer(fmt::format("Example:\n  {} {} {}", name, command.name, command.example));
     parser.add_option(command.operand, options.inputs, command.operand_help)
-        ->required(!command.runs_operands)
+        ->required(!command.runs_operands && std::ranges::none_of(command.flags, &Flag::takes_many))
         ->type_name("");
     for (const Flag& flag : command.flags) declare(parser, flag, "Options");
     if (command.runs_operands) continue;

@@ -14,7 +14,7 @@ enum class ExitStatus { done = 0, unusable_input = 1, wrong_usage = 2, gate_fail
 // Its flags store into state that `run` shares.
 struct Command {
   std::string name;
-  std::string summary;
+  std::string summary;  // without one, the help leaves it out
   std::string example;  // the arguments after the command's name
   std::vector<Flag> flags;
   std::function<ExitStatus(const Options&)> run;
@@ -36,9 +36,13 @@ Command cache_command();
 Command windows_command();
 Command replay_command();
 Command diff_command();
+Command scaling_command();
 Command record_command();
 Command view_command();
 Command export_command();
+
+// What the Python package runs.
+Command python_command();
 
 // In the order of --help.
 std::vector<Command> all_commands();

@@ -1,14 +1,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <memory>
+#include <set>
 
-#include "apps/cli/session.hpp"
+#include "apps/cli/several_runs.hpp"
 #include "apps/cli/show.hpp"
 #include "base/decimal.hpp"
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "views/diff.hpp"
 #include "views/fabric.hpp"
+#include "views/words/changes.hpp"
 
 namespace ranksight {
 namespace {
@@ -24,6 +28,11 @@ struct GrowthLimit {
 struct DiffOptions {
   std::optional<GrowthLimit> limit;
   std::optional<DiffTable> table;
+  std::vector<std::string> before;
+  std::vector<std::string> after;
+  std::string html;
+  std::string step;
+  bool gates_on_step = false;
 };
 
 GrowthLimit growth_limit(const std::string& text) {
@@ -37,39 +46,35 @@ GrowthLimit growth_limit(const std::string& text) {
   return {std::string(number), *parts};
 }
 
-Options with_input(Options options, std::size_t operand) {
-  options.inputs = std::vector{options.inputs.at(operand)};
-  return options;
-}
-
-// What is kept of one of the two.
-struct ComparedRun {
-  RunTotals totals;
-  SharedFabric fabric;  // if it is a fabric test
-};
-
-ComparedRun total_run(Session& session, std::string_view label, std::vector<Warning>& warnings) {
-  RunTotals totals = session->totals();
-  for (const Warning& warning : session->warnings())
-    warnings.push_back({warning.code, warning.count, fmt::format("{}: {}", label, warning.text)});
-  return {std::move(totals), session->trace().is_fabric_test() ? session->fabric() : nullptr};
-}
-
-std::pair<ComparedRun, ComparedRun> read_both(const Options& options, std::vector<Warning>& warnings) {
-  if (options.inputs.size() != 2) {
-    throw UsageError(fmt::format(
-        "diff takes two runs, BEFORE and AFTER, not {}. For a run of many files, name its folder or a pattern with %.",
-        options.inputs.size()));
+// Also where they were given as operands.
+DiffOptions with_sides(DiffOptions own, const Options& options) {
+  if (own.before.empty() && own.after.empty()) {
+    if (options.inputs.size() != 2) {
+      throw UsageError(fmt::format(
+          "diff takes two runs, BEFORE and AFTER, not {}. For a run of many files, name its folder or a pattern with "
+          "%. For repeated runs, use --before and --after.",
+          options.inputs.size()));
+    }
+    own.before = {options.inputs[0]};
+    own.after = {options.inputs[1]};
+  } else if (own.before.empty() || own.after.empty() || !options.inputs.empty()) {
+    throw UsageError("name each run after --before or --after, and at least one after each.");
   }
-  if (std::ranges::count(options.inputs, "-") == 2) throw UsageError("only one of the runs can be standard input.");
-  const Options of_before = with_input(options, 0);
-  const Options of_after = with_input(options, 1);
-  // Both are opened first, so that a mistyped AFTER is refused before a long read.
-  std::optional<Session> before(std::in_place, of_before, Access::placed);
-  Session after(of_after, Access::placed);
-  ComparedRun old = total_run(*before, "BEFORE", warnings);
-  before.reset();
-  return {std::move(old), total_run(after, "AFTER", warnings)};
+  return own;
+}
+
+// One run that is named twice would pass for two without any noise.
+std::vector<NamedRun> named_runs(const DiffOptions& own) {
+  std::vector<NamedRun> runs;
+  for (const auto& [label, inputs] : {std::pair("BEFORE", &own.before), std::pair("AFTER", &own.after)}) {
+    std::set<std::filesystem::path> seen;
+    for (const std::string& input : *inputs) {
+      if (std::error_code ignored; !seen.insert(std::filesystem::weakly_canonical(input, ignored)).second && !ignored)
+        throw UsageError(fmt::format("{} is named twice for {}. Each repeat must be a run of its own.", input, label));
+      runs.push_back({input, inputs->size() == 1 ? label : fmt::format("{} {}", label, input)});
+    }
+  }
+  return runs;
 }
 
 ExitStatus fail_gate(const std::string& sentence, const GrowthLimit& limit) {
@@ -81,6 +86,7 @@ ExitStatus fail_gate(const std::string& sentence, const GrowthLimit& limit) {
 ExitStatus compare_fabrics(const FabricTest& before, const FabricTest& after, const DiffOptions& own,
                            std::vector<Warning> warnings, const Options& options) {
   if (own.table) throw UsageError("--table is for traces. The CSV of two fabric tests has a row for each host.");
+  if (!own.html.empty()) throw UsageError("--html is for traces. `report --html` draws a fabric test.");
   if (before.parameters != after.parameters) {
     warnings.push_back({"other_parameters", 1,
                         fmt::format("BEFORE has {} but AFTER has {}, which alone changes the bandwidth",
@@ -92,39 +98,67 @@ ExitStatus compare_fabrics(const FabricTest& before, const FabricTest& after, co
   return fails ? fail_gate(fabric_change_sentence(diff), *own.limit) : status;
 }
 
-ExitStatus run_diff(const DiffOptions& own, const Options& options) {
-  const auto& [limit, table] = own;
-  if (table && options.format != OutputFormat::csv)
-    throw UsageError("--table is for --format csv; text and JSON have all.");
-  std::vector<Warning> warnings;
-  const auto [before, after] = read_both(options, warnings);
-  if (before.fabric && after.fabric) return compare_fabrics(*before.fabric, *after.fabric, own, warnings, options);
-  if (before.fabric || after.fabric)
-    throw Error("one input is a fabric test and the other a trace. Name two of a kind, or give both to `report`.");
-  const Diff diff = diff_of(before.totals, after.totals);
-  const ExitStatus status =
-      show_answer(diff_answer(diff, table.value_or(DiffTable::functions), options.top), warnings, options);
-  if (!limit) return status;
+// How many steps a profiler traces is no property of the job.
+ExitStatus gate(const Diff& diff, const GrowthLimit& limit, bool on_step, ExitStatus otherwise) {
   if (!diff.span)
     throw Error("--fail-above compares spans, and an input has no timeline or no records. Name two traces.");
-  if (!diff.span->grew_by_more_than(limit->parts, GrowthLimit::whole)) return status;
-  return fail_gate(span_sentence(*diff.span), *limit);
+  const bool by_step = diff.steps && (on_step || diff.steps->is_of_excerpts);
+  const BeforeAfter time = by_step ? diff.steps->length : *diff.span;
+  if (!time.grew_by_more_than(limit.parts, GrowthLimit::whole)) return otherwise;
+  const std::string sentence = by_step ? step_sentence(time) : span_sentence(time);
+  if (time.may_be_noise()) {
+    std::fputs(fmt::format("ranksight: {} The gate passes, since that may be noise. More runs would tell.\n", sentence)
+                   .c_str(),
+               stderr);
+    return otherwise;
+  }
+  const bool has_more_steps = !by_step && diff.steps && diff.steps->count.amount() > 0;
+  return fail_gate(sentence + (has_more_steps ? " It has more steps; --per-step gates on the time of one." : ""),
+                   limit);
+}
+
+ExitStatus run_diff(const DiffOptions& own, const Options& options) {
+  if (own.table && options.format != OutputFormat::csv)
+    throw UsageError("--table is for --format csv; text and JSON have all.");
+  const auto [summaries, fabrics, warnings] = read_runs(named_runs(own), own.step, with_page(options, own.html));
+  if (fabrics.size() == 2 && summaries.size() == 2)
+    return compare_fabrics(*fabrics[0], *fabrics[1], own, warnings, options);
+  if (fabrics.size() == summaries.size())
+    throw Error("fabric tests are compared two at a time. A folder of repeated tests is read as their mean.");
+  if (!fabrics.empty())
+    throw Error("one input is a fabric test and the other a trace. Name two of a kind, or give both to `report`.");
+  const Diff diff = diff_of(std::span(summaries).first(own.before.size()), std::span(summaries).last(own.after.size()));
+  const ExitStatus status =
+      show_answer(diff_answer(diff, own.table.value_or(DiffTable::functions), options.top), warnings, options);
+  if (!own.html.empty()) {
+    Output page(own.html);
+    write_diff_page(diff, fmt::format("BEFORE: {}. AFTER: {}.", some_inputs(own.before), some_inputs(own.after)),
+                    warnings, page);
+    page.finish();
+  }
+  return own.limit ? gate(diff, *own.limit, own.gates_on_step, status) : status;
 }
 
 }  // namespace
 
 Command diff_command() {
   const auto own = std::make_shared<DiffOptions>();
-  return {"diff",
-          "What changed between two runs",
-          "monday/ tuesday/ --fail-above 5%",
-          {{"--fail-above", "PERCENT", "Exit with status 3 if the span grew, or the bandwidth fell, by more than this",
-            [own](const std::string& text) { own->limit = growth_limit(text); }},
-           choice_flag("--table", "What CSV holds", {"functions", "span", "ranks", "traffic"},
-                       [own](std::size_t choice) { own->table = static_cast<DiffTable>(choice); })},
-          [own](const Options& options) { return run_diff(*own, options); },
-          "RUNS",
-          "BEFORE and AFTER: each a file, a folder, or a pattern with % for the rank"};
+  return {
+      "diff",
+      "What changed between two runs",
+      "monday/ tuesday/ --fail-above 5%",
+      {{"--fail-above", "PERCENT", "Exit with status 3 if the span grew, or the bandwidth fell, by more than this",
+        [own](const std::string& text) { own->limit = growth_limit(text); }},
+       list_flag("--before", "RUN", "Repeated runs in place of BEFORE, whose noise is then known", own->before),
+       list_flag("--after", "RUN", "The same for AFTER", own->after),
+       switch_flag("--per-step", "Gate on the time of a step where the runs differ in their steps", own->gates_on_step),
+       text_flag("--step", "NAME", "The function called once in each iteration", own->step),
+       text_flag("--html", "FILE", "Also write the comparison as one self-contained page", own->html),
+       choice_flag("--table", "What CSV holds", {"functions", "span", "ranks", "traffic", "causes"},
+                   [own](std::size_t choice) { own->table = static_cast<DiffTable>(choice); })},
+      [own](const Options& options) { return run_diff(with_sides(*own, options), options); },
+      "RUNS",
+      "BEFORE and AFTER: each a file, a folder, or a pattern with % for the rank"};
 }
 
 }  // namespace ranksight

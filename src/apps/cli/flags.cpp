@@ -19,6 +19,15 @@ Flag text_flag(std::string names, std::string value_name, std::string help, std:
           [&text](const std::string& value) { text = value; }};
 }
 
+Flag list_flag(std::string names, std::string value_name, std::string help, std::vector<std::string>& texts) {
+  return {std::move(names),
+          std::move(value_name),
+          std::move(help),
+          [&texts](const std::string& value) { texts.push_back(value); },
+          false,
+          true};
+}
+
 Flag time_flag(const std::string& names, std::string help, Time& time) {
   return {names, "T", std::move(help), [names, &time](const std::string& value) {
             const std::optional<Time> parsed = parse_duration(value);

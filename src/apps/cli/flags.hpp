@@ -15,11 +15,13 @@ struct Flag {
   std::string help;
   std::function<void(const std::string&)> take;  // throws UsageError for a value that will not do
   bool required = false;
+  bool takes_many = false;  // and then stands for the operands
 };
 
 // Each of these makes a Flag that stores into its last argument.
 Flag switch_flag(std::string names, std::string help, bool& on);
 Flag text_flag(std::string names, std::string value_name, std::string help, std::string& text);
+Flag list_flag(std::string names, std::string value_name, std::string help, std::vector<std::string>& texts);
 Flag time_flag(const std::string& names, std::string help, Time& time);
 Flag count_flag(const std::string& names, std::string help, std::size_t least, std::size_t most,
                 std::function<void(std::size_t)> store);

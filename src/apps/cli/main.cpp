@@ -4,7 +4,8 @@
 int main(int argc, char** argv) {
   using namespace ranksight;
   return tell(ending_of([&] {
-    const std::vector<Command> commands = all_commands();
+    std::vector<Command> commands = all_commands();
+    commands.push_back(python_command());
     Options options;
     const Command* const command =
         parse_arguments("ranksight", {argv, static_cast<std::size_t>(argc)}, commands, options);

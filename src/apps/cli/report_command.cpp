@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "apps/cli/session.hpp"
+#include "apps/cli/several_runs.hpp"
 #include "apps/cli/show.hpp"
 #include "base/units.hpp"
 #include "views/report.hpp"
@@ -18,8 +19,7 @@ struct ReportOptions {
 };
 
 ExitStatus run_report(const ReportOptions& own, Options options) {
-  if (own.html == "-") throw UsageError("--html needs a file of its own, as in --html report.html.");
-  options.outputs = {{own.html}};
+  options = with_page(options, own.html);
   Session session(options, Access::judged);
   const Trace& trace = session->trace();
   const Report report = session->report({own.step, own.by_host});

@@ -13,6 +13,7 @@ static_assert(JsonStream::padding >= simdjson::SIMDJSON_PADDING);
 
 constexpr std::uint64_t gpu_agent_type = 2;
 
+// Fields are taken in their order, since a search out of order trusts the text to be well formed.
 // The padding lets a whole key be compared at once.
 template <std::size_t Size>
 bool is_key(const char* key, const char (&wanted)[Size]) {  // NOLINT(modernize-avoid-c-arrays): a literal
@@ -120,16 +121,18 @@ bool Parser::add_records(std::string_view json, std::vector<GpuRecord>& records)
 
 bool Parser::add_agent(std::string_view json, Tables& tables) {
   return parse(json, [&](json::document& document) {
-    json::object agent = document.get_object();
-    const std::uint64_t handle = handle_of(agent["id"]);
-    if (std::uint64_t{agent["type"]} != gpu_agent_type) {
-      tables.gpus[handle] = std::nullopt;
-      return;
+    std::optional<std::uint64_t> handle;
+    bool is_gpu = false;
+    std::int64_t index = tables.gpu_count;
+    for (json::field field : document.get_object()) {
+      const char* const key = field.key().raw();
+      if (is_key(key, "id")) handle = handle_of(field.value());
+      if (is_key(key, "type")) is_gpu = std::uint64_t{field.value().get_uint64()} == gpu_agent_type;
+      if (is_key(key, "gpu_index")) index = field.value().get_int64();
     }
-    std::int64_t index = 0;
-    if (agent["gpu_index"].get(index) != simdjson::SUCCESS) index = tables.gpu_count;
-    tables.gpus[handle] = static_cast<std::int32_t>(index);
-    ++tables.gpu_count;
+    if (!handle) throw simdjson::simdjson_error(simdjson::NO_SUCH_FIELD);
+    tables.gpus[*handle] = is_gpu ? std::optional(static_cast<std::int32_t>(index)) : std::nullopt;
+    tables.gpu_count += is_gpu ? 1 : 0;
   });
 }
 
@@ -153,16 +156,22 @@ bool Parser::add_kernel(std::string_view json, Tables& tables) {
 bool Parser::add_operations(std::string_view json, Tables& tables) {
   std::vector<std::string>& names = tables.operations.emplace_back();
   return parse(json, [&](json::document& document) {
-    for (auto name : document["operations"].get_array()) names.emplace_back(std::string_view(name.get_string()));
+    for (auto name : document.find_field("operations").get_array())
+      names.emplace_back(std::string_view(name.get_string()));
   });
 }
 
 bool Parser::add_message(std::string_view json, Tables& tables, FunctionTable& functions) {
   return parse(json, [&](json::document& document) {
-    json::object entry = document.get_object();
-    const std::uint64_t correlation = entry["key"];
-    const std::string_view text = entry["value"];
-    tables.messages.emplace_back(correlation, state_->messages.get(text, [&] { return functions.intern(text); }));
+    std::optional<std::uint64_t> correlation;
+    std::string_view text;
+    for (json::field field : document.get_object()) {
+      const char* const key = field.key().raw();
+      if (is_key(key, "key")) correlation = std::uint64_t{field.value().get_uint64()};
+      if (is_key(key, "value")) text = field.value().get_string();
+    }
+    if (!correlation) throw simdjson::simdjson_error(simdjson::NO_SUCH_FIELD);
+    tables.messages.emplace_back(*correlation, state_->messages.get(text, [&] { return functions.intern(text); }));
   });
 }
 

@@ -1,0 +1,1 @@
+ranksight_folder(USES analysis base causes model verdict)
