@@ -93,7 +93,7 @@ class Contest {
     const Colouring colouring = Colouring::by_function(trace_, question.depth);
     const Time first = duration_of([&] { engine_.draw(question, frame_); });
     check(colouring, frame_.cells);
-    if (question.mark) check(Colouring::by_presence(trace_, *question.mark), frame_.marks);
+    if (!question.marked.empty()) check(Colouring::by_presence(trace_, question.marked), frame_.marks);
     sampled_.resize(frame_.cells.size());
     std::vector<Time> engine;
     std::vector<Time> sampler;
@@ -172,7 +172,7 @@ void time_all(std::span<char*> arguments) {
   contest.time("depth", std::to_string(question.depth), question);
   question.depth = 0;
   for (const char* name : arguments.subspan(3)) {
-    question.mark = functions_named(index.trace().functions, name, false).at(0);
+    question.marked = {functions_named(index.trace().functions, name, false).at(0)};
     contest.time("mark", name, question);
   }
 }

@@ -89,8 +89,8 @@ def checked_profile(bench: Bench, style: Callable[[int], Iterator[bytes]], size:
     expect_equal(f"profile of {trace}", {row["name"]: (row["calls"], row["inclusive_ns"]) for row in rows},
                  {f"f{name}": (calls // FUNCTIONS, calls // FUNCTIONS * LENGTH) for name in range(FUNCTIONS)})
     shape = "rocprofv3's" if style is like_rocprofv3 else "the SDK's"
-    size = trace.stat().st_size / MEGABYTE
-    return trace, command, f"`ranksight profile`, {calls:,} calls like {shape} ({size:,.0f} MB)"
+    megabytes = trace.stat().st_size / MEGABYTE
+    return trace, command, f"`ranksight profile`, {calls:,} calls like {shape} ({megabytes:,.0f} MB)"
 
 
 def run(bench: Bench) -> Iterator[Row]:

@@ -95,9 +95,9 @@ FrameEngine::Layer& FrameEngine::layer_for(std::uint64_t colouring_id, const Fra
 
 void FrameEngine::make_levels_if_due(Layer& layer, const Frame& frame) {
   const Picture picture{index_, clocks_, layer.colouring, level_rows(frame)};
-  const CacheKey key{
-      mix_bits(index_.container().fingerprint()) + layer.key, 1,
-      fmt::format("zoom levels: {}, {}", layer.colouring.description, counted(picture.rows.count, "row"))};
+  const CacheKey key{mix_bits(index_.container().fingerprint()) + layer.key, 1,
+                     fmt::format("zoom levels: {}, {}", layer.colouring.description.substr(0, 200),
+                                 counted(picture.rows.count, "row"))};
   const Cache cache(workspace_);
   std::optional<File> file;
   if (!layer.lanes_with_colour) {
@@ -106,6 +106,7 @@ void FrameEngine::make_levels_if_due(Layer& layer, const Frame& frame) {
     std::ranges::copy_if(
         file ? std::span<LaneId>() : lanes_, std::back_inserter(*layer.lanes_with_colour),
         [&](LaneId lane) { return !layer.colouring.marks || may_have_colour(index_.lane(lane), layer.colouring); });
+    std::ranges::sort(*layer.lanes_with_colour);
   }
   if (!file) {
     layer.steps_summed += steps_in(*layer.lanes_with_colour, window_of(frame));
@@ -147,14 +148,15 @@ bool FrameEngine::paint(const Layer& layer, const Frame& frame, std::vector<Valu
 }
 
 // The unseen rest of a call that another outlives is marked too.
-void FrameEngine::mark_overlaps(FunctionId function, Frame& frame) const {
+void FrameEngine::mark_overlaps(std::span<const FunctionId> functions, Frame& frame) const {
   const Window window = window_of(frame);
   std::vector<Overlap> overlaps;
   const auto mark_block = [&](std::size_t row, const RankClock& clock) {
     for (const Overlap& overlap : overlaps) {
       const Time begin = window.clamp(clock.place(overlap.cut)) - frame.from;
       const Time end = window.clamp(clock.place(overlap.end)) - frame.from;
-      if (begin == end || index_.trace().contexts[overlap.context].function != function) continue;
+      if (begin == end || !std::ranges::binary_search(functions, index_.trace().contexts[overlap.context].function))
+        continue;
       std::uint8_t* const marks = &frame.marks[row * frame.columns];
       std::fill(marks + begin / frame.cell, marks + (end - 1) / frame.cell + 1, 1);
     }
@@ -184,13 +186,14 @@ void FrameEngine::draw(const FrameQuestion& question, Frame& frame) {
   frame.is_whole =
       paint(layer_for(pack(0, question.depth), frame, [&] { return Colouring::by_function(trace, question.depth); }),
             frame, frame.cells);
-  if (!question.mark) {
+  if (question.marked.empty()) {
     frame.marks.clear();
     return;
   }
-  paint(layer_for(pack(1, raw(*question.mark)), frame, [&] { return Colouring::by_presence(trace, *question.mark); }),
-        frame, frame.marks);
-  if (frame.is_whole) mark_overlaps(*question.mark, frame);
+  std::uint64_t marks_id = 1;
+  for (const FunctionId function : question.marked) marks_id = mix_bits(marks_id + raw(function)) | pack(1, 0);
+  paint(layer_for(marks_id, frame, [&] { return Colouring::by_presence(trace, question.marked); }), frame, frame.marks);
+  if (frame.is_whole) mark_overlaps(question.marked, frame);
 }
 
 }  // namespace ranksight

@@ -23,8 +23,8 @@ struct FrameQuestion {
   std::size_t width = 1;
   GridRule rule = GridRule::at_least;
   std::size_t height = std::numeric_limits<std::size_t>::max();
-  std::uint32_t depth = 0;  // 0 is innermost
-  std::optional<FunctionId> mark{};
+  std::uint32_t depth = 0;           // 0 is innermost
+  std::vector<FunctionId> marked{};  // rising
 };
 
 struct Frame {
@@ -56,7 +56,7 @@ class FrameEngine {
               Progress& progress, double few_steps = 2e6)
       : FrameEngine(index, clocks, selection.lanes(index.trace().lanes), workspace, progress, few_steps) {}
 
-  // Of these lanes, which are rising.
+  // Of these lanes, in this order.
   FrameEngine(const Index& index, const Clocks& clocks, std::vector<LaneId> lanes, const Workspace& workspace,
               Progress& progress, double few_steps = 2e6);
 
@@ -83,7 +83,7 @@ class FrameEngine {
   }
   template <class Value>
   bool paint(const Layer& layer, const Frame& frame, std::vector<Value>& values) const;
-  void mark_overlaps(FunctionId function, Frame& frame) const;
+  void mark_overlaps(std::span<const FunctionId> functions, Frame& frame) const;
 
   const Index& index_;
   const Clocks& clocks_;

@@ -4,13 +4,17 @@
 
 namespace ranksight {
 
-OccurrenceFinder::OccurrenceFinder(const Trace& trace, std::span<const FunctionId> functions)
+OccurrenceFinder::OccurrenceFinder(const Trace& trace, std::span<const FunctionId> functions,
+                                   std::span<const std::string> path)
     : trace_(trace), nearest_(trace.contexts.size()) {
   std::vector<bool> wanted(trace.functions.size());
   for (const FunctionId function : functions) wanted[raw(function)] = true;
   for (std::uint32_t id = 1; id < nearest_.size(); ++id) {
     const Context& context = trace.contexts[ContextId{id}];
-    const bool occurs = wanted[raw(context.function)] && (!context.recursive || trace.timeline != Timeline::sampled);
+    const bool occurs =
+        wanted[raw(context.function)] &&
+        (path.empty() ? !context.recursive || trace.timeline != Timeline::sampled
+                      : context.depth == path.size() && std::ranges::equal(trace.path(ContextId{id}), path));
     nearest_[id] = occurs ? ContextId{id} : nearest_[raw(context.parent)];
   }
 }

@@ -20,7 +20,8 @@ struct Occurrence {
 // Finds the occurrences of some functions. Threads may walk different lanes at once.
 class OccurrenceFinder {
  public:
-  OccurrenceFinder(const Trace& trace, std::span<const FunctionId> functions);
+  // With a `path` of names, only those that are called by way of it, which ends with their own.
+  OccurrenceFinder(const Trace& trace, std::span<const FunctionId> functions, std::span<const std::string> path = {});
 
   // Visits, in no particular order, the calls that begin in a window of the lane's own clock, or the stretches that
   // reach into it, clipped to it. Blocks in which a summary shows nothing to begin or end are not read.

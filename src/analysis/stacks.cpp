@@ -26,7 +26,7 @@ std::vector<CallDetails> details_at(const StoredLane& lane, Time time) {
     lane.read(block, annotations, texts);
     for (const Annotation& one : annotations) {
       if (const Window call{one.begin, one.end}; one.kind == AnnotationKind::details && call.contains(time)) {
-        found.emplace_back(call, CallDetails{std::string(one.name), std::string(one.values)});
+        found.emplace_back(call, CallDetails{std::string(one.name), std::string(one.values), call});
       }
     }
   }

@@ -12,6 +12,7 @@ namespace ranksight {
 struct CallDetails {
   std::string name;
   std::string values;  // a JSON object, or empty
+  Window call{};       // on its lane's own clock
 };
 
 struct LaneStack {

@@ -1,1 +1,1 @@
-ranksight_folder(USES analysis base fabric formats graph model read store study team verdict)
+ranksight_folder(USES analysis base fabric formats graph inspect model read store study team verdict)

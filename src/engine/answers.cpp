@@ -84,6 +84,8 @@ Report Run::report(const ReportQuestion& question) {
                 total(traffic)};
   sort_heaviest_first(report.sites.rows, trace());
   report.is_of_fabric_alone = trace().is_fabric_test();
+  report.filter = request_;
+  report.has_sums_alone = trace().timeline == Timeline::summed;
   if (!report.is_of_fabric_alone) {
     report.verdict = judge({index(), clocks(), graph(), selection_, request_.window},
                            {report.sites, report.traffic,

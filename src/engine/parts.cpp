@@ -1,5 +1,6 @@
 #include "engine/parts.hpp"
 
+#include "analysis/call_site_sums.hpp"
 #include "analysis/gaps.hpp"
 
 namespace ranksight {
@@ -25,6 +26,11 @@ Sites sites_of(const Run& run, const Part& part) {
   Sites sites = summed<SiteSums>(run, part, SitesQuestion{part.selection});
   sort_heaviest_first(sites.rows, run.trace());
   return sites;
+}
+
+CallSites call_sites_of(const Run& run, const Part& part) {
+  const IndexWindow cut{&run.index(), &run.clocks(), part.window};
+  return summed<CallSiteSums>(run, part, CallSitesQuestion{part.selection, cut, part.window.is_everything()});
 }
 
 Traffic traffic_of(const Run& run, const Part& part) {

@@ -13,5 +13,6 @@ struct Part {
 Profile profile_of(const Run& run, const Part& part, bool tree);
 Sites sites_of(const Run& run, const Part& part);
 Traffic traffic_of(const Run& run, const Part& part);
+CallSites call_sites_of(const Run& run, const Part& part);
 
 }  // namespace ranksight

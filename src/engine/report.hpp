@@ -5,6 +5,7 @@
 #include "analysis/profile.hpp"
 #include "analysis/sites.hpp"
 #include "analysis/traffic.hpp"
+#include "engine/request.hpp"
 #include "fabric/diagnosis.hpp"
 #include "verdict/verdict.hpp"
 
@@ -24,7 +25,9 @@ struct Report {
   Verdict verdict{};
   std::optional<FabricSummary> fabric{};
   std::optional<FabricDiagnosis> fabric_diagnosis{};
+  Filter filter{};
   bool is_of_fabric_alone = false;
+  bool has_sums_alone = false;  // and so no timeline
 
   // Adds a fabric test and its diagnosis.
   void add_fabric(const SharedFabric& test, bool by_host) {

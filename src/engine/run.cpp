@@ -68,7 +68,7 @@ void Run::feed(const std::vector<Consumer*>& consumers) {
     Accumulated<SyncCollector> collector(trace_, arena);
     Consumers with_collector({&all, &collector});
     source_.read(trace_, with_collector, progress_);
-    set_clocks(repair_clocks(collector.merged().result(Shares::alone(trace_.lanes.ranks().size()))));
+    set_clocks(repair_clocks(collector.merged().result(Shares::alone(trace_.lanes.ranks().size())), trace_));
   } else {
     to_leader_ = source_.read(trace_, all, progress_);
     set_clocks({});

@@ -13,6 +13,7 @@
 #include "engine/report.hpp"
 #include "engine/source.hpp"
 #include "graph/clock_repair.hpp"
+#include "inspect/source_files.hpp"
 
 namespace ranksight {
 
@@ -57,6 +58,7 @@ class Run {
   FrameEngine frames();
   const Graph& graph();
   void require_timeline() const;
+  SourceAccess source_access() const { return {source_.is_made_here(index()), request_.source_folder}; }
 
   // The selected part of the fabric test, if there is one. With an index, or after a table.
   SharedFabric fabric();

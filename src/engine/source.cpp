@@ -9,6 +9,7 @@
 #include "base/units.hpp"
 #include "base/unpack.hpp"
 #include "formats/formats.hpp"
+#include "model/recorded.hpp"
 #include "store/index_writer.hpp"
 #include "team/shared_pending_file.hpp"
 
@@ -16,6 +17,7 @@ namespace ranksight {
 namespace {
 
 constexpr std::string_view index_format = "ranksight index";
+constexpr std::string_view made_here_tag = "HERE";
 
 std::span<const Format> formats_and_index() {
   static const std::vector<Format> formats = [] {
@@ -177,6 +179,10 @@ void Source::take_key(std::span<const std::string> files) {
 
 bool Source::is_index() const { return job_.format != nullptr && job_.format->name == index_format; }
 
+bool Source::is_made_here(const Index& index) const {
+  return is_made_here_ || (is_cached() && index.container().section(made_here_tag));
+}
+
 std::vector<Warning> Source::warnings(const Trace& trace) const {
   Diagnostics all;
   if (is_index()) job_.note_passed_over(all);
@@ -243,6 +249,7 @@ void Source::write_index(ContainerWriter& writer, Progress& progress, bool with_
     WithoutDetails lean(consumer);
     read(trace, leaves_out_details() ? lean : consumer, progress, citing);
     consulted = trace.consulted;
+    is_made_here_ = trace.recorded && trace.recorded->is_made_here;
   };
   graph_ = ranksight::write_index(read_all, workspace_, progress, writer, with_levels);
   if (citing == Citing::lasting) Cache::note_consulted(consulted, writer);
@@ -254,6 +261,7 @@ File Source::make_index(Progress& progress, bool with_levels) {
   if (key_) {
     return Cache(workspace_).add(leaves_out_details() ? without_details(*key_) : *key_, [&](ContainerWriter& writer) {
       write_index(writer, progress, with_levels, Citing::lasting);
+      if (is_made_here_) writer.add_section(made_here_tag, "1");
     });
   }
   File file = workspace_.scratch_file();

@@ -50,6 +50,9 @@ class Source {
   // The graph of an index that was just made.
   std::optional<Graph> take_graph() { return std::exchange(graph_, std::nullopt); }
 
+  // Whether it is a recording that this user has made in its present place. An index file cannot vouch for that.
+  bool is_made_here(const Index& index) const;
+
   // Whether an index from here may be removed if it turns out to be damaged.
   bool is_cached() const { return key_.has_value(); }
 
@@ -69,6 +72,7 @@ class Source {
 
   const Workspace& workspace_;
   bool needs_details_;
+  bool is_made_here_ = false;
   std::vector<std::string> arguments_;
   InputPaths input_paths_;
   Job job_;                         // without a format while `entry_` spares us the unpacking

@@ -1,1 +1,1 @@
-ranksight_folder(USES base causes graph model store)
+ranksight_folder(USES base causes graph model)

@@ -161,7 +161,7 @@ class OffsetFitter {
     }
     graph_.team().join_all(ties);
     for (const Tie& tie : ties) add_tie(tie);
-    fit_.exits_disagree = graph_.team().any(fit_.exits_disagree);
+    graph_.team().join_all(fit_.apart);
   }
 
   Tie tie_of_exits(std::uint32_t rank, std::uint32_t other, const std::vector<Time>& gaps, double usual_length) {
@@ -171,7 +171,7 @@ class OffsetFitter {
     const double scatter =
         (gaps.size() < enough ? std::max(deviation, usual_length) : deviation) / std::sqrt(gaps.size());
     if (gaps.size() > enough && std::abs(static_cast<double>(gap)) > 6 * deviation + 2 * usual_length + 2000)
-      fit_.exits_disagree = true;
+      fit_.apart.push_back(pack(rank, other));
     return {gaps.size() < enough ? 2 : 1, scatter, rank, other, gap};
   }
 

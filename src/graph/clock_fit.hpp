@@ -17,9 +17,9 @@ struct Epoch {
 };
 
 struct OffsetFit {
-  std::vector<Time> offsets;    // to add to each rank's correction
-  std::vector<double> scatter;  // how unsure each is
-  bool exits_disagree = false;  // some rank leaves the collectives apart from the others, by the same time throughout
+  std::vector<Time> offsets;         // to add to each rank's correction
+  std::vector<double> scatter;       // how unsure each is
+  std::vector<std::uint64_t> apart;  // packed pairs of ranks that leave the collectives the same time apart throughout
 };
 
 // Ranks leave a barrier or an all-reduce together, and the quickest messages each way between two ranks take equally

@@ -61,9 +61,18 @@ bool add_drifts(const Graph& graph, Corrections& corrections) {
   return clear;
 }
 
+// A recording's ranks on one host have. If they leave a collective apart, they take turns on a core.
+bool has_one_clock(std::uint64_t pair, const Trace& trace) {
+  const auto host_of = [&](std::uint32_t rank) -> const std::string& {
+    return trace.lanes[trace.lanes.lanes_at(rank).front()].host;
+  };
+  const std::string& host = host_of(static_cast<std::uint32_t>(pair));
+  return trace.recorded && !host.empty() && host == host_of(static_cast<std::uint32_t>(pair >> 32U));
+}
+
 }  // namespace
 
-ClockRepair repair_clocks(const Graph& graph) {
+ClockRepair repair_clocks(const Graph& graph, const Trace& trace) {
   if (graph.is_empty() || graph.rank_count() < 2) return {};
   Corrections corrections;
   for (const Time middle : middles_of(graph, {})) corrections.push_back({.anchor = middle});
@@ -81,7 +90,8 @@ ClockRepair repair_clocks(const Graph& graph) {
   } else {
     std::ranges::for_each(std::views::iota(0U, 2U), run_task);
   }
-  if (impossible == 0 && !fit.exits_disagree) return {};
+  if (impossible == 0 && std::ranges::all_of(fit.apart, [&](std::uint64_t pair) { return has_one_clock(pair, trace); }))
+    return {};
 
   add_offsets(fit, corrections);
   Attempt best = settled(graph, corrections);

@@ -6,6 +6,7 @@
 #include "base/diagnostics.hpp"
 #include "graph/graph.hpp"
 #include "model/clock.hpp"
+#include "model/trace.hpp"
 
 namespace ranksight {
 
@@ -20,6 +21,6 @@ struct ClockRepair {
 
 // Finds an offset for each rank's clock, and a drift where offsets will not do. Clocks that agree with all messages and
 // collectives are left alone. The rank with the median offset stays where it is.
-ClockRepair repair_clocks(const Graph& graph);
+ClockRepair repair_clocks(const Graph& graph, const Trace& trace);
 
 }  // namespace ranksight

@@ -1,1 +1,1 @@
-ranksight_folder(USES analysis graph model store)
+ranksight_folder(USES analysis base causes gpu graph model store team)

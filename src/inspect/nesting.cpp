@@ -127,6 +127,25 @@ std::vector<OpenCall> calls_at(const Index& index, const Clocks& clocks, LaneId 
   return calls;
 }
 
+std::pair<std::optional<Time>, std::optional<Time>> neighbouring_calls(const Index& index, const Clocks& clocks,
+                                                                       LaneId lane, Time time) {
+  const StoredLane stored = index.lane(lane);
+  const RankClock clock = clocks.of(lane);
+  const std::uint64_t block = stored.blocks_before(clock.local(time + 1));
+  std::vector<Step> steps;
+  StepBuffer buffer;
+  for (std::uint64_t at = block - std::min<std::uint64_t>(block, 2); at < std::min(block + 1, stored.block_count());
+       ++at)
+    std::ranges::copy(stored.steps(at, buffer), std::back_inserter(steps));
+  std::pair<std::optional<Time>, std::optional<Time>> found;
+  for (std::size_t at = 0; at + 1 < steps.size() && !found.second; ++at) {
+    const Window stretch{clock.place(steps[at].time), clock.place(steps[at + 1].time)};
+    if (stretch.begin == stretch.end || steps[at].context == ContextId::idle || stretch.contains(time)) continue;
+    (stretch.begin < time ? found.first : found.second) = stretch.begin;
+  }
+  return found;
+}
+
 std::vector<Transfer> transfers_in(const Index& index, const Clocks& clocks, LaneId lane, const Window& window,
                                    std::size_t most) {
   const StoredLane stored = index.lane(lane);

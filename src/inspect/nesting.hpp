@@ -27,6 +27,10 @@ struct OpenCall {
 // The stack at one time, outermost first.
 std::vector<OpenCall> calls_at(const Index& index, const Clocks& clocks, LaneId lane, Time time);
 
+// The last time before `time`'s own stack, and the first after it, at which the lane is in another call.
+std::pair<std::optional<Time>, std::optional<Time>> neighbouring_calls(const Index& index, const Clocks& clocks,
+                                                                       LaneId lane, Time time);
+
 // Those of the lane that touch a window, at most `most` of them.
 std::vector<Transfer> transfers_in(const Index& index, const Clocks& clocks, LaneId lane, const Window& window,
                                    std::size_t most);

@@ -45,11 +45,9 @@ std::vector<LaneWindow> receivers_in(const OverlayScope& scope) {
   // A message that is sent in the window may arrive after it.
   const Window arrivals{scope.window.begin, scope.window.end + (scope.window.end - scope.window.begin) / 4};
   std::vector<LaneWindow> receivers;
-  for (const LaneId shown : scope.lanes) {
-    if (!receivers.empty() && receivers.back().lane >= table[shown].number) continue;
-    const Window local = scope.clocks.of(shown).local(arrivals);
-    for (const LaneId lane : table.lanes_at(table.position_of(table[shown].rank)))
-      receivers.push_back({table[lane].number, local});
+  for (const auto& [rank, place] : scope.first_places) {
+    const Window local = scope.clocks.of(scope.lanes[place]).local(arrivals);
+    for (const LaneId lane : table.lanes_at(table.position_of(rank))) receivers.push_back({table[lane].number, local});
   }
   return receivers;
 }
@@ -58,9 +56,10 @@ std::vector<LaneWindow> receivers_in(const OverlayScope& scope) {
 std::optional<std::size_t> place_of_lane(const OverlayScope& scope, std::uint32_t number) {
   const LaneTable& table = scope.index.trace().lanes;
   const LaneId lane = table.all()[number];
-  const auto found = std::ranges::lower_bound(scope.lanes, lane);
-  if (found == scope.lanes.end() || *found != lane) return scope.place_of(table[lane].rank);
-  return static_cast<std::size_t>(found - scope.lanes.begin());
+  const std::optional<std::size_t> first = scope.place_of(table[lane].rank);
+  if (!first || lane < scope.lanes[*first]) return first;
+  const std::size_t place = *first + raw(lane) - raw(scope.lanes[*first]);
+  return place < scope.lanes.size() && scope.lanes[place] == lane ? place : first;
 }
 
 struct FlowPoint {
@@ -96,13 +95,41 @@ std::vector<std::pair<LaneId, std::size_t>> annotated_lanes(const OverlayScope& 
   return lanes;
 }
 
+// A counter keeps its value until its next sample.
+void add_earlier_counters(const OverlayScope& scope, LaneId id, std::size_t place, Notes& found) {
+  constexpr std::size_t most_blocks = 32;
+  const StoredLane lane = scope.index.lane(id);
+  const RankClock clock = scope.clocks.of(id);
+  const std::vector<RowBlock> blocks =
+      lane.row_blocks<Annotation>(clock.local(Window{-time_limit, scope.window.begin}));
+  std::map<std::string, Note> latest;
+  std::vector<Annotation> rows;
+  std::string texts;
+  for (const RowBlock& block : std::span(blocks).last(std::min(blocks.size(), most_blocks))) {
+    lane.read(block, rows, texts);
+    for (const Annotation& row : rows) {
+      const Time time = clock.place(row.begin);
+      if (row.kind != AnnotationKind::counter || time >= scope.window.begin) continue;
+      Note& note = latest[std::string(row.name)];
+      if (note.values.empty() || time >= note.time.begin)
+        note = {place, row.kind, {time, time}, std::string(row.name), std::string(row.values)};
+    }
+  }
+  for (auto& [name, note] : latest) found.notes.push_back(std::move(note));
+}
+
 }  // namespace
 
 std::optional<std::size_t> OverlayScope::place_of(Rank rank) const {
-  const LaneTable& table = index.trace().lanes;
-  const auto first = std::ranges::lower_bound(lanes, rank, {}, [&](LaneId lane) { return table[lane].rank; });
-  if (first == lanes.end() || table[*first].rank != rank) return std::nullopt;
-  return static_cast<std::size_t>(first - lanes.begin());
+  const auto found = first_places.find(rank);
+  return found == first_places.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::map<Rank, std::size_t> OverlayScope::places_of_ranks() const {
+  std::map<Rank, std::size_t> places;
+  for (std::size_t place = 0; place < lanes.size(); ++place)
+    places.try_emplace(places.end(), index.trace().lanes[lanes[place]].rank, place);
+  return places;
 }
 
 Arrows message_arrows(const OverlayScope& scope, const Graph& graph) {
@@ -137,6 +164,7 @@ Notes notes_in(const OverlayScope& scope, bool with_tracks) {
   };
   std::size_t blocks = 0;
   for (const auto& [id, place] : annotated_lanes(scope)) {
+    if (with_tracks) add_earlier_counters(scope, id, place, found);
     const StoredLane lane = scope.index.lane(id);
     const RankClock clock = scope.clocks.of(id);
     for (const RowBlock& block : lane.row_blocks<Annotation>(clock.local(scope.window))) {
@@ -148,7 +176,10 @@ Notes notes_in(const OverlayScope& scope, bool with_tracks) {
   join_flows(flows, found);
   std::erase_if(found.flows,
                 [&](const Arrow& one) { return one.begin >= scope.window.end || one.end < scope.window.begin; });
-  if (found.flows.size() > most_arrows) found.flows = bundled(found.flows, scope, 1);
+  // More would be a black band. A call's own links lead to its other end.
+  constexpr std::size_t most_flows = 120;
+  found.are_too_many = found.flows.size() > most_flows;
+  if (found.are_too_many) found.flows.clear();
   return found;
 }
 

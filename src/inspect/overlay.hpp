@@ -1,20 +1,25 @@
 // What is drawn over a timeline: messages, flows, instants and counters. Times are the run's.
 #pragma once
 
+#include <map>
+
 #include "graph/graph.hpp"
 #include "store/index.hpp"
 
 namespace ranksight {
 
-// Lanes are named by their place in `lanes`, which are rising.
+// Lanes are named by their place in `lanes`, in which those of a rank are together and rise.
 struct OverlayScope {
   const Index& index;
   const Clocks& clocks;
   std::span<const LaneId> lanes;
   Window window;
 
-  // Where the rank's first lane is, if that is among them.
+  std::map<Rank, std::size_t> first_places = places_of_ranks();
+
+  // Where the rank's first lane is, if any is among them.
   std::optional<std::size_t> place_of(Rank rank) const;
+  std::map<Rank, std::size_t> places_of_ranks() const;
 };
 
 struct Arrow {

@@ -11,11 +11,30 @@ struct SearchScope {
   const Index& index;
   const Clocks& clocks;
   std::span<const LaneId> lanes;
-  FunctionId function;
+  std::vector<FunctionId> functions;  // rising
+  Window window{};                    // in which they begin
+  std::vector<std::string> path{};    // if it has any names, their only call path
+  std::uint64_t shortest = 0;
+  std::uint64_t longest = std::numeric_limits<std::uint64_t>::max();
 };
 
-// The one that begins next after a place, or last before it. Those that begin together are in the order of their lanes.
-std::optional<Occurrence> neighbouring_occurrence(const SearchScope& scope, Time time, std::int64_t lane, bool forward);
+// Occurrences are in the order of their begins, lanes and depths.
+struct Hit {
+  Time begin = 0;
+  std::int64_t lane = -1;
+  std::uint32_t depth = 0;  // 0 if it has no length
+  Time end = 0;
+};
+
+// The next after a place, or the last before it, with its true end.
+std::optional<Hit> neighbouring_hit(const SearchScope& scope, const Hit& place, bool forward);
+
+struct HitCount {
+  std::uint64_t all = 0;
+  std::uint64_t until_place = 0;  // with it
+};
+
+HitCount count_hits(const SearchScope& scope, const Hit& place);
 
 struct Lengths {
   static constexpr std::size_t bins_per_octave = 4;
@@ -28,7 +47,7 @@ struct Lengths {
   void merge(const Lengths& other);
 };
 
-// Of those that `find` lists for the window.
-Lengths lengths_of(const SearchScope& scope, const Window& window);
+// Of whole calls, also where the window cuts them.
+Lengths lengths_of(const SearchScope& scope);
 
 }  // namespace ranksight

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -104,6 +105,13 @@ struct Placement {
   Time without_core = 0;              // in its work
 };
 
+// How long samples have seen a function on one of its lines, or in what it calls from there. Over all ranks.
+struct LineTime {
+  FunctionId function = FunctionId::idle;
+  SiteId line = SiteId::none;
+  Time time = 0;
+};
+
 struct Recorded {
   std::vector<PathUse> paths;
   std::vector<Standstill> standstills;  // none if the job ended well
@@ -112,6 +120,10 @@ struct Recorded {
   Time start_up_end = 0;        // on the first rank's clock; 0 if it is not known
   bool has_stacks = false;
   std::vector<Placement> placements{};  // by lane
+  std::vector<LineTime> lines{};
+  // The files that its debug information names, each with the time since 1970 by which it was built or run.
+  std::map<std::string, Time, std::less<>> source_files{};
+  bool is_made_here = false;  // by this user, and not copied. Only the cache keeps that
 
   // Of a run that has outgrown its size.
   std::vector<RankPause> holes{};       // in which one of a rank's threads has sums alone

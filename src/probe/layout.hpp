@@ -102,6 +102,7 @@ enum class Definition : std::uint8_t {
   cores,       // stream, and a bit for each core that its thread may use. The last holds
   origin,      // the id of the `ranksight record` that it runs under, and whether it has used neither MPI nor timers
   remark,      // what could not be recorded
+  inode,       // of this file, which a copy of it does not have
 };
 
 // A tag and varints. Ticks count from the stream's last record that has them. Peers are ranks of the communicator, + 1.

@@ -42,14 +42,20 @@ struct NumberColumn {
   bool is_array() const { return !has_others && has_integers != has_reals; }
   bool has_nulls() const { return std::ranges::count(nulls, 1) > 0; }
 
+  void describe_array(JsonWriter& json) const {
+    if (!is_array()) return;
+    json.field("type", has_reals ? "f8" : "i8");
+    json.field("nulls", has_nulls());
+  }
+
   void add(const Value& value) {
     const auto* const integer = std::get_if<Int128>(&value.data);
     const auto* const real = std::get_if<double>(&value.data);
     const bool fits = integer != nullptr && *integer == static_cast<std::int64_t>(*integer);
     const bool is_null = std::holds_alternative<std::monostate>(value.data);
     nulls.push_back(is_null ? 1 : 0);
-    bits.push_back(real == nullptr ? static_cast<std::int64_t>(fits ? *integer : 0)
-                                   : std::bit_cast<std::int64_t>(*real));
+    const std::int64_t whole = fits ? static_cast<std::int64_t>(*integer) : 0;
+    bits.push_back(real == nullptr ? whole : std::bit_cast<std::int64_t>(*real));
     has_integers = has_integers || fits;
     has_reals = has_reals || real != nullptr;
     has_others = has_others || (!fits && real == nullptr && !is_null);
@@ -90,8 +96,7 @@ void write_columns(const Table& table, std::span<const Warning> warnings, Output
     for (std::size_t nth = 0; const NumberColumn& column : columns) {
       json.begin_group("");
       json.field("name", column.name);
-      if (column.is_array()) json.field("type", column.has_reals ? "f8" : "i8");
-      if (column.is_array()) json.field("nulls", column.has_nulls());
+      column.describe_array(json);
       if (!column.is_array()) write_values(table, nth, json);
       json.end_group();
       ++nth;

@@ -19,6 +19,7 @@ class HeatCells {
   constructor(figure) {
     this.settings = figure.dataset;
     this.labels = Array.from(figure.querySelector("ol").children, (item) => item.textContent);
+    this.shortLabels = Array.from(figure.querySelector("ol").children, (item) => item.title || item.textContent);
     [this.palette, this.bytes] = Array.from(figure.querySelectorAll("data"), attachedBytes);
     this.block = Number(this.settings.block);
     this.width = Number(this.settings.width);
@@ -78,7 +79,7 @@ class HeatView {
     this.canvas = addElement(this.frame, "canvas", { tabIndex: 0 });
     this.magnifier = addElement(this.frame, "canvas", { className: "magnifier", width: 132, height: 132, hidden: true });
     const bar = addElement(figure, "div", { className: "controls" });
-    this.readout = addElement(figure, "output", { textContent: "Point for a value, scroll to zoom, drag to pan." });
+    this.readout = addElement(figure, "output", { textContent: "Point for a value, or use the arrow keys. Ctrl with the wheel, + and - zoom." });
     figure.prepend(bar, this.readout);
     this.addControls(bar);
     this.listen();
@@ -92,6 +93,7 @@ class HeatView {
     const label = addElement(bar, "label");
     addElement(label, "input", {
       type: "checkbox",
+      autocomplete: "off", // or Back would tick it without its layout
       checked: this.cells.byDistance,
       onchange: ({ target }) => {
         this.cells.byDistance = target.checked;
@@ -121,18 +123,27 @@ class HeatView {
     this.frame.addEventListener("pointerleave", () => { grip = null; this.magnifier.hidden = true; });
     this.frame.addEventListener("dblclick", () => this.show(0, 0, this.cells.side));
     this.frame.addEventListener("wheel", (event) => {
-      // Where there is nothing to zoom out to, the page scrolls.
-      if (event.deltaY > 0 && this.span === this.cells.side) return;
+      if (!event.ctrlKey && !event.metaKey) return;
       event.preventDefault();
       this.zoom(event.deltaY > 0 ? 1.4 : 1 / 1.4, ...fractions(event));
       this.point(...fractions(event));
     }, { passive: false });
-    this.canvas.addEventListener("keydown", (event) => {
-      const way = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key];
-      if (!way) return;
-      event.preventDefault();
-      this.show(this.left + (way[0] * this.span) / 8, this.top + (way[1] * this.span) / 8, this.span);
-    });
+    this.canvas.addEventListener("keydown", (event) => this.onKey(event));
+  }
+
+  // The arrows move a cursor by one cell, and the view follows it.
+  onKey(event) {
+    const way = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key];
+    const factor = { "+": 0.5, "=": 0.5, "-": 2 }[event.key];
+    if ((!way && !factor) || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    const inside = (place) => Math.max(0, Math.min(this.cells.side - 1, place));
+    const [x, y] = (this.cursor = (this.cursor ?? [0, 0]).map((place, axis) => inside(place + (way?.[axis] ?? 0))));
+    const fractions = () => [(x + 0.5 - this.left) / this.span, (y + 0.5 - this.top) / this.span];
+    if (factor) this.zoom(factor, ...fractions());
+    const holding = (edge, place) => Math.max(place + 1 - this.span, Math.min(edge, place));
+    this.show(holding(this.left, x), holding(this.top, y), this.span);
+    this.point(...fractions());
   }
 
   zoom(factor, x, y) {
@@ -154,7 +165,7 @@ class HeatView {
     const scale = size / this.span;
     context.setTransform(scale, 0, 0, scale, -this.left * scale, -this.top * scale);
     context.drawImage(this.picture, 0, 0);
-    const { labels, block, byDistance } = this.cells;
+    const { shortLabels: labels, block, byDistance } = this.cells;
     this.label(".left-axis text", this.top, ["y"], (cell) => labels[cell * block]);
     this.label(".bottom-axis g", this.left, ["x", "x1", "x2"],
       (cell) => (byDistance ? `+${cell * block}` : labels[cell * block]));
@@ -172,14 +183,14 @@ class HeatView {
       for (const part of [mark, ...mark.children]) {
         for (const name of attributes) if (part.hasAttribute(name)) part.setAttribute(name, `${100 * fraction}%`);
       }
-      const text = textOf(cell);
-      (mark.querySelector("text") ?? mark).textContent = text.length > 11 ? `…${text.slice(-10)}` : text;
+      (mark.querySelector("text") ?? mark).textContent = textOf(cell);
     });
   }
 
   point(x, y) {
     const cellAt = (place) => Math.max(0, Math.min(this.cells.side - 1, Math.floor(place)));
     const [row, shown] = [cellAt(this.top + y * this.span), cellAt(this.left + x * this.span)];
+    this.cursor = [shown, row];
     this.readout.textContent = this.cells.sentence(row, shown);
     const [reach, pixels] = [5, 12];
     const context = this.magnifier.getContext("2d");

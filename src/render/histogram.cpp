@@ -29,6 +29,7 @@ std::vector<AxisLabel> value_labels(const Histogram& histogram) {
   std::vector<AxisLabel> labels;
   for (const double place : {0.0, 0.25, 0.5, 0.75, 1.0})
     labels.push_back({place, histogram.value_text(place * histogram.high)});
+  if (histogram.is_open_ended) labels.back().text += "+";
   return labels;
 }
 
@@ -41,9 +42,11 @@ Html html_histogram(const Histogram& histogram) {
     if (histogram.counts[bin] == 0) continue;
     const double left = width * static_cast<double>(bin);
     const double height = bar_height(histogram.counts[bin], histogram);
-    const std::string title =
-        fmt::format("{} to {}: {}", histogram.value_text(left * histogram.high),
-                    histogram.value_text((left + width) * histogram.high), count_text(histogram.counts[bin]));
+    const std::string title = fmt::format("{} to {}: {}", histogram.value_text(left * histogram.high),
+                                          histogram.is_open_ended && bin + 1 == histogram.counts.size()
+                                              ? "any more"
+                                              : histogram.value_text((left + width) * histogram.high),
+                                          count_text(histogram.counts[bin]));
     bars += Html::element("rect",
                           {{"class", "work"},
                            {"x", svg_percent(left)},

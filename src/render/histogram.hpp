@@ -12,6 +12,7 @@ struct Histogram {
   double high = 1;
   std::function<std::string(double)> value_text;
   std::string title;
+  bool is_open_ended = false;  // the last bin also holds all above `high`
 };
 
 Html html_histogram(const Histogram& histogram);

@@ -9,6 +9,7 @@
 
 #include "base/integers.hpp"
 #include "base/parallel.hpp"
+#include "base/unicode.hpp"
 #include "render/canvas.hpp"
 #include "render/fields.hpp"
 
@@ -102,12 +103,29 @@ Html heat_picture(const PackedCells& cells, const HeatScale& scale, bool by_dist
   return Html::png(canvas.png(), "Heat map");
 }
 
+// Without the domain that all hosts share, and cut to their ends if they are still long.
+std::vector<std::string> differing_parts(std::vector<std::string> labels) {
+  constexpr std::size_t longest = 11;
+  const auto domain_of = [](std::string_view label) {
+    const std::string_view host = label.substr(0, label.rfind(':'));
+    return host.substr(std::min(host.find('.'), host.size()));
+  };
+  const std::string domain(domain_of(labels.front()));
+  const bool is_shared =
+      std::ranges::all_of(labels, [&](const std::string& label) { return domain_of(label) == domain; });
+  for (std::string& label : labels) {
+    if (is_shared && !domain.empty()) label.erase(label.find(domain), domain.size());
+    if (label.size() > longest) label = "…" + std::string(last_columns(printable(label), longest - 1));
+  }
+  return labels;
+}
+
 std::vector<AxisLabel> heat_labels(const HeatMap& map, std::size_t most, bool of_distances) {
   const std::size_t size = map.labels.size();
+  const std::vector<std::string> names = differing_parts(map.labels);
   std::vector<AxisLabel> labels;
   for (std::size_t at = 0; at < size; at += (size + most - 1) / most) {
-    labels.push_back(
-        {share(2 * Int128{at} + 1, 2 * Int128{size}), of_distances ? fmt::format("+{}", at) : map.labels[at]});
+    labels.push_back({share(2 * Int128{at} + 1, 2 * Int128{size}), of_distances ? fmt::format("+{}", at) : names[at]});
   }
   return labels;
 }
@@ -147,7 +165,11 @@ Html html_heat_map(const HeatMap& map, const HeatFigure& figure) {
   if (!figure.interactive) return tag("figure", "heat", content);
 
   Html labels;
-  for (const std::string& label : map.labels) labels += tag("li", Html(label, Html::longest_name));
+  const std::vector<std::string> names = differing_parts(map.labels);
+  for (std::size_t at = 0; const std::string& label : map.labels) {
+    const std::string& name = names[at++];
+    labels += Html::element("li", {{"title", name == label ? "" : name}}, Html(label, Html::longest_name));
+  }
   content += tag("ol", labels) + Html::data(heat_palette(scale)) + Html::data(cells.take_bytes());
   return Html::element("figure",
                        {{"class", "heat live"},

@@ -15,12 +15,14 @@ Colouring Colouring::by_function(const Trace& trace, std::uint32_t depth) {
   return colouring;
 }
 
-Colouring Colouring::by_presence(const Trace& trace, FunctionId function) {
-  Colouring colouring{"marks of " + trace.functions[function].name, true, 2};
+Colouring Colouring::by_presence(const Trace& trace, std::span<const FunctionId> functions) {
+  Colouring colouring{"marks of", true, 2};
+  for (const FunctionId function : functions) colouring.description += " " + trace.functions[function].name;
   colouring.values.resize(trace.contexts.size());
   for (std::uint32_t id = 1; id < trace.contexts.size(); ++id) {
     const Context& context = trace.contexts[ContextId{id}];
-    colouring.values[id] = context.function == function ? 1 : colouring.values[raw(context.parent)];
+    colouring.values[id] =
+        std::ranges::binary_search(functions, context.function) ? 1 : colouring.values[raw(context.parent)];
   }
   return colouring;
 }

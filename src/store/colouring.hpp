@@ -37,8 +37,8 @@ struct Colouring {
   // The value is a function's id: the one at this depth, or the innermost of a shallower stack. Depth 0 is innermost.
   static Colouring by_function(const Trace& trace, std::uint32_t depth);
 
-  // The value is 1 where the function is on the stack, however briefly.
-  static Colouring by_presence(const Trace& trace, FunctionId function);
+  // The value is 1 where any of the functions, which rise, is on the stack, however briefly.
+  static Colouring by_presence(const Trace& trace, std::span<const FunctionId> functions);
 
   // The one that a cell would rather show.
   Share better(Share one, Share other) const {

@@ -45,7 +45,7 @@ Graph write_index(const ReadRun& read, const Workspace& workspace, Progress& pro
   const Index index(writer);
   const Trace& trace = index.trace();
   Graph graph = graph_of(index, workspace, progress);
-  const ClockRepair repair = repair_clocks(graph);
+  const ClockRepair repair = repair_clocks(graph, trace);
   write_clock_repair(repair, writer);
   if (with_levels) {
     write_zoom_levels({index, Clocks(trace.lanes, repair.corrections), Colouring::by_function(trace, 0),

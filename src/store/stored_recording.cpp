@@ -11,6 +11,7 @@ constexpr std::string_view waits_tag = "WAIT";
 constexpr std::string_view dumped_tag = "DUMP";
 constexpr std::string_view stacks_tag = "STCK";
 constexpr std::string_view sums_tag = "SUMS";
+constexpr std::string_view sources_tag = "SRCS";
 
 Rank read_stored_rank(ByteReader& in) { return in.below<Rank>(std::uint64_t{std::numeric_limits<Rank>::max()} + 1); }
 
@@ -139,6 +140,34 @@ void read_stacks(ByteReader in, Trace& trace, Recorded& recorded) {
   }
 }
 
+void write_sources(const Recorded& recorded, const StoredIds& ids, ContainerWriter& writer) {
+  if (recorded.source_files.empty()) return;
+  std::string bytes;
+  ByteWriter out(bytes);
+  out.varint(recorded.source_files.size());
+  for (const auto& [path, built] : recorded.source_files) {
+    out.text(path);
+    write_numbers(out, std::clamp<Time>(built, 0, time_limit));
+  }
+  std::vector<LineTime> lines;
+  lines.reserve(recorded.lines.size());
+  for (const auto& [function, line, time] : recorded.lines) lines.push_back({ids.of(function), ids.of(line), time});
+  std::ranges::sort(lines, {}, [](const LineTime& one) { return std::pair(one.function, one.line); });
+  for (const auto& [function, line, time] : lines) write_numbers(out, function, line, time);
+  writer.add_section(sources_tag, bytes);
+}
+
+void read_sources(ByteReader in, const Trace& trace, Recorded& recorded) {
+  for (std::uint64_t left = in.varint(); left > 0; --left) {
+    const std::string path(in.text());
+    recorded.source_files[path] = in.below<Time>(time_limit + 1);
+  }
+  while (!in.at_end()) {
+    recorded.lines.push_back({in.below<FunctionId>(trace.functions.size()), in.below<SiteId>(trace.sites.size()),
+                              in.below<Time>(time_limit + 1)});
+  }
+}
+
 void write_sums(const Trace& trace, const StoredIds& ids, ContainerWriter& writer) {
   const Recorded& recorded = *trace.recorded;
   if (recorded.holes.empty()) return;
@@ -207,6 +236,7 @@ void write_recorded(const Trace& trace, const StoredIds& ids, ContainerWriter& w
   write_dumped(*trace.recorded, writer);
   write_stacks(trace, ids, writer);
   write_sums(trace, ids, writer);
+  write_sources(*trace.recorded, ids, writer);
 }
 
 void read_recorded(const Container& container, Trace& trace) {
@@ -233,6 +263,8 @@ void read_recorded(const Container& container, Trace& trace) {
       read_dumped(ByteReader(*dumped), *recorded);
     if (const std::optional<std::string_view> stacks = container.section(stacks_tag))
       read_stacks(ByteReader(*stacks), trace, *recorded);
+    if (const std::optional<std::string_view> sources = container.section(sources_tag))
+      read_sources(ByteReader(*sources), trace, *recorded);
     if (const std::optional<std::string_view> sums = container.section(sums_tag))
       read_sums(ByteReader(*sums), trace, *recorded);
   });

@@ -1,1 +1,1 @@
-ranksight_folder(USES analysis base causes model verdict)
+ranksight_folder(USES analysis base verdict)

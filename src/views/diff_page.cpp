@@ -50,7 +50,7 @@ Html functions_html(const std::vector<FunctionChange>& functions) {
                    {"", ColumnKind::bar}});
   for (const FunctionChange& function : first_rows(functions, most_rows)) {
     const BeforeAfter& time = function.exclusive;
-    const std::string_view colour = time.amount() > 0 ? "poor" : "good";
+    const std::string_view colour = time.amount() > 0 ? "imbalance" : "useful";
     table.add(
         {name_cell(function.name), amount_cell(time.before, duration_text), amount_cell(time.after, duration_text),
          change_html(time), margin_html(time), HtmlCell{relative_text(function), share(time.amount(), time.before)},
@@ -82,12 +82,13 @@ Html flows_html(const std::vector<FlowChange>& flows) {
 
 }  // namespace
 
-void write_diff_page(const Diff& diff, const std::string& subject, std::span<const Warning> warnings, Output& output) {
+void write_diff_page(const Diff& diff, const std::string& subject, const Filter& filter,
+                     std::span<const Warning> warnings, Output& output) {
   const Html content = tag("section", opening_html(diff) + warnings_html(warnings)) +
                        section_html("Where the time goes", causes_html(diff)) +
                        section_html("Functions", functions_html(diff.functions)) +
                        section_html("Ranks", ranks_html(diff.ranks)) + section_html("Traffic", flows_html(diff.flows));
-  const Html header = tag("header", tag("h1", "ranksight diff") + tag("p", "note", subject));
+  const Html header = tag("header", tag("h1", "ranksight diff") + tag("p", "note", subject) + filter_html(filter));
   Html::write_document("ranksight diff", header + tag("main", content), output);
 }
 

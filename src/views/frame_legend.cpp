@@ -6,6 +6,8 @@
 #include <array>
 #include <functional>
 
+#include "analysis/gaps.hpp"
+#include "base/text.hpp"
 #include "base/units.hpp"
 #include "render/colours.hpp"
 
@@ -43,6 +45,9 @@ Legend::Legend(const Frame& frame, const Trace& trace, std::size_t most, std::si
 
   entries_ = {{trace.recorded ? "(outside recorded calls)" : "(idle)", palette::idle.light, '.', cells[0]},
               {"", palette::unnamed, '+'}};
+  const auto is_main = [&](LaneId lane) { return watched_time(trace, lane, {}) > 0; };
+  if (shows_gaps(trace) && std::ranges::all_of(frame.rows.lanes, is_main))
+    entries_[0] = {std::string(gap_name), palette::gap, '.', cells[0]};
   entry_of_[0] = 0;
   FunctionColours colours;
   for (const std::uint32_t id : shown) {
@@ -78,6 +83,23 @@ std::string row_label(std::span<const LaneId> lanes, const Trace& trace) {
   const std::uint32_t place =
       first.number - trace.lanes[trace.lanes.lanes_at(trace.lanes.position_of(first.rank)).front()].number;
   return place == 0 ? std::to_string(first.rank) : fmt::format("{}.{}", first.rank, place);
+}
+
+std::string row_name(std::span<const LaneId> lanes, const Trace& trace) {
+  const Lane& lane = trace.lanes[lanes.front()];
+  const std::span<const LaneId> own = trace.lanes.lanes_at(trace.lanes.position_of(lane.rank));
+  if (lane.rank != trace.lanes[lanes.back()].rank) return row_label(lanes, trace);
+  if (lanes.size() > 1 || (own.front() == lanes.front() && lane.kind != LaneKind::gpu))
+    return std::to_string(lane.rank);
+  const std::string_view name = trimmed(lane.name);
+  if (lane.kind == LaneKind::gpu) {
+    return contains(name, "GPU") ? fmt::format("{} {}", lane.rank, name)
+                                 : fmt::format("{} GPU {} stream {}", lane.rank, lane.device, lane.thread);
+  }
+  // PyTorch calls each "thread 4711 (python)".
+  const bool is_named = !name.empty() && !lower_case(name).starts_with("thread");
+  return fmt::format("{} {}", lane.rank,
+                     is_named ? std::string(name) : fmt::format("thread {}", raw(lanes.front()) - raw(own.front())));
 }
 
 std::vector<Tick> time_ticks(const Frame& frame, double characters_per_column) {

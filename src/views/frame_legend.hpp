@@ -39,6 +39,9 @@ std::string share_text(const LegendEntry& entry, const Frame& frame);
 // "3", "3.1" for a further thread, or "0-15".
 std::string row_label(std::span<const LaneId> lanes, const Trace& trace);
 
+// The same in words: "3", "3 thread 1" or "3 GPU 0 stream 7".
+std::string row_name(std::span<const LaneId> lanes, const Trace& trace);
+
 struct Tick {
   double column;
   std::string label;

@@ -36,8 +36,9 @@ std::string shortened(const std::string& name, std::size_t letters) {
 
 class FramePicture {
  public:
-  FramePicture(const Frame& frame, const Trace& trace, const std::string& mark)
+  FramePicture(const Frame& frame, const Trace& trace, const std::string& mark, std::string remark)
       : frame_(frame),
+        remark_(std::move(remark)),
         legend_(frame, trace, 23, frame.cells.size() / 1000 + 1),
         entries_(legend_.listed()),
         cell_width_((least_plot_width - 1) / pixels(frame.columns) + 1),
@@ -55,7 +56,10 @@ class FramePicture {
     const int legend_columns = std::max(1, plot_width_ / (legend_column_letters * letter_width));
     const int legend_lines = (pixels(entries_.size()) + legend_columns - 1) / legend_columns;
     const int legend_top = top + plot_height_ + 3 * line_height + 8;
-    Canvas canvas(left_ + plot_width_ + margin, legend_top + legend_lines * line_height + margin, paper);
+    const int remark_top = legend_top + legend_lines * line_height;
+    Canvas canvas(left_ + plot_width_ + margin, remark_top + (remark_.empty() ? 0 : line_height) + margin, paper);
+    canvas.text(left_, remark_top, shortened(remark_, static_cast<std::size_t>(plot_width_ / letter_width)), text_scale,
+                text_ink);
     canvas.text(left_, margin, "Timeline: " + frame_caption(frame_), text_scale, text_ink);
     draw_cells(canvas);
     draw_marks(canvas);
@@ -138,6 +142,7 @@ class FramePicture {
   }
 
   const Frame& frame_;
+  std::string remark_;
   Legend legend_;
   std::vector<LegendEntry> entries_;
   int cell_width_;
@@ -150,8 +155,8 @@ class FramePicture {
 
 }  // namespace
 
-std::string frame_png(const Frame& frame, const Trace& trace, const std::string& mark) {
-  return FramePicture(frame, trace, mark).png();
+std::string frame_png(const Frame& frame, const Trace& trace, const std::string& mark, const std::string& remark) {
+  return FramePicture(frame, trace, mark, remark).png();
 }
 
 }  // namespace ranksight

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "views/words/causes.hpp"
+#include "views/words/filter.hpp"
 
 namespace ranksight {
 
@@ -12,7 +13,7 @@ Html sentence_html(const std::string& sentence) {
   if (pieces.size() % 2 == 0 || pieces.size() > 9) return sentence;
   Html html;
   for (std::size_t at = 0; at < pieces.size(); ++at) {
-    const Html piece(pieces[at], Html::longest_name);
+    const Html piece(pieces[at], at % 2 == 0 ? longest_list : Html::longest_name);
     html += at % 2 == 0 ? piece : tag("code", piece);
   }
   return html;
@@ -34,9 +35,12 @@ Html section_html(const std::string& title, const Html& content) {
   return content.empty() ? Html() : tag("section", tag("h2", title) + content);
 }
 
-std::string_view colour_of_nth_cause(std::size_t nth) {
-  constexpr auto colours = std::to_array<std::string_view>({"good", "poor", "cooperation", "other", "work", "rest"});
-  return colours.at(std::min(nth, colours.size() - 1));
+HtmlCell function_cell(const std::string& name, const std::string& short_name) {
+  return name == short_name ? name_cell(name) : HtmlCell{Html::element("abbr", {{"title", name}}, short_name)};
+}
+
+Html filter_html(const Filter& filter) {
+  return filter.is_filtered() ? tag("p", "filter", filter_sentence(filter)) : Html();
 }
 
 Html ledgers_html(std::span<const LabelledLedger> ledgers) {
@@ -54,12 +58,12 @@ Html ledgers_html(std::span<const LabelledLedger> ledgers) {
   for (const LabelledLedger& one : ledgers) {
     std::vector<BarPart> parts;
     parts.reserve(causes.size());
-    for (const Cause cause : causes) parts.push_back({one.widths.at(raw(cause)), colour_of_nth_cause(parts.size())});
+    for (const Cause cause : causes) parts.push_back({one.widths.at(raw(cause)), name_of(cause)});
     rows += tag("span", one.label) + bar_cell(parts).content + tag("span", "note", one.total);
   }
   Html legend;
-  for (std::size_t nth = 0; const Cause cause : causes)
-    legend += swatch({"class", std::string(colour_of_nth_cause(nth++))}, std::string(label_of(cause)));
+  for (const Cause cause : causes)
+    legend += swatch({"class", std::string(name_of(cause))}, std::string(label_of(cause)));
   return tag("div", "ledger", tag("div", "bars", rows) + tag("ul", "legend", legend));
 }
 

@@ -18,8 +18,10 @@ Html left_out_note(std::size_t shown, std::size_t total, std::string_view noun);
 Html warnings_html(std::span<const Warning> warnings);
 Html section_html(const std::string& title, const Html& content);  // empty if the content is
 
-// A class of the style sheet.
-std::string_view colour_of_nth_cause(std::size_t nth);
+// A name that is too long shows whole where it is pointed at.
+HtmlCell function_cell(const std::string& name, const std::string& short_name);
+
+Html filter_html(const Filter& filter);
 
 struct LabelledLedger {
   std::string label;
@@ -29,6 +31,9 @@ struct LabelledLedger {
 
 // A bar for each, in the same colours.
 Html ledgers_html(std::span<const LabelledLedger> ledgers);
+
+// In bytes. A list of hosts gets pasted into commands, so it must be whole.
+constexpr std::size_t longest_list = 40'000;
 
 // Of any table but the functions'.
 constexpr std::size_t most_page_rows = 64;

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "engine/page_frames.hpp"
+#include "engine/page_extras.hpp"
 #include "render/histogram.hpp"
 #include "views/report.hpp"
 
@@ -21,8 +21,8 @@ struct FabricLook {
 
 Histogram bandwidth_histogram(const FabricSummary& fabric, Direction direction, const FabricLook& look);
 
-// Under 5 MB for any trace: tables and names are cut, and pictures group ranks. A fabric test adds its heat maps.
-void write_report_page(const Report& report, const PageFrames& frames, const FabricLook& look, const Trace& trace,
+// Under 2 MB for any trace: tables and names are cut, and pictures group ranks. A fabric test adds its heat maps.
+void write_report_page(const Report& report, const PageExtras& extras, const FabricLook& look, const Trace& trace,
                        std::span<const Warning> warnings, Output& output, std::string_view nonce = {});
 
 }  // namespace ranksight

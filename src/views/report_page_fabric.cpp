@@ -67,7 +67,8 @@ Histogram bandwidth_histogram(const FabricSummary& fabric, Direction direction, 
   const double top = scale_top(fabric, direction, look);
   return {count_by_bandwidth(fabric.shown->table(direction), top, 64), top, bandwidth_number,
           fmt::format("Pairs by {} bandwidth in MiB/s, on a logarithmic scale.",
-                      direction == Direction::send ? "send" : "receive")};
+                      direction == Direction::send ? "send" : "receive"),
+          fabric.of(direction).max > top};
 }
 
 Html bandwidth_part(const FabricSummary& fabric, const FabricLook& look) {
@@ -96,6 +97,33 @@ Html hosts_part(const FabricSummary& fabric) {
              tag("div", hosts.html(fabric.slowest_first.size(), "host")) + tag("div", pairs.html(0, "pair")));
 }
 
+Html message_sizes_part(const FabricTest& test) {
+  HtmlTable table({{"Message"}, {"MiB/s"}});
+  std::size_t rows = 0;
+  for (const FabricExtra& extra : test.extras) {
+    if (extra.kind == FabricExtra::Kind::sweep && rows++ < most_page_rows)
+      table.add({amount_cell(static_cast<Int128>(extra.first), size_text), bandwidth_cell(extra.second)});
+  }
+  if (rows == 0) return {};
+  return tag("p", "note", "The harmonic mean, with every rank sending half way round the ring.") +
+         tag("div", "beside", table.html(rows, "size") + tag("div", Html()));
+}
+
+Html latency_part(const FabricTest& test) {
+  std::vector<FabricExtra> latencies;
+  std::ranges::copy_if(test.extras, std::back_inserter(latencies),
+                       [](const FabricExtra& one) { return one.kind == FabricExtra::Kind::latency; });
+  if (latencies.empty()) return {};
+  std::ranges::stable_sort(latencies, std::greater(), &FabricExtra::first);
+  const auto cell = [](double time) { return HtmlCell{fmt::format("{:.2f}", time), time}; };
+  HtmlTable table({{"Host", ColumnKind::name}, {"Rank"}, {"Median"}, {"Most"}, {"To", ColumnKind::name}});
+  for (const FabricExtra& one : first_rows(latencies)) {
+    table.add({name_cell(one.from.host), rank_cell(one.from.rank), cell(one.first), cell(one.second),
+               name_cell(one.to.host)});
+  }
+  return tag("p", "note", "Microseconds one way, highest first.") + table.html(latencies.size(), "rank");
+}
+
 Html fabric_run_part(const FabricSummary& fabric, const FabricLook& look) {
   const FabricTest& test = *fabric.ranks;
   std::vector<std::string> hosts;
@@ -111,7 +139,7 @@ Html fabric_run_part(const FabricSummary& fabric, const FabricLook& look) {
                              {"Parameters", parameters_text(test.parameters)},
                              {"Runs averaged", count_text(test.runs)}});
   Html list;
-  for (const auto& [name, value] : facts) list += tag("dt", name) + tag("dd", value);
+  for (const auto& [name, value] : facts) list += tag("dt", name) + tag("dd", Html(value, longest_list));
   Html links;
   for (const std::string& file : look.files) links += Html::element("a", {{"href", file}}, file);
   return tag("dl", list) + (links.empty() ? links : tag("nav", links)) +

@@ -5,6 +5,7 @@
 #include "render/colours.hpp"
 #include "render/html_heat_map.hpp"
 #include "views/report_page_parts.hpp"
+#include "views/short_names.hpp"
 #include "views/sites.hpp"
 #include "views/traffic.hpp"
 
@@ -52,9 +53,9 @@ Html operation_html(std::span<const SiteRow> rows, const Trace& trace) {
   return tag("h3", std::string(title_of(operation)) + tag("span", "note", totals)) + table.html(rows.size(), "row");
 }
 
-Html traffic_map(const Traffic& traffic) {
+Html traffic_map(const Traffic& traffic, std::span<const Rank> ranks) {
   if (traffic.bytes == 0) return {};
-  const HeatMap map = bytes_map(traffic, most_heat_map_rows);
+  const HeatMap map = bytes_map(traffic, most_heat_map_rows, ranks);
   return html_heat_map(map, {.greatest = map.scale().high,
                              .unit = "bytes",
                              .row_words = "From rank",
@@ -62,7 +63,7 @@ Html traffic_map(const Traffic& traffic) {
                              .caption = "From the row's rank to the column's."});
 }
 
-Html pairs_html(const Traffic& traffic) {
+Html pairs_html(const Traffic& traffic, std::span<const Rank> ranks) {
   if (traffic.flows.empty()) return {};
   const std::vector<Flow> flows = heaviest_flows(traffic, most_page_rows);
   HtmlTable table({{"From"}, {"To"}, {"Messages"}, {"Bytes"}, {"Mean size"}});
@@ -71,7 +72,7 @@ Html pairs_html(const Traffic& traffic) {
                amount_cell(flow.bytes, size_text), amount_cell(rounded_mean(flow.bytes, flow.messages), size_text)});
   }
   return tag("p", "note", fmt::format("{}, {}.", counted(traffic.messages, "message"), size_text(traffic.bytes))) +
-         tag("div", "beside", traffic_map(traffic) + tag("div", table.html(traffic.flows.size(), "pair")));
+         tag("div", "beside", traffic_map(traffic, ranks) + tag("div", table.html(traffic.flows.size(), "pair")));
 }
 
 Html collectives_html(const Traffic& traffic) {
@@ -94,6 +95,7 @@ HtmlCell calls_cell(const ProfileRow& row, const Trace& trace) {
 
 Html functions_part(const Profile& profile, const Trace& trace) {
   if (profile.rows.empty()) return {};
+  const std::vector<std::string> names = short_names(trace.functions);
   const bool has_spread = profile.loads.size() > 1;
   Int128 greatest = 0;
   for (const ProfileRow& row : first_rows(profile.rows, most_page_functions))
@@ -112,8 +114,9 @@ Html functions_part(const Profile& profile, const Trace& trace) {
     const Spread& time = row.exclusive;
     const std::string_view colour = family_of(function.role.category).name;
     std::vector<HtmlCell> cells = {
-        name_cell(function.name), calls_cell(row, trace), amount_cell(row.inclusive.total, duration_text),
-        amount_cell(time.total, duration_text), percent_cell(share(time.total, profile.busy))};
+        function_cell(function.name, row.is_gap() ? function.name : names[raw(row.function)]), calls_cell(row, trace),
+        amount_cell(row.inclusive.total, duration_text), amount_cell(time.total, duration_text),
+        percent_cell(share(time.total, profile.busy))};
     if (has_spread) {
       cells.insert(cells.end(), {range_cell(share(time.min, greatest), share(time.mean, greatest),
                                             share(time.max, greatest), colour),
@@ -137,6 +140,11 @@ Html sites_part(const Sites& sites, const Trace& trace) {
   return html;
 }
 
-Html traffic_part(const Traffic& traffic) { return pairs_html(traffic) + collectives_html(traffic); }
+Html traffic_part(const Traffic& traffic, const Profile& profile) {
+  std::vector<Rank> ranks;
+  ranks.reserve(profile.loads.size());
+  for (const RankLoad& load : profile.loads) ranks.push_back(load.rank);
+  return pairs_html(traffic, ranks) + collectives_html(traffic);
+}
 
 }  // namespace ranksight

@@ -1,8 +1,11 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "base/units.hpp"
 #include "views/frame_legend.hpp"
 #include "views/report_page_parts.hpp"
+#include "views/short_names.hpp"
 
 namespace ranksight {
 namespace {
@@ -25,9 +28,7 @@ std::vector<AxisLabel> row_labels(const Rows& rows, std::size_t row_height, cons
     const Lane& lane = trace.lanes[rows[row].front()];
     const bool begins_rank = row == 0 || lane.rank != trace.lanes[rows[row - 1].front()].rank;
     if (!has_room && (row < next_free || !begins_rank)) continue;
-    const std::string label = row_label(rows[row], trace);
-    labels.push_back(
-        {share(2 * Int128{row} + 1, 2 * Int128{rows.count}), lane.kind == LaneKind::gpu ? "GPU " + label : label});
+    labels.push_back({share(2 * Int128{row} + 1, 2 * Int128{rows.count}), row_name(rows[row], trace)});
     next_free = row + (label_height + row_height - 1) / row_height;
   }
   return labels;
@@ -49,7 +50,9 @@ Html timeline_plot(const Frame& frame, const Legend& legend, const Trace& trace)
   const Html lanes =
       Html::element("div", {{"class", "lanes"}, {"style", fmt::format("height:{}px", rows * row_height)}},
                     picture + tag("svg", lines));
-  return tag("div", "plot", left_axis(row_labels(frame.rows, row_height, trace)) + lanes + bottom_axis(times));
+  const std::vector<AxisLabel> labels = row_labels(frame.rows, row_height, trace);
+  const bool are_long = std::ranges::any_of(labels, [](const AxisLabel& label) { return label.text.size() > 9; });
+  return tag("div", are_long ? "plot named" : "plot", left_axis(labels) + lanes + bottom_axis(times));
 }
 
 std::string rows_remark(const Rows& rows, const Trace& trace) {
@@ -59,7 +62,7 @@ std::string rows_remark(const Rows& rows, const Trace& trace) {
     return trace.lanes.lanes_at(trace.lanes.position_of(trace.lanes[lane].rank)).front() == lane;
   };
   if (std::ranges::all_of(rows.lanes, is_main)) return "A row is a rank";
-  return "A row is a rank or, as in 0.1, a further thread or GPU stream of it";
+  return "A row is a rank's main thread, or a further thread or GPU stream of it";
 }
 
 Html timeline_figure(const Frame& frame, const Legend& legend, const Trace& trace) {
@@ -67,9 +70,27 @@ Html timeline_figure(const Frame& frame, const Legend& legend, const Trace& trac
   return tag("p", "note", remark) + tag("figure", timeline_plot(frame, legend, trace));
 }
 
-const char* close_up_title(const PageFrames& frames) {
-  if (!frames.shown_finding) return "Close-up of the middle of the run";
-  return frames.shown_finding == 0 ? "Close-up of the first finding" : "Close-up of a finding";
+// A function has one colour in all of a page's pictures.
+Legend legend_of(const PageExtras& extras, const Trace& trace) {
+  Frame all = extras.whole;
+  all.cells.insert(all.cells.end(), extras.close_up.cells.begin(), extras.close_up.cells.end());
+  for (const auto& [finding, frame] : extras.pictures)
+    all.cells.insert(all.cells.end(), frame.cells.begin(), frame.cells.end());
+  return {all, trace, 16};
+}
+
+Html legend_html(const Legend& legend, const std::set<std::string>& only, const Trace& trace) {
+  const std::vector<std::string> names = short_names(trace.functions);
+  Html entries;
+  std::size_t count = 0;
+  for (const LegendEntry& entry : legend.listed()) {
+    if (!only.empty() && !only.contains(entry.name)) continue;
+    const std::optional<FunctionId> function = trace.functions.find(entry.name);
+    entries += swatch({"fill", palette::css_colour(entry.colour)},
+                      {function ? names[raw(*function)] : entry.name, Html::longest_name});
+    ++count;
+  }
+  return tag("ul", count > 8 ? "legend long" : "legend", entries);
 }
 
 bool is_all_idle(const Frame& frame) {
@@ -78,21 +99,26 @@ bool is_all_idle(const Frame& frame) {
 
 }  // namespace
 
-Html timeline_part(const PageFrames& frames, const Trace& trace) {
-  if (is_all_idle(frames.whole)) return {};
-  Frame both = frames.whole;  // so that a function has one colour
-  both.cells.insert(both.cells.end(), frames.close_up.cells.begin(), frames.close_up.cells.end());
-  const Legend legend(both, trace, 16);
-  Html entries;
-  for (const LegendEntry& entry : legend.listed())
-    entries += swatch({"fill", palette::css_colour(entry.colour)}, {entry.name, Html::longest_name});
-  Html html = tag("p", "note",
-                  "A cell shows the innermost function with the most time in it. Cool colours are work, and warm ones "
-                  "communication.") +
-              tag("ul", legend.listed().size() > 8 ? "legend long" : "legend", entries);
-  if (is_all_idle(frames.close_up)) return html + timeline_figure(frames.whole, legend, trace);
-  return html + tag("h3", close_up_title(frames)) + timeline_figure(frames.close_up, legend, trace) +
-         tag("h3", "Overview") + timeline_figure(frames.whole, legend, trace);
+Html picture_html(const Frame& frame, const PageExtras& extras, const Trace& trace) {
+  if (is_all_idle(frame)) return {};
+  const Legend legend = legend_of(extras, trace);
+  std::set<std::string> shown;
+  for (const std::uint32_t function : std::set(frame.cells.begin(), frame.cells.end()))
+    shown.insert(legend.of(function).name);
+  return timeline_figure(frame, legend, trace) + legend_html(legend, shown, trace);
+}
+
+Html timeline_part(const PageExtras& extras, const Trace& trace) {
+  if (is_all_idle(extras.whole)) return {};
+  const Legend legend = legend_of(extras, trace);
+  const Html html =
+      tag("p", "note",
+          "A cell shows the innermost function with the most time in it. Cool colours are work, and warm ones "
+          "communication.") +
+      legend_html(legend, {}, trace);
+  if (is_all_idle(extras.close_up)) return html + timeline_figure(extras.whole, legend, trace);
+  return html + tag("h3", "Close-up of the middle of the run") + timeline_figure(extras.close_up, legend, trace) +
+         tag("h3", "Overview") + timeline_figure(extras.whole, legend, trace);
 }
 
 }  // namespace ranksight

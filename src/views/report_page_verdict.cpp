@@ -14,15 +14,19 @@ constexpr std::size_t most_findings = 12;
 constexpr std::size_t least_waiting_rows = 8;
 constexpr std::size_t longest_command = 16'000;
 
-Html finding_html(const Wording& finding, std::span<const std::string> inputs) {
+Html finding_html(const Wording& finding, std::span<const std::string> inputs, const Html& proof) {
   Html html;
-  for (const std::string& sentence : finding.sentences)
+  for (const std::string& sentence : std::span(finding.sentences).first(finding.sentences.size() - finding.listed))
     html += html.empty() ? tag("h2", sentence_html(sentence)) : tag("p", sentence_html(sentence));
+  Html items;
+  for (const std::string& item : std::span(finding.sentences).last(finding.listed))
+    items += tag("li", sentence_html(item));
+  if (!items.empty()) html += tag("ul", items);
   if (!finding.advice.empty()) html += tag("p", tag("b", "What helps: ") + sentence_html(finding.advice));
   Html evidence;
   for (const std::string& line : finding.evidence) evidence += tag("li", sentence_html(line));
   if (!evidence.empty()) html += tag("ul", "note", evidence);
-  html += tag("pre", Html(command_line(finding, inputs), longest_command));
+  html += proof + tag("pre", Html(command_line(finding, inputs), longest_command));
   return tag("article", finding.accuses ? "finding accusing" : "finding", html);
 }
 
@@ -30,7 +34,7 @@ Html ledger_html(const Ledger& ledger) {
   std::vector<BarPart> parts;
   Html legend;
   for (const Cause cause : causes_to_show(ledger)) {
-    const std::string_view colour = colour_of_nth_cause(parts.size());
+    const std::string_view colour = name_of(cause);
     parts.push_back({ledger.share_of(cause), colour});
     legend += swatch({"class", std::string(colour)},
                      fmt::format("{} {:.0f}%", label_of(cause), 100 * ledger.share_of(cause)));
@@ -84,7 +88,8 @@ Html wait_table(std::vector<WaitRow> rows, std::string_view noun) {
 
 }  // namespace
 
-Html verdict_part(const Report& report, std::span<const Warning> warnings) {
+Html verdict_part(const Report& report, const PageExtras& extras, const Trace& trace,
+                  std::span<const Warning> warnings) {
   const Story story = story_of(report);
   Html html = report.verdict.ledger.judged() > 0 ? ledger_html(report.verdict.ledger) : Html();
   if (story.findings.empty()) {
@@ -92,7 +97,12 @@ Html verdict_part(const Report& report, std::span<const Warning> warnings) {
     html += tag("article", story.is_all_clear && !has_too_few_hosts ? "finding healthy" : "finding",
                 tag("h2", has_too_few_hosts ? "There is too little here to judge." : story.summary));
   }
-  for (const Wording& finding : first_rows(story.findings, most_findings)) html += finding_html(finding, report.inputs);
+  for (std::size_t at = 0; const Wording& finding : first_rows(story.findings, most_findings)) {
+    const Html picture = extras.pictures.contains(at) ? picture_html(extras.pictures.at(at), extras, trace) : Html();
+    html += finding_html(finding, report.inputs,
+                         picture + (extras.listings.contains(at) ? listing_html(extras.listings.at(at)) : Html()));
+    ++at;
+  }
   html += left_out_note(most_findings, story.findings.size(), "finding");
   for (const std::string& note : story.notes) html += tag("p", "note", sentence_html(note));
   return html + warnings_html(warnings);

@@ -65,9 +65,10 @@ void print_factors(const Scaling& scaling, Page& page) {
 
 void print_ledgers(const Scaling& scaling, Page& page) {
   std::vector<Cause> causes;
-  for (auto one = scaling.sizes.crbegin(); one != scaling.sizes.crend(); ++one) {
-    if (one->ledger.judged() == 0) return;
-    for (const Cause cause : causes_to_show(one->ledger)) {
+  for (std::size_t rest = scaling.sizes.size(); rest > 0; --rest) {
+    const Ledger& ledger = scaling.sizes[rest - 1].ledger;
+    if (ledger.judged() == 0) return;
+    for (const Cause cause : causes_to_show(ledger)) {
       if (std::ranges::count(causes, cause) == 0) causes.push_back(cause);
     }
   }
@@ -98,7 +99,10 @@ void describe_size(Fields& fields, const ScalingSize& size) {
 
 void write_prediction(const Scaling& scaling, JsonWriter& json) {
   json.field("no_prediction", known_if(scaling.refusal.has_value(), joined(forecast_sentences(scaling), " ")));
-  if (!scaling.prediction) return json.field("prediction", Value());
+  if (!scaling.prediction) {
+    json.field("prediction", Value());
+    return;
+  }
   json.begin_group("prediction");
   json.field("ranks", scaling.prediction->size);
   json.field("span_ns", scaling.prediction->span);

@@ -57,8 +57,8 @@ class SpeedupPlot {
 
  private:
   static double between(double value, double least, double most) {
-    constexpr double margin = 0.04;
-    return margin + (1 - 2 * margin) * std::log(value / least) / std::log(most / least);
+    constexpr double rim = 0.04;
+    return rim + (1 - 2 * rim) * std::log(value / least) / std::log(most / least);
   }
 
   Point least_;
@@ -73,6 +73,7 @@ Html speedup_html(const Scaling& scaling) {
     return Point{at, scaling.efficiency_at(at, static_cast<double>(std::max<Time>(span, 1))) * at / first};
   };
   std::vector<Point> points;
+  points.reserve(scaling.sizes.size());
   for (const ScalingSize& one : scaling.sizes) points.push_back(point_of(one.size, one.span));
   const std::size_t measured = points.size();
   if (const std::optional<Prediction>& one = scaling.prediction) {

@@ -12,27 +12,6 @@
 namespace ranksight {
 namespace {
 
-void describe_site(Fields& fields, const SiteRow& row, const SitesQuestion& question, const Trace& trace) {
-  const Site& site = trace.sites[row.site];
-  const bool located = row.site != SiteId::none;
-  fields.field("operation", name_of(row.operation));
-  fields.field("file", known_if(located, site.file));
-  fields.field("line", known_if(located, site.line));
-  fields.field("type", unless_empty(name_of(row.type)));
-  fields.field("unit", row.operation == Operation::barrier ? "ns" : "bytes");
-  fields.field("count", row.tally.count);
-  fields.field("total", row.tally.total);
-  fields.field("min", row.tally.min);
-  fields.field("max", row.tally.max);
-  fields.field("path", known_if(!located, trace.path(row.context)));
-  fields.field("detail", unless_empty(site.detail));
-  if (question.by_thread) {
-    fields.field("rank", row.rank);
-    fields.field("thread", row.lane ? Value(trace.lanes[*row.lane].thread) : Value());
-  }
-  if (question.by_peer) fields.field("peer", rank_or_null(row.peer));
-}
-
 Table site_table(const Sites& sites, const SitesQuestion& question, const Trace& trace, std::size_t most) {
   std::vector<const SiteRow*> shown;
   for (const std::span<const SiteRow> group : by_operation(sites.rows)) {
@@ -118,6 +97,27 @@ std::string place_text(const SiteRow& row, const Trace& trace) {
 void print_sites(const Sites& sites, const Trace& trace, std::size_t most, Page& page) {
   for (const std::span<const SiteRow> group : by_operation(sites.rows)) print_operation(group, trace, most, page);
   if (!sites.heap.empty()) print_heap(sites.heap, page);
+}
+
+void describe_site(Fields& fields, const SiteRow& row, const SitesQuestion& question, const Trace& trace) {
+  const Site& site = trace.sites[row.site];
+  const bool located = row.site != SiteId::none;
+  fields.field("operation", name_of(row.operation));
+  fields.field("file", known_if(located, site.file));
+  fields.field("line", known_if(located, site.line));
+  fields.field("type", unless_empty(name_of(row.type)));
+  fields.field("unit", row.operation == Operation::barrier ? "ns" : "bytes");
+  fields.field("count", row.tally.count);
+  fields.field("total", row.tally.total);
+  fields.field("min", row.tally.min);
+  fields.field("max", row.tally.max);
+  fields.field("path", known_if(!located, trace.path(row.context)));
+  fields.field("detail", unless_empty(site.detail));
+  if (question.by_thread) {
+    fields.field("rank", row.rank);
+    fields.field("thread", row.lane ? Value(trace.lanes[*row.lane].thread) : Value());
+  }
+  if (question.by_peer) fields.field("peer", rank_or_null(row.peer));
 }
 
 void write_sites(const Sites& sites, const SitesQuestion& question, const Trace& trace, std::size_t most,

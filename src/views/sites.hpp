@@ -12,6 +12,8 @@ Answer sites_answer(const Sites& sites, const SitesQuestion& question, const Tra
 void write_sites(const Sites& sites, const SitesQuestion& question, const Trace& trace, std::size_t most,
                  JsonWriter& json);
 
+void describe_site(Fields& fields, const SiteRow& row, const SitesQuestion& question, const Trace& trace);
+
 void print_sites(const Sites& sites, const Trace& trace, std::size_t most, Page& page);
 
 // The rows of each operation, from rows sorted by sort_heaviest_first.

@@ -66,8 +66,8 @@ void print_collectives(const Traffic& traffic, std::size_t most, Page& page) {
 
 }  // namespace
 
-HeatMap bytes_map(const Traffic& traffic, std::size_t room) {
-  std::set<Rank> taking_part;
+HeatMap bytes_map(const Traffic& traffic, std::size_t room, std::span<const Rank> silent) {
+  std::set<Rank> taking_part(silent.begin(), silent.end());
   for (const Flow& flow : traffic.flows) taking_part.insert({flow.from, flow.to});
   const std::vector<Rank> ranks(taking_part.begin(), taking_part.end());
   const std::size_t group = (ranks.size() + room - 1) / room;

@@ -14,7 +14,8 @@ Table flow_table(const Traffic& traffic, std::size_t most);
 Table collective_table(const Traffic& traffic, std::size_t most);
 
 // Needs some traffic. Neighbouring ranks share a row where there are more than `room`.
-HeatMap bytes_map(const Traffic& traffic, std::size_t room);
+// `silent` are further ranks to show.
+HeatMap bytes_map(const Traffic& traffic, std::size_t room, std::span<const Rank> silent = {});
 
 // Between pairs of ranks, and in collectives. Nothing if there is neither.
 void print_traffic(const Traffic& traffic, std::size_t most, bool with_map, Page& page);

@@ -1,8 +1,11 @@
 """Clocks that are wrong by a known amount."""
 
+import os
 from dataclasses import replace
 
 import pytest
+from building import call, compiled
+from recording import RECORD, mpi_of
 from simulated import PATTERNS, Clock, Fault, Plan, accused, archive_of, run_of
 from support import ask, warnings
 
@@ -43,3 +46,11 @@ def test_raw_clocks_stay_as_recorded(tmp_path):
     report = ask("report", archive_of(run, tmp_path), "--clock", "raw")
     assert report["clock_offsets_ns"] == [0] * 6 and "clock_skew" not in warnings(report)
     assert report["run"]["span_ns"] == pytest.approx(run.span + 56_000_000, abs=10_000)
+
+
+def test_ranks_that_take_turns_on_a_core_have_one_clock(tmp_path):
+    mpi = mpi_of("mpich")  # which spins, so that one rank leaves each collective a time slice after the other
+    core = min(os.sched_getaffinity(0))
+    call(*RECORD, *mpi.launch(2), "taskset", "-c", core, compiled(mpi.tool("mpicc"), "sited.c"), cwd=tmp_path)
+    report = ask("report", tmp_path / "run")
+    assert report["clock_offsets_ns"] == [0, 0] and "clock_skew" not in warnings(report)

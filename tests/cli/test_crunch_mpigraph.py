@@ -97,3 +97,9 @@ def test_what_cannot_be_done_fails(tmp_path):
     assert "cannot be averaged" in crunched(path, saved(tmp_path, plain(size="8"), "other"), status=1)[1].stderr
     for flags in (["-max"], ["-max", "0"], ["-what"]):
         crunched(path, *flags, status=2)
+
+
+def test_a_table_that_is_missing_gets_no_picture(tmp_path):
+    folder, _ = crunched(saved(tmp_path, plain().partition("Recv")[0]))
+    assert (folder / "send.bmp").exists() and not (folder / "recv.bmp").exists()
+    assert "recv.bmp" not in (folder / "index.html").read_text()

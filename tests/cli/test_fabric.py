@@ -156,13 +156,14 @@ def test_in_a_browser_a_cell_gives_its_hosts_and_its_measured_value(tmp_path):
         figure.querySelector("input").click();
         seen.push(read(0.95, 0.3));
         figure.querySelector("input").click();
-        for (let turn = 0; turn < 3; turn++) cells.dispatchEvent(new WheelEvent("wheel", { ...at(0, 0), deltaY: -1 }));
+        const scrolls = (ctrlKey) => cells.dispatchEvent(new WheelEvent("wheel", { ...at(0, 0), deltaY: -1, ctrlKey }));
+        seen.push(...[false, true, true, true].map(scrolls));
         seen.push(read(0.9, 0.3));
         cells.dispatchEvent(new PointerEvent("pointerdown", at(0.9, 0.3)));
         cells.dispatchEvent(new PointerEvent("pointermove", { ...at(0.4, 0.3), buttons: 1 }));
         return [...seen, read(0.9, 0.3)];
     """) == ["From cn-02 to cn-05: 1,025.125 MiB/s", "From <b>x</b> to cn-01: 1,001.125 MiB/s", False,
-             "From cn-02 to cn-01: 1,021.125 MiB/s", "From cn-01 to cn-03: 1,013.125 MiB/s",
+             "From cn-02 to cn-01: 1,021.125 MiB/s", True, False, False, False, "From cn-01 to cn-03: 1,013.125 MiB/s",
              "From cn-01 to cn-05: 1,015.125 MiB/s"]
 
 
@@ -173,3 +174,22 @@ def test_in_a_browser_a_block_of_a_large_fabric_gives_its_slowest_pair(tmp_path)
     page = tmp_path / "page.html"
     ranksight("report", saved(tmp_path, mpigraph_text([f"n{rank}" for rank in range(size)], send)), "--html", page)
     assert in_browser(page, HOVER % 1 + "return read(0.9999, 0);") == "To n1 from n1024: 4.500 MiB/s"
+
+
+def test_in_a_browser_long_host_names_are_whole_in_lists_and_differ_in_labels(tmp_path):
+    hosts = [f"ip-10-0-{rank}-17.hpc.example-university.edu" for rank in range(64)]
+    send = [[0 if row == column else 300 if (row < 16) != (column < 16) else 1000 for column in range(64)]
+            for row in range(64)]
+    page = tmp_path / "page.html"
+    ranksight("report", saved(tmp_path, mpigraph_text(hosts, send)), "--html", page)
+    verdict, labels, before, after, readout = in_browser(page, HOVER % 0 + """
+        const top = () => cells.getBoundingClientRect().top, before = top();
+        read(0.5, 0.9);
+        const after = top();
+        for (const key of ["ArrowUp", "ArrowLeft"])
+          cells.querySelector("canvas").dispatchEvent(new KeyboardEvent("keydown", { key }));
+        const labels = [...figure.querySelectorAll(".left-axis text")].map((label) => label.textContent);
+        return [document.querySelector("#verdict").textContent, labels, before, after,
+                figure.querySelector("output").textContent];""")
+    assert ",".join(hosts[:16]) in verdict and len(set(labels)) == len(labels) > 4 and before == after
+    assert all(len(label) <= 12 for label in labels) and f"From {hosts[56]} to {hosts[31]}" in readout

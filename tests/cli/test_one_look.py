@@ -2,10 +2,11 @@
 
 import base64
 import re
+import shlex
 
 import pytest
-from building import call, compiled, shared
-from support import EXAMPLES, in_browser, on_a_terminal, ranksight
+from building import call, compiled, mpis, needs_mpi, shared
+from support import EXAMPLES, ask, in_browser, on_a_terminal, ranksight
 from viewing import served
 
 ALLREDUCE = EXAMPLES / "eztrace_allreduce"
@@ -74,4 +75,18 @@ def test_in_a_browser_the_timers_tables_sort_and_keep_their_totals(timers_page):
         const table = document.querySelector("#local table");
         table.tHead.querySelectorAll("button")[1].click();
         return [table.rows[1], table.rows[table.rows.length - 1]].map((row) => row.cells[0].textContent);""")
-    assert (first, last) == ("recurse", "Total of 1005")
+    assert (first, last) == ("recurse", "The whole run")
+
+
+def test_the_timers_page_names_its_program_and_has_a_call_tree(timers_page):
+    title, paths = in_browser(timers_page, """
+        return [document.querySelector("header").textContent, document.querySelector("#tree").textContent];""")
+    assert "program" in title and re.search(r"\d{4}-\d\d-\d\d", title) and paths.count("recurse") == 4
+
+
+@needs_mpi
+def test_the_command_of_a_finding_from_timers_alone_works(tmp_path):
+    program = compiled(mpis()[0].tool("mpicc"), EXAMPLES / "timers" / "solver.c", *shared("ranksight-mpi"))
+    call(*mpis()[0].launch(3), program, env={"RANKSIGHT_OUTPUT": str(tmp_path)})
+    (finding, *_) = ask("report", tmp_path)["findings"]
+    assert ranksight(*shlex.split(finding["command"])[1:]).stdout

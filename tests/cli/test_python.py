@@ -64,7 +64,8 @@ def test_the_report_is_the_commands_and_shows_as_its_page(tmp_path):
     report = run.report()
     assert report == ask("report", tmp_path / "run", "--from=100us", "--until=2ms") and json.dumps(report)
     assert run.info() == ask("info", tmp_path / "run", "--from=100us", "--until=2ms")
-    assert str(report).startswith("Where the time goes") and "Rank 2 holds" in report.html
+    assert str(report).startswith("Filtered: only from 100 us, until 2.00 ms.\n\nWhere the time goes")
+    assert "Rank 2 holds" in report.html
     (tmp_path / "cell.html").write_text(f"<!DOCTYPE html><meta charset=utf-8><body>{report._repr_html_()}</body>")
     script = 'return [...document.querySelectorAll("iframe, b")].map(one => one.srcdoc);'
     assert in_browser(tmp_path / "cell.html", script) == [report.html]

@@ -103,7 +103,7 @@ def test_many_ranks_are_grouped_and_the_culprit_gets_a_close_up(page, tmp_path):
     parsed = written(page, lockstep(tmp_path, 256, 12, slow=101))
     assert "Rank 101" in parsed.text("verdict")
     assert "101" in parsed.sections["waits"]
-    assert {"101", "0-1"} <= set(parsed.sections["timeline"])
+    assert "101" in parsed.sections["verdict"] and "0-1" in parsed.sections["timeline"]
     pictures = [base64.b64decode(image["src"].split(",")[1]) for image in parsed.all("img")]
     heights = [int.from_bytes(picture[20:24], "big") for picture in pictures]
     assert heights[0] < 32 and heights[1] == 128
@@ -112,15 +112,15 @@ def test_many_ranks_are_grouped_and_the_culprit_gets_a_close_up(page, tmp_path):
 def test_size_is_bounded_with_4096_ranks_and_as_many_long_names(page, tmp_path):
     parsed = written(page, lockstep(tmp_path, 4096, 1, name=lambda rank: f"{rank}" + "<" * 600))
     assert "of 4,097 functions" in parsed.text("functions")
-    assert page.stat().st_size < 5_000_000
+    assert page.stat().st_size < 2_000_000
 
 
 def test_names_stay_text(page, tmp_path):
-    plain = written(page, lockstep(tmp_path, 4, 10, slow=2))
+    plain = written(page, lockstep(tmp_path, 4, 10, slow=2, name=lambda rank: "x" * len(HOSTILE)))
     trace = lockstep(tmp_path, 4, 10, slow=2, name=lambda rank: HOSTILE).rename(tmp_path / "<b>.json")
     parsed = written(page, trace)
     assert [tag for tag, _ in parsed.elements] == [tag for tag, _ in plain.elements]
-    assert all(HOSTILE in parsed.text(section) for section in ("verdict", "functions"))
+    assert HOSTILE in parsed.text("verdict") and HOSTILE in [name["title"] for name in parsed.all("abbr")]
 
 
 @pytest.mark.parametrize("arguments", [[STENCIL / "mem-%"], [STENCIL, "--ranks", "99"], [STENCIL, "--from", "99s"]])

@@ -15,8 +15,8 @@ from support import EXAMPLES, FIXTURES, ask, ranksight
 from viewing import served
 
 RING = FIXTURES / "otf2" / "synthetic_skew_declared"
-ROUTES = ["/", "/report", *(f"/api/{name}" for name in
-          "status run verdict lanes frame overlay nesting call next names profile sites matrix lengths".split())]
+QUESTIONS = "status run verdict lanes frame overlay nesting call next names profile sites matrix lengths hits transfer"
+ROUTES = ["/", "/report", *(f"/api/{name}" for name in [*QUESTIONS.split(), "ranks", "source"])]
 
 
 def test_every_route_needs_the_token_and_a_local_host():
@@ -60,7 +60,8 @@ def test_tables_and_frames_are_those_of_the_commands():
     flags = ["--from=1048576ns", "--until=3145728ns", "--ranks=2-5"]
     with served(RING) as client:
         for route in ("profile", "sites"):
-            assert client.get(route, **window)["rows"] == ask(route, RING, *flags)["rows"]
+            right, rows = ask(route, RING, *flags)["rows"], client.get(route, **window)["rows"]
+            assert [{field: row[field] for field in right[0]} for row in rows] == right
         assert sorted(map(str, client.get("matrix", **window)["traffic"])) == sorted(
             map(str, ask("matrix", RING, *flags)["traffic"]))
         body = client.get("frame", width=256, **window)

@@ -144,7 +144,7 @@ TEST_F(Frames, EqualBruteForceWithAndWithoutLevels) {
     std::mt19937_64 random(seed);
     FrameQuestion question{.height = seed % 3 == 1 ? 2U : 100U,
                            .depth = static_cast<std::uint32_t>(random() % 3),
-                           .mark = trace.functions.find("f1")};
+                           .marked = {trace.functions.find("f1").value()}};
     Frame frame;
     for (int round = 0; round < 6; ++round) {
       question.window = round == 0 ? Window{0, clocks.span() + 1} : window_near_a_step(run, clocks, random);

@@ -1,6 +1,7 @@
 import { effect, signal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { theme } from "./colours";
+import { elided } from "./format";
 
 export type Pen = CanvasRenderingContext2D;
 export interface Size { width: number; height: number }
@@ -47,7 +48,7 @@ export function Canvas({ id, draw, listen, onResize }: Props) {
 // As much of a name as fits.
 export function writeWithin(pen: Pen, text: string, x: number, y: number, room: number): void {
   const most = Math.floor(room / 6.6);
-  if (most >= 4) pen.fillText(text.length > most ? `${text.slice(0, most - 1)}…` : text, x, y, room);
+  if (most >= 4) pen.fillText(elided(text, most), x, y, room);
 }
 
 export function pointerAt(canvas: HTMLElement, event: MouseEvent): { x: number; y: number } {

@@ -1,5 +1,6 @@
 // The server sets every colour as a variable of the root element. A function keeps its colour at any zoom.
 import { computed, signal } from "@preact/signals";
+import { isGap } from "./data/answers";
 import { wholeProfile } from "./data/loads";
 
 const variable = (name: string) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
@@ -16,7 +17,7 @@ function familyOf(category: string): string[] {
 const given = computed(() => {
   const colours = new Map<string, string>();
   const used = new Map<string, number>();
-  for (const { name, category } of wholeProfile.value?.answer.rows ?? []) {
+  for (const { name, category } of wholeProfile.value?.answer.rows.filter((row) => !isGap(row)) ?? []) {
     const family = familyOf(category);
     const turn = used.get(family[0]) ?? 0;
     colours.set(name, family[turn % family.length]);
@@ -25,7 +26,10 @@ const given = computed(() => {
   return colours;
 });
 
+export const colourOfCause = (cause: string) => theme.value && variable(cause);
+
 export function colourOf({ name, category }: { name: string; category: string }): string {
+  if (isGap({ name })) return theme.value.gap;
   const known = given.value.get(name);
   if (known) return known;
   let hash = 0;
@@ -52,6 +56,8 @@ function applyTheme(name: string) {
     faint: variable("faint"),
     mark: variable("mark"),
     rest: variable("rest"),
+    gap: variable("gap"),
+    poor: variable("poor"),
     counter: variable("counter"),
     path: variable("path"),
     onLight: variable("on-light"),

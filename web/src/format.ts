@@ -12,6 +12,7 @@ const timeUnits = ["ns", "µs", "ms", "s"];
 export const duration = (nanoseconds: number) => scaled(nanoseconds, 1000, timeUnits);
 export const size = (bytes: number) => scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB", "PiB"]);
 export const count = (number: number) => number.toLocaleString("en");
+export const counted = (number: number, thing: string) => `${count(number)} ${thing}${number === 1 ? "" : "s"}`;
 export const percent = (part: number, whole = 1) => `${(whole ? (100 * part) / whole : 0).toFixed(1)}%`;
 
 // With as many decimals as tell times `step` apart, in the unit that suits `greatest`.
@@ -24,4 +25,13 @@ export function instant(time: number, step: number, greatest = time): string {
 export function roundStep(least: number): number {
   const power = 10 ** Math.floor(Math.log10(Math.max(1, least)));
   return power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+}
+
+// As --from and --until take it.
+export const exactly = (time: number) => `${(time / 1e9).toFixed(9).replace(/\.?0+$/, "")}s`;
+
+// Its two ends, which tell more names apart than its start.
+export function elided(text: string, most: number): string {
+  const half = Math.floor((most - 1) / 2);
+  return text.length > most ? `${text.slice(0, most - 1 - half)}…${text.slice(-half)}` : text;
 }

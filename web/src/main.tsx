@@ -1,15 +1,19 @@
 import { render } from "preact";
 import type { Run, Status } from "./data/answers";
-import { ask, isConnected, problem } from "./data/api";
+import { ask } from "./data/api";
 import { status } from "./data/loads";
-import { run, timeWindow, view } from "./data/view";
-import { Help, onKey } from "./panels/Help";
+import { run, startAt, timeWindow } from "./data/view";
+import { onKey } from "./keys";
+import { Alert } from "./panels/Alert";
+import { Filters } from "./panels/Filters";
+import { Help } from "./panels/Help";
 import { Side } from "./panels/Side";
 import { Tabs } from "./panels/Tabs";
 import { Toolbar } from "./panels/Toolbar";
-import { Verdict } from "./panels/Verdict";
 import { Timeline } from "./timeline/Timeline";
 import "./style.css";
+
+const patience = 5000;
 
 async function openRun(judged: boolean): Promise<void> {
   const opened = await ask<Run>("run");
@@ -17,28 +21,20 @@ async function openRun(judged: boolean): Promise<void> {
   if (opened.format === "mpigraph") return judged ? location.reload() : undefined;
   document.title = `${opened.inputs[0]} · ranksight`;
   run.value = opened;
-  if (location.hash.length > 1) return undefined;
   const { first_from_ns: from, first_until_ns: until, first_ranks: ranks } = opened;
-  view.value = { ...view.value, ...timeWindow(from, until - from), ranks };
+  return startAt({ ...timeWindow(from, until - from), ranks });
 }
 
 // Often while the server is at work, and then only to notice if it is gone.
 async function watchServer(): Promise<void> {
   try {
-    const now = await ask<Status>("status");
+    const now = await ask<Status>("status", {}, AbortSignal.timeout(patience));
     if (now.indexed && !run.value) await openRun(now.judged);
     if (!status.value?.judged) status.value = now;
   } catch {
     // `ask` has told the user.
   }
   setTimeout(watchServer, status.value?.judged ? 3000 : 150);
-}
-
-function Alert() {
-  if (!isConnected.value) {
-    return <p role="alert">The connection to ranksight is lost. Check that it and the ssh tunnel still run; this page goes on by itself.</p>;
-  }
-  return problem.value ? <p role="alert">{problem.value} <button onClick={() => (problem.value = "")}>Close</button></p> : null;
 }
 
 function Waiting() {
@@ -57,9 +53,13 @@ function App() {
     <>
       <Alert />
       <Toolbar />
-      <Verdict />
-      {run.value.has_timeline ? <main><Timeline /><Side /></main> : <p class="empty">This input has no timeline.</p>}
-      <Tabs />
+      <main>
+        <Side />
+        <div class="column">
+          {run.value.has_timeline ? <><Filters /><Timeline /></> : <p class="empty">This input has no timeline.</p>}
+          <Tabs />
+        </div>
+      </main>
       <Help />
     </>
   );

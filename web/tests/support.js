@@ -11,7 +11,7 @@ export const root = resolve(import.meta.dirname, "../..");
 export const scratch = mkdtempSync(join(tmpdir(), "viewer-"));
 process.on("exit", () => rmSync(scratch, { recursive: true }));
 
-const program = join(process.env.RANKSIGHT_BUILD ?? join(root, "build"), "bin/ranksight");
+export const program = join(process.env.RANKSIGHT_BUILD ?? join(root, "build"), "bin/ranksight");
 const cache = ["--cache", join(scratch, "cache")];
 
 export const ask = (...words) => JSON.parse(execFileSync(program, [...words, ...cache, "--format=json", "--quiet"]));
@@ -34,5 +34,5 @@ export async function drawn(page) {
 // The place on the page that lies at these shares of the lanes' width and height.
 export async function placeOn(page, across, down) {
   const box = await page.locator("#timeline").boundingBox();
-  return [box.x + 76 + across * (box.width - 84), box.y + 62 + down * (box.height - 62)];
+  return [box.x + 128 + across * (box.width - 136), box.y + 26 + down * (box.height - 26)];
 }

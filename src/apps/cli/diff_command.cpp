@@ -128,14 +128,12 @@ ExitStatus run_diff(const DiffOptions& own, const Options& options) {
   if (!fabrics.empty())
     throw Error("one input is a fabric test and the other a trace. Name two of a kind, or give both to `report`.");
   const Diff diff = diff_of(std::span(summaries).first(own.before.size()), std::span(summaries).last(own.after.size()));
-  const ExitStatus status =
-      show_answer(diff_answer(diff, own.table.value_or(DiffTable::functions), options.top), warnings, options);
-  if (!own.html.empty()) {
-    Output page(own.html);
-    write_diff_page(diff, fmt::format("BEFORE: {}. AFTER: {}.", some_inputs(own.before), some_inputs(own.after)),
-                    warnings, page);
-    page.finish();
-  }
+  const std::string subject = fmt::format("BEFORE: {}. AFTER: {}.", some_inputs(own.before), some_inputs(own.after));
+  const ExitStatus status = with_page_written(
+      own.html, [&](Output& page) { write_diff_page(diff, subject, options, warnings, page); },
+      [&] {
+        return show_answer(diff_answer(diff, own.table.value_or(DiffTable::functions), options.top), warnings, options);
+      });
   return own.limit ? gate(diff, *own.limit, own.gates_on_step, status) : status;
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include <algorithm>
 
 #include "base/error.hpp"
@@ -17,6 +19,14 @@ Flag switch_flag(std::string names, std::string help, bool& on) {
 Flag text_flag(std::string names, std::string value_name, std::string help, std::string& text) {
   return {std::move(names), std::move(value_name), std::move(help),
           [&text](const std::string& value) { text = value; }};
+}
+
+Flag source_flag(std::string& folder) {
+  return {"--source", "DIR", "Show a recording's source files from this folder", [&folder](const std::string& path) {
+            if (std::error_code ignored; !std::filesystem::is_directory(path, ignored))
+              throw UsageError(fmt::format("--source: {} is no folder.", path));
+            folder = path;
+          }};
 }
 
 Flag list_flag(std::string names, std::string value_name, std::string help, std::vector<std::string>& texts) {

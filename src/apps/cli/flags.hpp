@@ -30,6 +30,8 @@ Flag count_flag(const std::string& names, std::string help, std::size_t least, s
 Flag choice_flag(const std::string& names, std::string help, const std::vector<std::string>& words,
                  std::function<void(std::size_t)> store);
 
+Flag source_flag(std::string& folder);
+
 // For a fabric test.
 Flag by_host_flag(bool& by_host);
 

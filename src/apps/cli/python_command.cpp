@@ -6,6 +6,7 @@
 #include "render/columns.hpp"
 #include "views/call_sites.hpp"
 #include "views/fabric.hpp"
+#include "views/filtered.hpp"
 #include "views/info.hpp"
 #include "views/profile.hpp"
 #include "views/report_page.hpp"
@@ -30,10 +31,11 @@ void write_report(const PythonQuestion& question, Run& run, Output& output) {
   const Report report = run.report({question.step});
   Output text;
   Page terminal(text, {.unicode = true});
-  const Answer answer = report_answer(report, run.trace(), {});
+  const Top usual;
+  const Answer answer = with_filter(report_answer(report, run.trace(), usual), run.request());
   answer.text(terminal);
   Output page;
-  write_report_page(report, draw_page_frames(report.verdict, run), {}, run.trace(), run.warnings(), page);
+  write_report_page(report, page_extras_of(report, run), {}, run.trace(), run.warnings(), page);
   const auto members = [&](JsonWriter& json) {
     answer.json(json);
     json.field("as_text", text.take());
@@ -50,35 +52,49 @@ void write_calls(const PythonQuestion& question, Run& run, Output& output) {
   write_call_columns(cut, only, run.warnings(), output);
 }
 
+void write_matrix(const PythonQuestion& question, Run& run, Output& output) {
+  const Top all;
+  const Traffic traffic = run.traffic(question.sites.internal);
+  if (run.outline().is_fabric_test()) {
+    write_columns(fabric_answer(summarise_fabric(run.fabric(), false), all).csv, run.warnings(), output);
+  } else {
+    write_columns(traffic_answer(traffic, all).csv, run.warnings(), output);
+  }
+}
+
 void write_asked(const PythonQuestion& question, Run& run, Output& output) {
   const Top all;
   const auto write = [&](const Answer& answer) { write_columns(answer.csv, run.warnings(), output); };
   switch (question.asked) {
     case Asked::info: {
       const Census census = run.census();
-      return write_header_alone(info_answer(census, run.outline(), all).json, run.warnings(), output);
+      write_header_alone(with_filter(info_answer(census, run.outline(), all), run.request()).json, run.warnings(),
+                         output);
+      break;
     }
     case Asked::report:
-      return write_report(question, run, output);
+      write_report(question, run, output);
+      break;
     case Asked::profile: {
       const Profile profile = run.profile(question.tree);
-      return write(profile_answer(profile, run.trace(), all));
+      write(profile_answer(profile, run.trace(), all));
+      break;
     }
     case Asked::call_sites: {
       const CallSites sites = run.call_sites();
-      return write(call_sites_answer(sites, run.selection().ranks(run.outline().lanes).size(), run.trace(), all));
+      write(call_sites_answer(sites, run.selection().ranks(run.outline().lanes).size(), run.trace(), all));
+      break;
     }
     case Asked::sites: {
       const Sites sites = run.sites(question.sites);
-      return write(sites_answer(sites, question.sites, run.trace(), all));
+      write(sites_answer(sites, question.sites, run.trace(), all));
+      break;
     }
-    case Asked::matrix: {
-      const Traffic traffic = run.traffic(question.sites.internal);
-      if (!run.outline().is_fabric_test()) return write(traffic_answer(traffic, all));
-      return write(fabric_answer(summarise_fabric(run.fabric(), false), all));
-    }
+    case Asked::matrix:
+      write_matrix(question, run, output);
+      break;
     case Asked::calls:
-      return write_calls(question, run, output);
+      write_calls(question, run, output);
   }
 }
 

@@ -13,6 +13,7 @@ namespace {
 struct ReportOptions {
   std::string step;
   std::string html;
+  std::string source_folder;
   bool fail_on_finding = false;
   bool by_host = false;
   FabricLook look;
@@ -20,18 +21,16 @@ struct ReportOptions {
 
 ExitStatus run_report(const ReportOptions& own, Options options) {
   options = with_page(options, own.html);
+  options.source_folder = own.source_folder;
   Session session(options, Access::judged);
   const Trace& trace = session->trace();
   const Report report = session->report({own.step, own.by_host});
-  // All of the index is read before any output. The answer comes first, so that a page that cannot be written loses
-  // nothing.
-  const PageFrames frames = own.html.empty() ? PageFrames{} : draw_page_frames(report.verdict, *session);
-  const ExitStatus status = session.show(report_answer(report, trace, options.top));
-  if (!own.html.empty()) {
-    Output page(own.html);
-    write_report_page(report, frames, own.look, trace, session->warnings(), page);
-    page.finish();
-  }
+  // All of the index is read before any output.
+  const PageExtras extras = own.html.empty() ? PageExtras{} : page_extras_of(report, *session);
+  session->dismiss_followers();
+  const ExitStatus status = with_page_written(
+      own.html, [&](Output& page) { write_report_page(report, extras, own.look, trace, session->warnings(), page); },
+      [&] { return session.show(report_answer(report, trace, options.top)); });
   if (!own.fail_on_finding || !report.has_findings()) return status;
   std::fputs("ranksight: there is a finding, and --fail-on-finding was given.\n", stderr);
   return ExitStatus::gate_failed;
@@ -45,6 +44,7 @@ Command report_command() {
           "The main job: why a run is slow",
           "run/traces.otf2",
           {text_flag("--html", "FILE", "Also write the report as one self-contained page", own->html),
+           source_flag(own->source_folder),
            text_flag("--step", "NAME", "The function called once in each iteration", own->step),
            switch_flag("--fail-on-finding", "Exit with status 3 if anything stands out", own->fail_on_finding),
            by_host_flag(own->by_host),

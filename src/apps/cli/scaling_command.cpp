@@ -22,12 +22,9 @@ ExitStatus run_scaling(const ScalingOptions& own, const Options& options) {
   for (const std::string& input : options.inputs) named.push_back({input, input});
   SeveralRuns runs = read_runs(named, "", with_page(options, own.html));
   const Scaling scaling = scaling_of(std::move(runs.summaries), own.question);
-  const ExitStatus status = show_answer(scaling_answer(scaling, options.top), runs.warnings, options);
-  if (own.html.empty()) return status;
-  Output page(own.html);
-  write_scaling_page(scaling, some_inputs(options.inputs), runs.warnings, page);
-  page.finish();
-  return status;
+  return with_page_written(
+      own.html, [&](Output& page) { write_scaling_page(scaling, some_inputs(options.inputs), runs.warnings, page); },
+      [&] { return show_answer(scaling_answer(scaling, options.top), runs.warnings, options); });
 }
 
 }  // namespace

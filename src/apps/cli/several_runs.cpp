@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "apps/cli/session.hpp"
+#include "base/file_watch.hpp"
 #include "base/text.hpp"
 #include "engine/summary.hpp"
 
@@ -21,12 +22,16 @@ Options with_input(Options options, const std::string& input) {
 SeveralRuns read_runs(std::span<const NamedRun> runs, const std::string& step, const Options& options) {
   if (std::ranges::count(runs, "-", &NamedRun::input) > 1)
     throw UsageError("only one of the runs can be standard input.");
-  // A mistyped name is refused before the long read of the others.
+  // A mistyped name is refused before the long read of the others, and so is a file that changes during it.
+  std::vector<std::string> files;
   for (const NamedRun& run : runs) {
-    if (std::error_code ignored; run.input == "-" || std::filesystem::exists(run.input, ignored)) continue;
+    std::error_code ignored;
+    if (std::filesystem::is_regular_file(run.input, ignored)) files.push_back(run.input);
+    if (run.input == "-" || std::filesystem::exists(run.input, ignored)) continue;
     const Options own = with_input(options, run.input);
     const Source pattern_or_error(own);
   }
+  const FileWatch watch(files);
   SeveralRuns all;
   for (const NamedRun& run : runs) {
     const Options own = with_input(options, run.input);
@@ -37,6 +42,7 @@ SeveralRuns read_runs(std::span<const NamedRun> runs, const std::string& step, c
     for (const Warning& warning : session->warnings())
       all.warnings.push_back({warning.code, warning.count, fmt::format("{}: {}", run.label, warning.text)});
   }
+  refuse_changed_files();
   return all;
 }
 

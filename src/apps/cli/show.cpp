@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/error.hpp"
 #include "base/unicode.hpp"
+#include "views/filtered.hpp"
 
 namespace ranksight {
 
@@ -17,8 +19,22 @@ ExitStatus show_warnings(std::span<const Warning> warnings, const Options& optio
 
 ExitStatus show_answer(const Answer& answer, std::span<const Warning> warnings, const Options& options) {
   Output output(options.output);
-  write_answer(answer, warnings, options.format, output);
+  write_answer(with_filter(answer, options), warnings, options.format, output);
   return show_warnings(warnings, options);
+}
+
+ExitStatus with_page_written(const std::string& path, const std::function<void(Output&)>& write,
+                             const std::function<ExitStatus()>& show) {
+  if (path.empty()) return show();
+  try {
+    Output page(path);
+    write(page);
+    page.finish();
+  } catch (const Error&) {
+    show();
+    throw;
+  }
+  return show();
 }
 
 }  // namespace ranksight

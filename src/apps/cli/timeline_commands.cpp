@@ -11,6 +11,7 @@
 #include "views/frame.hpp"
 #include "views/frame_picture.hpp"
 #include "views/stacks.hpp"
+#include "views/words/filter.hpp"
 
 namespace ranksight {
 namespace {
@@ -46,9 +47,7 @@ FrameQuestion frame_question(const FrameOptions& own, const Options& options, Se
     question.height = 64;
   }
   question.height = own.height.value_or(question.height);
-  if (own.mark.empty()) return question;
-  if (const std::vector<FunctionId> marked = session->look_up(own.mark, false); !marked.empty())
-    question.mark = marked.front();
+  if (!own.mark.empty()) question.marked = session->look_up(own.mark, false);
   return question;
 }
 
@@ -60,7 +59,7 @@ ExitStatus run_frame(const FrameOptions& own, Options options) {
   engine.draw(frame_question(own, options, session), frame);
   Answer answer = frame_answer(frame, session->trace(), own.mark, options.top);
   if (!own.png.empty()) {
-    write_file(own.png, frame_png(frame, session->trace(), own.mark));
+    write_file(own.png, frame_png(frame, session->trace(), own.mark, filter_sentence(options)));
     answer.text = [](Page& /*page*/) {};
   }
   return session.show(answer);

@@ -21,6 +21,7 @@ constexpr std::uint16_t port_for_a_socket = 8765;
 
 struct ViewOptions {
   Address address;
+  std::string source_folder;
   bool stays_closed = false;
 };
 
@@ -84,13 +85,14 @@ Options unfiltered(Options options) {
   stop_on_signals();
   Session session(options, Access::whole);
   const ServedRun run{*session, session->census()};
-  const Judgement judgement = Judgement::of(*session);
+  const Judgement judgement(*session);
   Crew(run, judgement).follow();
 }
 
 ExitStatus run_view(const ViewOptions& own, const Options& options) {
   const Selection first_ranks(options.ranks, options.hosts);
-  const Options whole = unfiltered(options);
+  Options whole = unfiltered(options);
+  whole.source_folder = own.source_folder;
   if (options.follows) follow_leader(whole);
   std::optional<Session> session;
   std::optional<ServedRun> served;
@@ -110,7 +112,7 @@ ExitStatus run_view(const ViewOptions& own, const Options& options) {
   viewer->show_run(served.emplace(
       ServedRun{run, run.census(), run.warnings(), window,
                 first_ranks.is_everything() ? "" : rank_list_text(first_ranks.ranks(run.trace().lanes))}));
-  viewer->show_judgement(judgement.emplace(Judgement::of(run)));
+  viewer->show_judgement(judgement.emplace(run));
   session->finish();
   viewer->wait();
 }
@@ -125,7 +127,7 @@ Command view_command() {
           {count_flag("--port", "The port on loopback (default: any that is free)", 0, 65'535,
                       [own](std::size_t port) { own->address.port = static_cast<std::uint16_t>(port); }),
            text_flag("--socket", "PATH", "Listen on a Unix socket instead", own->address.socket_path),
-           switch_flag("--no-browser", "Do not open a browser", own->stays_closed)},
+           source_flag(own->source_folder), switch_flag("--no-browser", "Do not open a browser", own->stays_closed)},
           [own](const Options& options) { return run_view(*own, options); }};
 }
 

@@ -8,8 +8,8 @@ namespace ranksight {
 Response Crew::answer_together(Request& request) {
   auto question = std::tie(request.path, request.query);
   run_.engine.relay(question);
-  const Query query(request, run_);
-  return request.path == "/api/frame" ? frames_.answer(query) : overlay_route(query, run_, &judgement_);
+  const Query query(request, run_, &judgement_);
+  return request.path == "/api/frame" ? frames_.answer(query) : overlay_route(query);
 }
 
 Response Crew::lead(const Request& request) {

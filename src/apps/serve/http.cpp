@@ -23,6 +23,14 @@ constexpr std::size_t longest_request = std::size_t{64} * 1024;
 constexpr unsigned most_connections = 6 * Clients::most_of_a_kind;  // with those that are being closed
 constexpr unsigned idle_seconds = 120;
 
+constexpr std::string_view page_without_token = R"(<!DOCTYPE html>
+<html lang="en"><meta name="color-scheme" content="light dark"><title>ranksight</title>
+<h1>The token is missing or wrong</h1>
+<p>Open the whole URL that <code>ranksight view</code> printed. Each start of it has a new token.
+<p>To keep your view, put the new token in place of the old one in the address bar, and leave all after the # as it is.
+</html>
+)";
+
 std::string random_hex() {
   std::random_device source("/dev/urandom");
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", source(), source(), source(), source());
@@ -64,6 +72,8 @@ Response response_to(HttpServer& server, MHD_Connection* connection, const char*
                    "The Host header must be localhost or 127.0.0.1. From another machine, use ssh -L.");
   }
   if (!is_token(value_of(connection, MHD_GET_ARGUMENT_KIND, "token"), server.token())) {
+    if (std::string_view(path) == "/")
+      return {MHD_HTTP_FORBIDDEN, "text/html; charset=utf-8", std::string(page_without_token)};
     return refusal(MHD_HTTP_FORBIDDEN,
                    "The token is missing or wrong. Use the whole URL that `ranksight view` printed.");
   }

@@ -5,22 +5,28 @@
 
 namespace ranksight {
 
-// About the whole run, or a selection of it.
-Response run_route(const Query& query, const ServedRun& run);
-Response profile_route(const Query& query, const ServedRun& run);
-Response sites_route(const Query& query, const ServedRun& run);
-Response matrix_route(const Query& query, const ServedRun& run);
-Response lengths_route(const Query& query, const ServedRun& run);
-Response names_route(const Query& query, const ServedRun& run);
-Response verdict_route(const Judgement& judgement);
+// About the whole run. All but the first need a judgement.
+Response run_route(const Query& query);
+Response verdict_route(const Query& query);
+Response ranks_route(const Query& query);
 
-// About places on the timeline.
-Response lanes_route(const Query& query, const ServedRun& run);
-Response nesting_route(const Query& query, const ServedRun& run);
-Response call_route(const Query& query, const ServedRun& run);
-Response next_route(const Query& query, const ServedRun& run);
+// About a selection of it.
+Response profile_route(const Query& query);
+Response sites_route(const Query& query);
+Response matrix_route(const Query& query);
+Response source_route(const Query& query);
 
-// Without messages and the critical path until there is a judgement.
-Response overlay_route(const Query& query, const ServedRun& run, const Judgement* judgement);
+// About the calls of some functions, or some transfers.
+Response names_route(const Query& query);
+Response lengths_route(const Query& query);
+Response next_route(const Query& query);
+Response hits_route(const Query& query);
+Response transfer_route(const Query& query);
+
+// About places on the timeline. Messages and waits are there only with a judgement.
+Response lanes_route(const Query& query);
+Response nesting_route(const Query& query);
+Response call_route(const Query& query);
+Response overlay_route(const Query& query);
 
 }  // namespace ranksight

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "engine/run.hpp"
+#include "analysis/gaps.hpp"
+#include "engine/judgement.hpp"
+#include "views/short_names.hpp"
 
 namespace ranksight {
 
@@ -13,14 +15,9 @@ struct ServedRun {
   std::string first_ranks{};
   const Index& index = engine.index();
   const Clocks& clocks = engine.clocks();
-};
-
-// It comes later, since it takes a pass over all events.
-struct Judgement {
-  Report report;
-  const Graph& graph;
-
-  static Judgement of(Run& run) { return {run.report({}), run.graph()}; }
+  std::vector<std::string> names = short_names(index.trace().functions);
+  bool has_gaps = shows_gaps(index.trace());
+  mutable std::optional<CallSites> call_sites{};  // once asked for; only the routes of tables use it
 };
 
 }  // namespace ranksight

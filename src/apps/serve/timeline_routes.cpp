@@ -1,30 +1,13 @@
-#include <fmt/format.h>
 
-#include "analysis/stacks.hpp"
+
 #include "apps/serve/routes.hpp"
 #include "inspect/nesting.hpp"
 #include "inspect/overlay.hpp"
-#include "inspect/search.hpp"
 
 namespace ranksight {
 namespace {
 
 constexpr std::size_t most_path_pieces = 4000;
-
-std::string source_of(SiteId id, const Trace& trace) { return trace.sites[id].place(); }
-
-void describe_function(Fields& fields, const Function& function) {
-  fields.field("name", function.name);
-  fields.field("category", name_of(function.role.category));
-}
-
-void describe_lane(Fields& fields, const Lane& lane) {
-  fields.field("rank", lane.rank);
-  fields.field("thread", lane.thread);
-  fields.field("kind", name_of(lane.kind));
-  fields.field("lane_name", lane.name);
-  fields.field("host", lane.host);
-}
 
 void write_arrows(std::string_view name, const std::vector<Arrow>& arrows, JsonWriter& json) {
   json.table(name, table_of(arrows, Top::all, [](Fields& fields, const Arrow& arrow) {
@@ -67,12 +50,27 @@ std::vector<Arrow> path_pieces(const OverlayScope& scope, std::span<const PathSt
 
 }  // namespace
 
-Response lanes_route(const Query& query, const ServedRun& run) {
-  return json_response(
-      [&](JsonWriter& json) { json.field("count", query.selection().lanes(run.index.outline().lanes).size()); });
+Response lanes_route(const Query& query) {
+  const LaneTable& table = query.run.index.outline().lanes;
+  const std::vector<LaneId> all = query.ordered_lanes();
+  const auto find = [&](std::string_view name, auto of_lane) {
+    return std::ranges::find(all, query.number(name, 0, no_number),
+                             [&](LaneId lane) { return std::int64_t{table[lane].*of_lane}; });
+  };
+  auto found = all.begin() + std::min<std::int64_t>(query.number("place", 0, no_number, no_number), std::ssize(all));
+  if (!query.text("lane").empty()) found = find("lane", &Lane::number);
+  if (!query.text("rank").empty()) found = find("rank", &Lane::rank);
+  return json_response([&](JsonWriter& json) {
+    json.field("count", all.size());
+    json.field("ranks", query.text("count").empty() ? "" : query.visible_ranks());
+    json.field("place", known_if(found != all.end(), found - all.begin()));
+    json.field("lane", found == all.end() ? Value() : Value(table[*found].number));
+  });
 }
 
-Response overlay_route(const Query& query, const ServedRun& run, const Judgement* judgement) {
+Response overlay_route(const Query& query) {
+  const ServedRun& run = query.run;
+  const Judgement* const judgement = query.judgement;
   const std::vector<LaneId> lanes = query.visible_lanes();
   const OverlayScope scope{run.index, run.clocks, lanes, query.visible_window()};
   const Arrows messages = judgement ? message_arrows(scope, judgement->graph) : Arrows{};
@@ -91,7 +89,8 @@ Response overlay_route(const Query& query, const ServedRun& run, const Judgement
   });
 }
 
-Response nesting_route(const Query& query, const ServedRun& run) {
+Response nesting_route(const Query& query) {
+  const ServedRun& run = query.run;
   const Trace& trace = run.index.trace();
   const LaneId lane = query.lane();
   const Window window = query.visible_window();
@@ -107,63 +106,10 @@ Response nesting_route(const Query& query, const ServedRun& run) {
   }
   return json_response([&](JsonWriter& json) {
     describe_lane(json, trace.lanes[lane]);
-    json.table("functions", table_of(functions, Top::all, [&](Fields& fields, FunctionId id) {
-                 describe_function(fields, trace.functions[id]);
-               }));
+    json.table("functions", table_of(functions, Top::all,
+                                     [&](Fields& fields, FunctionId id) { describe_function(fields, id, run); }));
     json.field("calls", flat);
     write_notes(notes_in({run.index, run.clocks, {&lane, 1}, window}, true), json);
-  });
-}
-
-Response call_route(const Query& query, const ServedRun& run) {
-  constexpr std::size_t most_transfers = 16;
-  const Trace& trace = run.index.trace();
-  const LaneId lane = query.lane();
-  const Time time = query.time("at");
-  const std::vector<OpenCall> calls = calls_at(run.index, run.clocks, lane, time);
-  std::vector<Transfer> transfers;
-  if (!calls.empty()) {
-    const OpenCall& innermost = calls.back();
-    transfers = transfers_in(run.index, run.clocks, lane,
-                             {innermost.begin.value_or(time), innermost.end.value_or(time) + 1}, most_transfers);
-    std::erase_if(transfers, [&](const Transfer& one) {
-      return one.context != innermost.context || one.operation >= Operation::launch;
-    });
-  }
-  const std::vector<CallDetails> details = stack_at(run.index, run.clocks, lane, time).details;
-  return json_response([&](JsonWriter& json) {
-    describe_lane(json, trace.lanes[lane]);
-    json.table("stack", table_of(calls, Top::all, [&](Fields& fields, const OpenCall& call) {
-                 describe_function(fields, trace.innermost(call.context));
-                 fields.field("begin_ns", call.begin);
-                 fields.field("end_ns", call.end);
-                 fields.field("source", source_of(trace.innermost(call.context).defined_at, trace));
-               }));
-    json.table("transfers", table_of(transfers, Top::all, [&](Fields& fields, const Transfer& transfer) {
-                 fields.field("operation", name_of(transfer.operation));
-                 fields.field("peer", rank_or_null(transfer.peer));
-                 fields.field("bytes", transfer.bytes);
-                 fields.field("source", source_of(transfer.site, trace));
-               }));
-    json.table("details", table_of(details, Top::all, [](Fields& fields, const CallDetails& one) {
-                 fields.field("name", one.name);
-                 fields.field("values", one.values);
-               }));
-  });
-}
-
-Response next_route(const Query& query, const ServedRun& run) {
-  const std::vector<LaneId> lanes = query.selection().lanes(run.index.outline().lanes);
-  const std::optional<Occurrence> found =
-      neighbouring_occurrence({run.index, run.clocks, lanes, query.function("name")}, query.time("at"),
-                              query.number("lane", -1, no_number, -1), query.number("back", 0, 1, 0) == 0);
-  return json_response([&](JsonWriter& json) {
-    json.field("found", found.has_value());
-    if (!found) return;
-    json.field("lane", raw(found->lane));
-    json.field("place", std::ranges::lower_bound(lanes, found->lane) - lanes.begin());
-    json.field("begin_ns", found->begin);
-    json.field("end_ns", found->end);
   });
 }
 

@@ -19,19 +19,26 @@ constexpr unsigned not_yet = 503;
 
 struct Route {
   std::string_view path;
-  Response (*answer)(const Query&, const ServedRun&);
+  Response (*answer)(const Query&);
   bool is_quick;
+  bool needs_judgement = false;
 };
 
 constexpr auto plain_routes = std::to_array<Route>({{"/api/run", run_route, true},
+                                                    {"/api/verdict", verdict_route, true, true},
                                                     {"/api/lanes", lanes_route, true},
                                                     {"/api/names", names_route, true},
                                                     {"/api/call", call_route, true},
                                                     {"/api/nesting", nesting_route, true},
-                                                    {"/api/next", next_route, false},
+                                                    {"/api/overlay", overlay_route, true},
+                                                    {"/api/next", next_route, true},
+                                                    {"/api/transfer", transfer_route, false},
+                                                    {"/api/hits", hits_route, false},
+                                                    {"/api/ranks", ranks_route, false, true},
                                                     {"/api/profile", profile_route, false},
                                                     {"/api/sites", sites_route, false},
                                                     {"/api/matrix", matrix_route, false},
+                                                    {"/api/source", source_route, false},
                                                     {"/api/lengths", lengths_route, false}});
 
 }  // namespace
@@ -108,20 +115,16 @@ Response Viewer::answer(const Request& request) {
   if (path == "/api/status") return status();
   if (path == "/" || path == "/report") return in_turn(detail_queue_, request, [&] { return page(path); });
   const auto* const route = std::ranges::find(plain_routes, path, &Route::path);
-  if (route == plain_routes.end() && path != "/api/frame" && path != "/api/overlay" && path != "/api/verdict")
-    return refusal(not_found, "There is no such route.");
+  if (route == plain_routes.end() && path != "/api/frame") return refusal(not_found, "There is no such route.");
   const Judgement* const judgement = judgement_;
   const ServedRun* const run = run_;
   if (!run) return refusal(not_yet, "The run is still being indexed.");
-  const Query query(request, *run);
+  const Query query(request, *run, judgement);
   if (judgement != nullptr && crew_ && Crew::answers(path))
     return in_turn(frame_queue_, request, [&] { return crew_->lead(request); });
   if (path == "/api/frame") return in_turn(frame_queue_, request, [&] { return frames_->answer(query); });
-  if (path == "/api/overlay")
-    return in_turn(detail_queue_, request, [&] { return overlay_route(query, *run, judgement); });
-  if (path == "/api/verdict")
-    return judgement ? verdict_route(*judgement) : refusal(not_yet, "The run is still being judged.");
-  return in_turn(route->is_quick ? detail_queue_ : table_queue_, request, [&] { return route->answer(query, *run); });
+  if (route->needs_judgement && judgement == nullptr) return refusal(not_yet, "The run is still being judged.");
+  return in_turn(route->is_quick ? detail_queue_ : table_queue_, request, [&] { return route->answer(query); });
 }
 
 }  // namespace ranksight

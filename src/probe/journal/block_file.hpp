@@ -68,6 +68,8 @@ class BlockFile {
   // Whether this process is the one of its run that is to tell the user of a failure.
   bool claim_complaint(std::uint64_t rank) const;
 
+  std::uint64_t inode() const { return identity_.second; }
+
   // The descriptor's number may belong to one of the program's own files by now.
   bool is_still_open();
 

@@ -78,6 +78,7 @@ FileJournal::FileJournal(const Home& home, std::uint64_t most_bytes)
 
 void FileJournal::note_home() {
   FileJournal::define(Definition::origin, Payload(std::string_view(prepared->origin), home_.is_plain ? 1U : 0U));
+  FileJournal::define(Definition::inode, Payload(file_.inode()));
   FileJournal::place(run_ = file_.run(), home_.launch.rank, home_.launch.ranks);
 }
 

@@ -1,4 +1,4 @@
-// Sorts tables. The page is whole without it.
+// Sorts tables, and shows what a narrow screen hides of them. The page is whole without it.
 "use strict";
 
 function sortBy(heading) {
@@ -27,4 +27,10 @@ for (const heading of document.querySelectorAll("th:not(:empty)")) {
 for (const name of document.querySelectorAll("td.name, .legend span")) {
   name.title = name.textContent;
   name.tabIndex = -1;
+}
+
+for (const table of document.querySelectorAll(".table:has(.extra)")) {
+  const button = Object.assign(document.createElement("button"), { className: "columns", textContent: "All columns" });
+  button.addEventListener("click", () => button.setAttribute("aria-pressed", table.classList.toggle("whole")));
+  table.after(button);
 }

@@ -20,6 +20,8 @@ constexpr auto cooperation =
 constexpr auto other = std::to_array<Rgb>({0xAF5FAF, 0xFFAFD7, 0x5F005F});
 constexpr Rgb unnamed = 0x878787;  // the functions that a legend has no room for
 
+constexpr Rgb gap = 0x87AFD7;  // the work between recorded calls
+
 // Viridis, from dark to light.
 constexpr auto heat = std::to_array<Rgb>(
     {0x440154, 0x482878, 0x3E4989, 0x31688E, 0x26828E, 0x1F9E89, 0x35B779, 0x6ECE58, 0xB5DE2B, 0xFDE725});
@@ -58,7 +60,21 @@ constexpr auto variables = std::to_array<Variable>({
     {"work", {work[0], work[1]}},
     {"cooperation", {cooperation[0], cooperation[0]}},
     {"other", {other[0], other[0]}},
+    {"gap", {gap, 0x4F7399}},
     {"rest", {0xA9B3BE, 0x66727F}},
+    // The ledger's causes, after Okabe and Ito's colours for colour-blind readers.
+    {"useful", {0x0072B2, 0x3D95CE}},
+    {"imbalance", {0xD55E00, 0xE8761F}},
+    {"serialisation", {0xF0E442, 0xF0E442}},
+    {"transfer", {0x56B4E9, 0x9AD4F5}},
+    {"io", {0xCC79A7, 0xCC79A7}},
+    {"threads", {0x009E73, 0x009E73}},
+    {"starved", {0x332288, 0x8D7FE0}},
+    {"input", {0x882255, 0xB5407B}},
+    {"launch", {0xE69F00, 0xF5B82E}},
+    {"start_up", {0xCDD3DA, 0x49535E}},
+    {"tracing", {0xA9B3BE, 0x66727F}},
+    {"unexplained", {0x444B53, 0xD5DBE2}},
     {"counter", {work[4], work[4]}},
     {"path", {0xD1001F, 0xD1001F}},
     {"on-light", {ink.light, ink.light}},  // letters and lines over a function's colour

@@ -54,6 +54,21 @@ void add_thread(const std::vector<PathSum>& paths, std::unordered_map<const Rout
   }
 }
 
+void add_paths(const std::vector<PathSum>& paths, std::map<std::string, PathFigures>& figures) {
+  constexpr std::size_t longest_path = 2000;
+  std::vector<Nanoseconds> walls(paths.size() + 1);
+  for (std::size_t at = paths.size(); at-- > 0;) walls[paths[at].parent + 1] += walls[at + 1] += paths[at].wall;
+  std::unordered_map<std::size_t, std::string> names = {{PathSum::no_parent, ""}};
+  for (std::size_t at = 0; at < paths.size(); ++at) {
+    const auto caller = names.find(paths[at].parent);
+    if (caller == names.end() || caller->second.size() > longest_path || walls[at + 1] < walls[0] / 1000) continue;
+    std::string name = caller->second + path_separator + paths[at].routine->name;
+    figures[name].calls += static_cast<double>(paths[at].calls);
+    figures[name].wall += static_cast<double>(walls[at + 1]) * seconds_per_nanosecond;
+    names[at] = std::move(name);
+  }
+}
+
 template <class Plain>
 void pack(const Plain& value, std::string& bytes) {
   bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
@@ -122,6 +137,7 @@ Summary Summary::of(const ProcessSums& sums, int rank) {
     cost += thread.cost;
   }
   Summary summary{rank, 1, {seconds(sums.wall), seconds(sums.cpu)}, seconds(cost), {}, sums.repairs};
+  for (const ThreadSums& thread : sums.threads) add_paths(thread.paths, summary.paths);
   for (const auto& [routine, own] : figures) {
     const std::uint64_t kibibytes = (std::max<std::uint64_t>(own.heap, 1) - 1) / 1024;
     summary.routines[routine->name] = {static_cast<double>(own.calls),
@@ -139,6 +155,8 @@ void Summary::merge(const Summary& later) {
     figures.merge(theirs == later.routines.end() ? RoutineFigures::none_on(later.first_rank) : theirs->second);
   }
   for (const auto& [text, count] : later.repairs) repairs[text] += count;
+  for (const auto& [path, figures] : later.paths)
+    paths[path] = {paths[path].calls + figures.calls, paths[path].wall + figures.wall};
   ranks += later.ranks;
   merge_times(run, later.run);
   cost.merge(later.cost);
@@ -147,14 +165,14 @@ void Summary::merge(const Summary& later) {
 std::string Summary::packed() const {
   std::string bytes;
   std::apply([&](const auto&... part) { (pack(part, bytes), ...); },
-             std::tie(first_rank, ranks, run, cost, routines, repairs));
+             std::tie(first_rank, ranks, run, cost, routines, repairs, paths));
   return bytes;
 }
 
 Summary Summary::unpacked(std::string_view bytes) {
   Summary all;
   std::apply([&](auto&... part) { (unpack(part, bytes), ...); },
-             std::tie(all.first_rank, all.ranks, all.run, all.cost, all.routines, all.repairs));
+             std::tie(all.first_rank, all.ranks, all.run, all.cost, all.routines, all.repairs, all.paths));
   return all;
 }
 

@@ -37,6 +37,16 @@ struct RoutineFigures {
   void merge(const RoutineFigures& later);
 };
 
+// Over all threads and ranks.
+struct PathFigures {
+  double calls = 0;
+  double wall = 0;  // in seconds, with all that it calls
+};
+
+// Between the routines of a path. It is below every character of a name, so a path is followed by those that continue
+// it.
+constexpr char path_separator = '\0';
+
 struct Summary {
   int first_rank = 0;
   int ranks = 1;
@@ -44,6 +54,7 @@ struct Summary {
   RankSpread cost{};  // of the timers themselves
   std::map<std::string, RoutineFigures> routines{};
   std::map<std::string, std::uint64_t> repairs{};
+  std::map<std::string, PathFigures> paths{};  // those with a thousandth of some thread's time
 
   static Summary of(const ProcessSums& sums, int rank);
 

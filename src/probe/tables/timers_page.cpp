@@ -1,6 +1,10 @@
 #include "probe/tables/timers_page.hpp"
 
+#include <algorithm>
 #include <cctype>
+#include <cerrno>
+#include <cstdio>
+#include <ctime>
 
 #include "probe/page/markup.hpp"
 #include "probe/tables/tables.hpp"
@@ -36,18 +40,40 @@ std::string listing_section(const Listing& listing, const TableStyle& style) {
   std::vector<markup::Row> rows;
   rows.reserve(listing.rows.size());
   for (const auto& [name, cells] : listing.rows) rows.push_back(row_of_figures(html_routine(name, style), cells));
-  const markup::Row total = listing.total.empty() ? markup::Row{} : row_of_figures(listing.total_name(), listing.total);
+  const markup::Row total = listing.total.empty() ? markup::Row{} : row_of_figures("The whole run", listing.total);
   return element("section", {{"id", listing.id}},
                  element("h2", {}, listing.title) + markup::table(columns, rows, total));
+}
+
+std::string tree_of_paths(const Summary& summary, const TableStyle& style) {
+  constexpr std::size_t most_paths = 2000;
+  std::string lines = "    Mean s  Calls per rank\n";
+  for (std::size_t count = 0; const auto& [path, figures] : summary.paths) {
+    if (count++ == most_paths) return lines + "The further paths are left out.\n";
+    std::array<char, 64> numbers{};
+    std::snprintf(numbers.data(), numbers.size(), "%10.4f %15.1f", figures.wall / summary.ranks,
+                  figures.calls / summary.ranks);
+    lines.append(numbers.data()).append(2 * static_cast<std::size_t>(std::ranges::count(path, path_separator)), ' ');
+    lines.append(html_routine(path.substr(path.rfind(path_separator) + 1), style)).append("\n");
+  }
+  return lines;
+}
+
+std::string program_and_date() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 40> date{};
+  std::strftime(date.data(), date.size(), "%Y-%m-%d %H:%M UTC", ::gmtime_r(&now, &parts));
+  return element("p", {{"class", "note"}}, html_text(program_invocation_short_name) + ", " + date.data());
 }
 
 }  // namespace
 
 std::string timers_page(const Summary& summary, const TableStyle& style, const std::optional<std::string>& tree) {
-  std::string remarks;
+  std::string remarks = program_and_date();
   for (const std::string& remark : remarks_on(summary)) remarks += element("p", {}, html_text(remark));
-  std::string links = tree ? section_link("tree", "Call tree") : "";
-  std::string sections = tree ? tree_start + *tree + tree_end : "";
+  std::string links = section_link("tree", "Call tree");
+  std::string sections = tree_start + (tree ? *tree : tree_of_paths(summary, style)) + tree_end;
   for (const Listing& listing : listings_of(summary, style)) {
     links += section_link(listing.id, listing.title);
     sections += listing_section(listing, style);

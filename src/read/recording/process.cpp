@@ -1,5 +1,9 @@
 #include "read/recording/process.hpp"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <cmath>
 
 #include "base/text.hpp"
@@ -87,6 +91,21 @@ Time Timebase::length_of(std::uint64_t ticks) const {
   return static_cast<Time>(std::min(points_.back().rate * static_cast<double>(ticks), 0x1p56));
 }
 
+namespace {
+
+// Whoever sends a recording can tell neither which inode it will get here, nor when.
+bool is_original(const Input& input, std::uint64_t inode, Time start) {
+  constexpr Time most_seconds_apart = 3600;  // a file server has a clock of its own
+  struct statx status{};
+  if (!input.is_plain() || ::statx(AT_FDCWD, input.path().c_str(), 0, STATX_BASIC_STATS | STATX_BTIME, &status) != 0)
+    return false;
+  const bool is_as_old = (status.stx_mask & STATX_BTIME) == 0 ||
+                         std::abs(status.stx_btime.tv_sec - start / 1'000'000'000) < most_seconds_apart;
+  return inode != 0 && status.stx_ino == inode && status.stx_uid == ::geteuid() && is_as_old;
+}
+
+}  // namespace
+
 Process::Process(const Input& input, const Workspace& workspace, Diagnostics& diagnostics)
     : file(input, workspace, diagnostics) {
   try {
@@ -97,6 +116,7 @@ Process::Process(const Input& input, const Workspace& workspace, Diagnostics& di
     is_damaged = true;
   }
   clock.seal(own_offset);
+  is_made_here = is_original(input, inode, start);
   breaks = pauses;
   for (const auto& [stream, sums] : file.sums()) {
     // The records before a hole may have its first tick.
@@ -165,6 +185,7 @@ void Process::define_inside(layout::Definition kind, ByteReader& in) {
   if (kind == Kind::frame)
     frames.push_back({in.below<std::size_t>(frames.size()), in.below<std::size_t>(spots.size())});
   if (kind == Kind::file) files.emplace_back(in.text());
+  if (kind == Kind::inode) inode = in.varint();
   if (kind == Kind::remark) remarks.emplace_back(in.text());
   if (kind == Kind::cores) {
     const auto stream = in.below<std::uint32_t>(layout::of_samples);

@@ -159,8 +159,10 @@ struct Process {
   std::map<std::uint32_t, std::string> cores;  // by stream: a bit for each
   std::vector<std::string> remarks;
   std::string origin;
-  bool is_plain = false;  // it has used neither MPI nor timers
-  Time own_offset = 0;    // what makes its monotonic clock count from 1970
+  std::uint64_t inode = 0;
+  bool is_made_here = false;  // by this user, in this very file
+  bool is_plain = false;      // it has used neither MPI nor timers
+  Time own_offset = 0;        // what makes its monotonic clock count from 1970
 
  private:
   void define(layout::Definition kind, ByteReader in);

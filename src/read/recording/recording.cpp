@@ -43,7 +43,7 @@ struct SampleCensus {
       by_frame[at].resize(processes[at].frames.size());
       for (const std::uint32_t stream : processes[at].file.thread_streams()) {
         const std::vector<Sample> samples = samples_of(processes[at], stream);
-        for (const Sample& sample : samples) ++by_frame[at][sample.frame];
+        for (const Sample& sample : samples) by_frame[at][sample.frame] += static_cast<std::uint64_t>(sample.weight());
         if (!samples.empty()) placements[at][stream] = placement_of(processes[at], stream, samples);
       }
     });
@@ -103,6 +103,9 @@ void read_recording(std::span<const Input> inputs, Reading& reading) {
                pause_equally_often && series.are_alike(), first.started ? first.clock.time_of(*first.started) : 0,
                first.is_plain || stacks.starved != FunctionId::idle});
 
+  recorded->lines = stacks.lines;
+  recorded->source_files = stacks.source_files;
+  recorded->is_made_here = std::ranges::all_of(processes, &Process::is_made_here);
   const std::vector<RecordedThread> threads = add_lanes(members, trace);
   std::vector<LaneId> lanes;
   lanes.reserve(threads.size());

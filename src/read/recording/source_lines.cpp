@@ -1,6 +1,7 @@
 #include "read/recording/source_lines.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include "base/text.hpp"
 #include "symbols/module.hpp"
@@ -64,6 +65,25 @@ Sources::Known known_of_script(const Spot& spot, SiteTable& table) {
   return {{{name, is_library_source(spot.file) ? Provenance::library : Provenance::program, line}}, line};
 }
 
+Time modified_at(const std::string& path) {
+  struct stat status{};
+  return ::stat(path.c_str(), &status) == 0 ? status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec : 0;
+}
+
+void note_files(const Sources::Known& known, Time built, const SiteTable& table,
+                std::map<std::string, Time, std::less<>>& files) {
+  const auto note = [&](SiteId id) {
+    if (const Site& site = table[id]; site.line > 0 && !files.contains(site.file)) files.emplace(site.file, built);
+  };
+  note(known.site);
+  for (const SourceFrame& frame : known.frames) note(frame.line);
+}
+
+void note_files_of(const auto& spots, Time built, const SiteTable& table,
+                   std::map<std::string, Time, std::less<>>& files) {
+  for (const auto& [address, known] : spots) note_files(known, built, table, files);
+}
+
 }  // namespace
 
 Sources::Sources(std::span<Process> processes, Trace& trace) {
@@ -76,11 +96,16 @@ Sources::Sources(std::span<Process> processes, Trace& trace) {
     }
     for (const Spot& spot : process.spots) {
       if (spot.module > 0) modules_[process.modules[spot.module - 1]][spot.address];
-      if (spot.is_script())
-        scripts_.try_emplace({spot.function, spot.file, spot.line}, known_of_script(spot, trace.sites));
+      if (!spot.is_script()) continue;
+      const auto [known, is_new] =
+          scripts_.try_emplace({spot.function, spot.file, spot.line}, known_of_script(spot, trace.sites));
+      if (is_new) note_files(known->second, process.start, trace.sites, files);
     }
   }
-  for (auto& [module, spots] : modules_) look_up(module, spots, trace);
+  for (auto& [module, spots] : modules_) {
+    look_up(module, spots, trace);
+    note_files_of(spots, modified_at(module.path), trace.sites, files);
+  }
   for (Process& process : processes) {
     for (Call& call : process.calls) call.site = call.module > 0 ? of_call(process, call).site : SiteId::none;
   }

@@ -27,6 +27,8 @@ class Sources {
 
   const Known& at(const Process& process, const Spot& spot) const;
 
+  std::map<std::string, Time, std::less<>> files;  // as in Recorded
+
  private:
   std::map<Module, std::map<std::uint64_t, Known>> modules_;
   std::map<std::tuple<std::string, std::string, std::uint64_t>, Known> scripts_;

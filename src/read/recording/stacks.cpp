@@ -48,7 +48,10 @@ class StackBuilder {
   // A function's line is the one on which it is seen most.
   void finish() {
     std::map<FunctionId, std::uint64_t> most;
+    stacks_.source_files = sources_.files;
     for (const auto& [place, samples] : lines_) {
+      stacks_.lines.push_back(
+          {place.first, place.second, static_cast<Time>(std::min<std::uint64_t>(samples, time_limit))});
       Function& function = trace_.functions.edit(place.first);
       const bool wins_tie =
           samples == most[place.first] && trace_.sites[place.second] < trace_.sites[function.defined_at];

@@ -2,17 +2,20 @@
 #pragma once
 
 #include "base/hash_map.hpp"
+#include "model/recorded.hpp"
 #include "read/recording/process.hpp"
 
 namespace ranksight::recording {
 
 struct RunStacks {
-  // It sets each frame's stack, and each call's function and site. `samples` are by process and frame.
+  // It sets each frame's stack, and each call's function and site. `samples` are their time, by process and frame.
   RunStacks(std::span<Process> processes, std::span<const std::vector<std::uint64_t>> samples, Trace& trace);
 
   CallTree tree;
   FunctionId starved = FunctionId::idle;
   FunctionId team_wait = FunctionId::idle;
+  std::vector<LineTime> lines;
+  std::map<std::string, Time, std::less<>> source_files;
 };
 
 // Finds the trace's context for a stack that is seen within some calls of timers. One for each thread that uses it.

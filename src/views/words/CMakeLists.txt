@@ -1,1 +1,1 @@
-ranksight_folder(USES base causes engine fabric gpu model study verdict verdict/evidence)
+ranksight_folder(USES base causes engine fabric inspect model study verdict verdict/evidence)

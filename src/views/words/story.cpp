@@ -21,7 +21,8 @@ void tell_of_trace(const Verdict& verdict, const std::optional<FabricDiagnosis>&
   for (const Finding& finding : verdict.findings) {
     Wording& wording = story.findings.emplace_back(
         std::visit([&](const auto& facts) { return in_words(facts, finding, verdict.judged); }, finding.facts));
-    if (fabric && wording.accuses) wording.sentences.push_back(fabric_sentence(finding.focus.hosts, *fabric));
+    if (fabric && wording.accuses && wording.listed == 0)
+      wording.sentences.push_back(fabric_sentence(finding.focus.hosts, *fabric));
   }
   if (std::string busy = busy_sentence(verdict); !busy.empty()) story.notes.push_back(std::move(busy));
   add_notes_on_gaps(verdict, story.notes);
@@ -45,12 +46,29 @@ void tell_of_fabric(const FabricDiagnosis& diagnosis, bool is_beside_trace, Stor
   std::ranges::move(notes_on(diagnosis), std::back_inserter(story.notes));
 }
 
+// The command that shows a finding has to work on this input, and keep the report's filter.
+void fit_command(const Report& report, Wording& wording) {
+  if (report.has_sums_alone) wording.focus.window.reset();
+  if (report.has_sums_alone && wording.command == "frame") wording.command = "profile";
+  const Filter& filter = report.filter;
+  const auto add = [&](const char* flag, const std::string& value) {
+    wording.arguments.insert(wording.arguments.end(), {flag, value});
+  };
+  if (!wording.focus.window && filter.window.begin != Window{}.begin)
+    add("--from", fmt::format("{}ns", filter.window.begin));
+  if (!wording.focus.window && filter.window.end != Window{}.end)
+    add("--until", fmt::format("{}ns", filter.window.end));
+  if (wording.shown_ranks.empty() && !filter.ranks.empty()) add("--ranks", filter.ranks);
+  if (!filter.hosts.empty()) add("--hosts", filter.hosts);
+}
+
 }  // namespace
 
 Story story_of(const Report& report) {
   Story story;
   tell_of_trace(report.verdict, report.fabric_diagnosis, story);
   if (report.fabric_diagnosis) tell_of_fabric(*report.fabric_diagnosis, !report.is_of_fabric_alone, story);
+  for (Wording& wording : story.findings) fit_command(report, wording);
   if (!story.findings.empty()) {
     story.summary = story.findings.front().sentences.front();
   } else if (report.verdict.is_partial()) {
@@ -62,6 +80,8 @@ Story story_of(const Report& report) {
     story.summary = "No rank stands out. Timers alone cannot tell how much of the time is useful.";
   } else if (!report.is_of_fabric_alone && report.verdict.ledger.judged() == 0) {
     story.summary = "There is too little here to judge.";
+  } else if (report.filter.is_filtered()) {
+    story.summary = "Nothing stands out in the part that the filter leaves.";
   } else {
     story.is_all_clear = true;
     story.summary = "Nothing stands out.";

@@ -92,6 +92,7 @@ void put_in_words(const Unfinished& facts, const Judged& /*judged*/, Wording& wo
     wording.sentences.push_back(
         fmt::format("The other ranks are at {}.", counted(all.size() - most_standstills, "further place")));
   }
+  wording.listed = std::min(all.size(), most_standstills + 1);
   wording.advice = is_dumped ? advice_for_dumped_hang(facts) : advice_for(facts);
   wording.command = is_dumped ? "view" : "profile";
 }

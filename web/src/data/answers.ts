@@ -9,6 +9,7 @@ export interface Run {
   span_ns: number | null;
   lanes: number;
   has_timeline: boolean;
+  is_sampled: boolean;
   depth: number;
   first_from_ns: number;
   first_until_ns: number;
@@ -16,7 +17,14 @@ export interface Run {
   warnings: { text: string }[];
 }
 
-export interface Named { name: string; category: string }
+// Of a table, `count` rows pass the filter, out of `total`. Only the first of them come.
+export interface Counted { count: number; total: number }
+
+export interface Named { name: string; short: string; category: string }
+
+// The work between recorded calls is no function, so it has no calls to count, measure or mark.
+export const isGap = ({ name }: { name: string }) => name === "(outside recorded calls)";
+
 export interface Spread { mean_ns: number; min_ns: number; min_rank: number; max_ns: number; max_rank: number }
 
 export interface ProfileRow extends Named {
@@ -27,25 +35,54 @@ export interface ProfileRow extends Named {
   exclusive: Spread;
 }
 
-export interface Profile { busy_ns: number; count: number; rows: ProfileRow[] }
+export interface Profile extends Counted { busy_ns: number; rows: ProfileRow[] }
 
+export interface Finding {
+  kind: string;
+  cause: string | null;
+  ranks: number[];
+  function: string | null;
+  place: string | null;
+  advice: string | null;
+  evidence: string[];
+}
+
+// How to show a finding. The last `listed` sentences are the items of a list.
 export interface Evidence {
   sentences: string[];
+  listed: number;
   accuses: boolean;
   command: string;
   from_ns: number | null;
   until_ns: number | null;
   ranks: string;
+  is_function: boolean;
 }
 
+export interface Cause { cause: string; label: string }
+
+// `over_time` has every cause, with its share of each stretch of `bin_ns`.
 export interface Verdict {
-  findings: { ranks: number[]; function: string | null }[];
+  findings: Finding[];
   evidence: Evidence[];
   notes: string[];
-  partial: boolean;
+  is_all_clear: boolean;
   summary: string;
+  workers: string;
+  causes: (Cause & { share: number })[];
+  bin_ns: number;
+  over_time: (Cause & { shares: number[] })[];
+  iterations: { mean_ns: number } | null;
+  stuck: { rank: number; awaited: number }[];
   efficiency: { parallel: number | null; load_balance: number; communication: number };
 }
+
+// A rank, a host or ranks that are alike. Times are means; `causes_ns` is in the order of the verdict's `over_time`.
+export interface RankRow { name: string; ranks: string; size: number; useful_ns: number; lost_ns: number; causes_ns: number[] }
+export interface Ranks extends Counted { rows: RankRow[] }
+
+// `place` and `lane` are of the lane, the rank or the place that was asked for.
+export interface Lanes { count: number; ranks: string; place: number | null; lane: number | null }
 
 // `from`, `to` and `place` count the lanes that were asked for.
 export interface Arrow { from: number; to: number; begin_ns: number; end_ns: number; count: number }
@@ -65,13 +102,36 @@ export interface Lane { rank: number; thread: number; kind: string; lane_name: s
 // `calls` has five numbers for each: depth, function, begin, end, and how many short calls it stands for.
 export interface Nesting extends Lane, Notes { functions: Named[]; calls: number[] }
 
+export interface Link {
+  kind: "awaited" | "send" | "receive" | "launch" | "kernel";
+  lane: number;
+  label: string;
+  at_ns: number;
+  waited_ns: number;
+  function: string;
+}
+
+// All but `stack` is about the call at `depth`, which is 0 outside of any.
 export interface Call extends Lane {
+  depth: number;
+  previous_ns: number | null;
+  next_ns: number | null;
   stack: (Named & { begin_ns: number | null; end_ns: number | null; source: string })[];
   transfers: { operation: string; peer: number | null; bytes: number; source: string }[];
   details: { name: string; values: string }[];
+  links: Link[];
 }
 
-export interface Hit { found: boolean; lane: number; place: number; begin_ns: number; end_ns: number }
+export interface Hit { found: boolean; lane: number; place: number; depth: number; begin_ns: number; end_ns: number }
+export interface Hits { count: number; number: number }
+export interface Transfer { found: boolean; lane: number; at_ns: number }
+
+export interface Source {
+  file: string;
+  line: number;
+  note: string;
+  lines: { number: number; text: string; sampled_ns: number; in_calls_ns: number }[];
+}
 
 export interface Lengths {
   count: number;
@@ -86,16 +146,27 @@ export interface SiteRow {
   file: string | null;
   line: number | null;
   path: string[] | null;
+  place: string;
+  type: string | null;
   unit: string;
   count: number;
   total: number;
   min: number;
+  mean: number;
   max: number;
+  site: number;
+  context: number;
+}
+
+export interface Sites extends Counted {
+  rows: SiteRow[];
+  internal_left_out: number;
+  heap: { label: string; bytes: number; objects: number }[];
 }
 
 // `bytes` and `shades` go row by row. A shade is a number into `ramp`, or -1 for nothing. `legend` has the amounts at
 // even steps from the ramp's start to its end.
-export interface Matrix {
+export interface Matrix extends Counted {
   labels: string[];
   bytes: number[];
   shades: number[];

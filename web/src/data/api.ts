@@ -1,80 +1,36 @@
-// Requests to the server, and answers that follow the state of the page.
-import { type ReadonlySignal, computed, effect, signal } from "@preact/signals";
+// Requests to the server.
+import { signal } from "@preact/signals";
 
 export type Parameters = Record<string, string | number>;
 
-export const isConnected = signal(true);
+// A server that is `silent` takes requests and does not answer. One that has `refused` has another token.
+export const connection = signal<"open" | "lost" | "silent" | "refused">("open");
 export const problem = signal("");
 
 const token = new URLSearchParams(location.search).get("token") ?? "";
 
-export function address(route: string, parameters: Parameters = {}): string {
+export async function request(route: string, parameters: Parameters = {}, abort?: AbortSignal): Promise<Response> {
   const query = new URLSearchParams({ token });
   for (const [name, value] of Object.entries(parameters)) if (value !== "") query.set(name, String(value));
-  return `${route}?${query}`;
-}
-
-async function request(url: string, abort?: AbortSignal): Promise<Response> {
-  const response = await fetch(url, { signal: abort }).catch((error: Error) => {
-    if (error.name !== "AbortError") isConnected.value = false;
+  const response = await fetch(`api/${route}?${query}`, { signal: abort }).catch((error: Error) => {
+    if (error.name !== "AbortError") connection.value = error.name === "TimeoutError" ? "silent" : "lost";
     throw error;
   });
-  isConnected.value = true;
+  connection.value = response.status === 403 ? "refused" : "open";
   if (response.ok) return response;
-  problem.value = ((await response.json()) as { error: string }).error;
-  throw new Error(problem.value);
+  const isTooLong = response.status === 414 || response.status === 431;
+  const why = isTooLong ? "That list of ranks is too long." : ((await response.json()) as { error: string }).error;
+  if (response.status !== 403) problem.value = why;
+  throw new RequestFailed(why);
 }
 
-export async function ask<Answer>(route: string, parameters?: Parameters): Promise<Answer> {
-  return (await request(address(`api/${route}`, parameters))).json();
+class RequestFailed extends Error {}
+
+export async function ask<Answer>(route: string, parameters?: Parameters, abort?: AbortSignal): Promise<Answer> {
+  return (await request(route, parameters, abort)).json();
 }
 
-export interface Loaded<Answer> { answer: Answer; asked: Parameters }
-
-// An answer that stays until the next has come. `wanted` gives null where none is needed.
-export interface Followed<Answer> extends ReadonlySignal<Loaded<Answer> | null> { isStale: ReadonlySignal<boolean> }
-
-interface Manner<Answer> {
-  // With a pause, it waits for the page to come to rest and cancels what is outdated. Without, one request is under way
-  // at a time, and all but the last that come up meanwhile are dropped.
-  pause?: number;
-  decode?: (response: Response) => Promise<Answer>;
-}
-
-export function follow<Answer>(route: string, wanted: () => Parameters | null, manner: Manner<Answer> = {}) {
-  const loaded = signal<Loaded<Answer> | null>(null);
-  const question = computed(() => JSON.stringify(wanted()));
-  const decode = manner.decode ?? ((response) => response.json());
-  let isBusy = false;
-
-  async function load(abort?: AbortSignal): Promise<void> {
-    const text = question.peek();
-    const asked = JSON.parse(text) as Parameters | null;
-    isBusy = true;
-    try {
-      const answer = asked && (await decode(await request(address(`api/${route}`, asked), abort)));
-      if (!abort?.aborted) loaded.value = asked && { answer: answer as Answer, asked };
-    } catch {
-      // `request` has told the user.
-    }
-    isBusy = false;
-    if (!abort && question.peek() !== text) await load();
-  }
-
-  effect(() => {
-    const isNeeded = question.value !== "null";
-    if (!isConnected.value) return undefined;
-    if (!manner.pause || !isNeeded) {
-      if (!isBusy) queueMicrotask(() => void (isBusy || load()));
-      return undefined;
-    }
-    const cancel = new AbortController();
-    const timer = setTimeout(() => load(cancel.signal), manner.pause);
-    return () => {
-      clearTimeout(timer);
-      cancel.abort();
-    };
-  });
-  const isStale = computed(() => JSON.stringify(loaded.value?.asked ?? null) !== question.value);
-  return Object.assign(computed(() => loaded.value), { isStale }) as Followed<Answer>;
-}
+// The user has been told of these, so what has asked needs no handler of its own.
+addEventListener("unhandledrejection", (event) => {
+  if (event.reason instanceof RequestFailed || connection.value !== "open") event.preventDefault();
+});

@@ -6,7 +6,7 @@ interface Header {
   columns: number;
   cell_bytes: number;
   marked: boolean;
-  functions: { name: string | null; category: string }[]; // null is idle
+  functions: { name: string | null; short?: string; category: string }[]; // null is idle
   labels: string[];
   first_lanes: number[];
   first_ranks: number[];

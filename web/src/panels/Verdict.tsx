@@ -1,7 +1,12 @@
-import type { Evidence } from "../data/answers";
-import { chosenFunction, verdict, wholeProfile } from "../data/loads";
-import { change, noSelection, run, timeWindow, wholeRun } from "../data/view";
-import { percent } from "../format";
+// The answer: the ledger, and every finding with its evidence.
+import type { Verdict as Answer } from "../data/answers";
+import { hasTimeline, verdict } from "../data/loads";
+import { change, run, view } from "../data/view";
+import { counted } from "../format";
+import { viewOfFinding } from "../timeline/evidence";
+import { goToLastCall } from "../timeline/jumps";
+import { showSource } from "./CallCard";
+import { Ledger } from "./Ledger";
 
 // What stands between backticks is a name.
 function Sentence({ text }: { text: string }) {
@@ -9,37 +14,58 @@ function Sentence({ text }: { text: string }) {
   return <>{pieces.length % 2 ? pieces.map((piece, at) => (at % 2 ? <code key={at}>{piece}</code> : piece)) : text} </>;
 }
 
-function show({ command, from_ns, until_ns, ranks }: Evidence, name: string | null): void {
-  const times = from_ns === null || until_ns === null ? {} : timeWindow(from_ns, until_ns - from_ns);
-  const tab = command === "sites" || command === "matrix" ? command : "profile";
-  chosenFunction.value = wholeProfile.value?.answer.rows.find((row) => row.name === name)?.name ?? "";
-  change({ ...wholeRun, ...noSelection, ...times, ranks, tab, path: Number(command === "frame") });
+const List = ({ items }: { items: string[] }) =>
+  items.length > 0 ? <ul>{items.map((text, at) => <li key={at}><Sentence text={text} /></li>)}</ul> : null;
+
+function LastCalls({ number, stuck }: { number: number; stuck: Answer["stuck"] }) {
+  const ranks = [...new Set(stuck.flatMap(({ rank, awaited }) => [rank, awaited]))].toSorted((one, other) => one - other);
+  if (ranks.length === 0) return null;
+  return (
+    <p>
+      The last call of rank{" "}
+      {ranks.slice(0, 32).map((rank) => <button key={rank} class="link" onClick={() => goToLastCall(rank, viewOfFinding(number))}>{rank}</button>)}
+    </p>
+  );
+}
+
+function Finding({ number, answer }: { number: number; answer: Answer }) {
+  const { kind, evidence, advice, place, function: name } = answer.findings[number];
+  const { sentences: [headline, ...rest], listed, accuses } = answer.evidence[number];
+  const show = () => change(viewOfFinding(number));
+  // A click that ends the marking of text, or is a button's, is not meant for the finding.
+  const onClick = ({ target }: MouseEvent) => getSelection()?.isCollapsed && !(target as Element).closest("button") && show();
+  return (
+    <article class={accuses ? "finding accusing" : "finding"} aria-current={view.finding.value === number} onClick={onClick}>
+      <p>
+        <b><Sentence text={headline} /></b>
+        {rest.slice(0, rest.length - listed).map((text, at) => <Sentence key={at} text={text} />)}
+      </p>
+      <List items={rest.slice(rest.length - listed)} />
+      <p class="actions">
+        <button onClick={show}>Show the evidence</button>
+        {place && <button onClick={() => showSource(name ?? "", place)}>{place.split("/").at(-1)}</button>}
+      </p>
+      {kind === "unfinished" && hasTimeline.value && <LastCalls number={number} stuck={answer.stuck} />}
+      <div class="faint"><List items={evidence} /></div>
+      {advice && <p><Sentence text={advice} /></p>}
+    </article>
+  );
 }
 
 export function Verdict() {
-  if (!verdict.value) return <section class="verdict"><p class="finding faint">Looking for what holds the job back…</p></section>;
-  const { findings, evidence, notes, partial, summary, efficiency } = verdict.value.answer;
+  if (!verdict.value) return <section class="verdict scroll"><p class="finding faint">Looking for what holds the job back…</p></section>;
+  const { answer } = verdict.value;
+  const { findings, notes, is_all_clear, summary } = answer;
   const remarks = [...notes, ...run.value!.warnings.map(({ text }) => `Warning: ${text}.`)];
   return (
-    <section class="verdict">
-      <div class="findings">
-        {evidence.length === 0 && <p class={partial ? "finding" : "finding healthy"}><b>{summary}</b></p>}
-        {evidence.map((one, at) => (
-          <button key={at} class={one.accuses ? "finding accusing" : "finding"} title="Show the evidence"
-                  onClick={() => show(one, findings[at].function)}>
-            <b><Sentence text={one.sentences[0]} /></b>
-            {one.sentences.slice(1).map((text) => <Sentence key={text} text={text} />)}
-          </button>
-        ))}
-        {remarks.length > 0 && <p class="faint">{remarks.map((text) => <Sentence key={text} text={text} />)}</p>}
-      </div>
-      {efficiency.parallel !== null && (
-        <dl>
-          <dt>Parallel efficiency</dt><dd>{percent(efficiency.parallel)}</dd>
-          <dt>Load balance</dt><dd>{percent(efficiency.load_balance)}</dd>
-          <dt>Communication</dt><dd>{percent(efficiency.communication)}</dd>
-        </dl>
-      )}
+    <section class="verdict scroll">
+      <Ledger verdict={answer} />
+      {findings.length > 0
+        ? <h2>{counted(findings.length, "finding")} <small>in the whole run</small></h2>
+        : <p class={is_all_clear ? "finding healthy" : "finding"}><b>{summary}</b></p>}
+      {findings.map((_, number) => <Finding key={number} number={number} answer={answer} />)}
+      <p class="faint">{run.value!.summary}</p>
+      {remarks.map((text, at) => <p key={at} class="faint"><Sentence text={text} /></p>)}
     </section>
   );
 }

@@ -4,7 +4,7 @@ import { Canvas, type Pen, type Size, pointerAt } from "../Canvas";
 import { theme } from "../colours";
 import { laneCount, lanes, overview, plotSize } from "../data/loads";
 import { change, span, timeWindow, times } from "../data/view";
-import { gutter } from "./geometry";
+import { gutter, timeInRun, xInRun } from "./geometry";
 import { laneWindow } from "./moves";
 import { Picture } from "./picture";
 
@@ -12,7 +12,7 @@ const reused = new Picture();
 const painted = computed(() => overview.value && { shown: overview.value.answer, ...reused.paint(overview.value.answer) });
 
 function draw(pen: Pen, { height }: Size): void {
-  Object.assign(pen, { fillStyle: theme.value.faint, textAlign: "right" }).fillText("Whole run", gutter - 8, height / 2);
+  Object.assign(pen, { fillStyle: theme.value.faint, textAlign: "right" }).fillText("Whole run", gutter - 6, height / 2);
   if (!painted.value?.shown.rows) return;
   const { shown, canvas } = painted.value;
   const { width } = plotSize.value;
@@ -20,9 +20,9 @@ function draw(pen: Pen, { height }: Size): void {
   pen.drawImage(canvas, 0, 0, span.value / shown.cell_ns, shown.rows, gutter, 0, width, height);
   const { from, until } = times.value;
   const box = [
-    gutter + (from / span.value) * width,
+    xInRun(from),
     (lanes.value.first / laneCount.value) * height,
-    Math.max(2, ((until - from) / span.value) * width),
+    Math.max(2, xInRun(Math.min(until, span.value)) - xInRun(from)),
     Math.max(2, (lanes.value.count / laneCount.value) * height),
   ] as const;
   pen.beginPath();
@@ -39,7 +39,7 @@ function listen(canvas: HTMLCanvasElement): void {
     const { x, y } = pointerAt(canvas, event);
     const length = times.value.until - times.value.from;
     change({
-      ...timeWindow(((x - gutter) / plotSize.value.width) * span.value - length / 2, length),
+      ...timeWindow(timeInRun(x) - length / 2, length),
       ...laneWindow((y / canvas.clientHeight) * laneCount.value - lanes.value.count / 2, lanes.value.count),
     }, true);
   };

@@ -3,12 +3,15 @@ import { computed } from "@preact/signals";
 import { Canvas, type Pen, pointerAt, writeWithin } from "../Canvas";
 import { colourOf, inkOn, theme } from "../colours";
 import type { Note } from "../data/answers";
-import { hovered, nesting, pinned, plotSize } from "../data/loads";
-import { change, view } from "../data/view";
+import { hovered, nesting, pinnedCall, plotSize } from "../data/loads";
+import { change, noChoice, view } from "../data/view";
 import { count } from "../format";
 import { laneTitle } from "../panels/CallCard";
 import { gutter, timeAt, xOf } from "./geometry";
-import { onWheel, tip } from "./gestures";
+import { onWheel } from "./gestures";
+import { pin, timesOf } from "./jumps";
+import { frameBox } from "./overlays";
+import { dropTip, tip } from "./tip";
 
 const callHeight = 17;
 const counterHeight = 2 * callHeight;
@@ -71,27 +74,33 @@ function draw(pen: Pen): void {
   const { depth, spans, counters } = layout.value;
   for (let at = 0; at < calls.length; at += 5) {
     const called = functions[calls[at + 1]];
-    drawBar(pen, calls[at] - 1, calls[at + 2], calls[at + 3], colourOf(called), called.name);
+    drawBar(pen, calls[at] - 1, calls[at + 2], calls[at + 3], colourOf(called), called.short);
   }
   spans.forEach((track, row) => track.forEach((note) => drawBar(pen, depth + row, note.begin_ns, note.end_ns, theme.value.rest, note.name)));
   [...counters].forEach(([name, points], at) => drawCounter(pen, (depth + spans.length) * callHeight + at * counterHeight, name, points));
   Object.assign(pen, { fillStyle: theme.value.faint, textAlign: "right" });
-  for (let row = 0; row < depth; row++) pen.fillText(`Depth ${row + 1}`, gutter - 8, (row + 0.5) * callHeight);
+  for (let row = 0; row < depth; row++) pen.fillText(`Depth ${row + 1}`, gutter - 6, (row + 0.5) * callHeight);
+  const picked = view.lane.value === view.expanded.value ? pinnedCall.fresh.value : null;
+  if (!picked?.depth) return;
+  const [left, right] = timesOf(picked, view.at.value).map(xOf);
+  if (right >= gutter) frameBox(pen, Math.max(gutter, left), (picked.depth - 1) * callHeight + 1, right, picked.depth * callHeight - 1);
 }
 
 function listen(canvas: HTMLCanvasElement): void {
-  const spotOf = (event: MouseEvent) => ({ lane: view.value.expanded, at: Math.floor(timeAt(pointerAt(canvas, event).x)) });
+  const rowOf = (event: MouseEvent) => Math.floor(pointerAt(canvas, event).y / callHeight);
+  const spotOf = (event: MouseEvent) =>
+    ({ lane: view.expanded.value, at: Math.floor(timeAt(pointerAt(canvas, event).x)), depth: rowOf(event) + 1 });
+  const isOnCall = (event: MouseEvent) => pointerAt(canvas, event).x >= gutter && rowOf(event) < layout.value.depth;
   // Over the labels, the wheel scrolls the depths.
   canvas.addEventListener("wheel", (event) => pointerAt(canvas, event).x >= gutter && onWheel(canvas, event), { passive: false });
-  canvas.addEventListener("click", (event) => (pinned.value = spotOf(event)));
+  canvas.addEventListener("click", (event) => isOnCall(event) && change({ ...noChoice, ...pin(spotOf(event)) }));
   canvas.addEventListener("pointermove", (event) => {
-    const { at } = (hovered.value = spotOf(event));
-    const track = layout.value.spans[Math.floor(pointerAt(canvas, event).y / callHeight) - layout.value.depth];
-    tip.value = { x: event.clientX, y: event.clientY, note: track?.find((note) => note.begin_ns <= at && at < note.end_ns) };
+    const { at } = spotOf(event);
+    const note = layout.value.spans[rowOf(event) - layout.value.depth]?.find((one) => one.begin_ns <= at && at < one.end_ns);
+    hovered.value = isOnCall(event) ? spotOf(event) : null;
+    tip.value = { x: event.clientX, y: event.clientY, text: note && `${note.name} ${note.values}` };
   });
-  canvas.addEventListener("pointerleave", () => {
-    tip.value = hovered.value = null;
-  });
+  canvas.addEventListener("pointerleave", dropTip);
 }
 
 export function Nesting() {

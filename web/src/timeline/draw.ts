@@ -3,17 +3,17 @@ import { computed } from "@preact/signals";
 import { type Pen, type Size, writeWithin } from "../Canvas";
 import { inkOn, theme } from "../colours";
 import type { Frame } from "../data/frame";
-import { frame, laneCount, plotSize } from "../data/loads";
+import { frame, laneCount, plotSize, shownFinding } from "../data/loads";
 import { times } from "../data/view";
 import { instant, roundStep } from "../format";
-import { axisHeight, gutter, stripHeight, top, xOf, yOfRow } from "./geometry";
+import { axisHeight, gutter, middleOfRow, top, xOf, yOfRow } from "./geometry";
 import { drawOverlays } from "./overlays";
-import { Picture, coloursOf, sharesOf } from "./picture";
+import { Picture, coloursOf } from "./picture";
 
 const reused = new Picture();
 const painted = computed(() => {
   const shown = frame.value?.answer;
-  return shown?.cells.length ? { shown, lanes: reused.paint(shown).canvas, shares: sharesOf(shown, 2 * stripHeight) } : null;
+  return shown?.cells.length ? { shown, lanes: reused.paint(shown).canvas } : null;
 });
 
 const xOfColumn = (shown: Frame, column: number) => xOf(shown.from_ns + column * shown.cell_ns);
@@ -25,20 +25,30 @@ function drawAxis(pen: Pen, size: Size): void {
     const x = Math.round(xOf(time));
     pen.fillStyle = theme.value.faint;
     pen.fillRect(x, axisHeight - 7, 1, 7);
-    if (x < size.width - 50) pen.fillText(instant(time, step, until), x + 4, axisHeight / 2);
+    const label = instant(time, step, until);
+    if (x + 4 + pen.measureText(label).width <= size.width) pen.fillText(label, x + 4, axisHeight / 2);
   }
 }
 
+// The ranks of the finding that is shown stand out, also where there is no room for every label.
 function drawLabels(pen: Pen, shown: Frame, size: Size): void {
   const rowHeight = yOfRow(1) - yOfRow(0);
-  const every = rowHeight >= 14 ? 1 : roundStep(18 / rowHeight);
-  Object.assign(pen, { fillStyle: theme.value.faint, textAlign: "right" });
-  pen.fillText("Share", gutter - 8, axisHeight + stripHeight / 2);
-  for (let row = 0; row < shown.rows; row += every) {
-    const y = yOfRow(row) + rowHeight / 2;
-    if (y >= top && y < size.height - 5) pen.fillText(shown.labels[row], gutter - 8, Math.max(y, top + 5), gutter - 10);
+  const every = rowHeight >= 13 ? 1 : roundStep(18 / rowHeight);
+  const accused = new Set(shownFinding.value?.ranks);
+  const rows = [...shown.labels.keys()];
+  const accusedRows = accused.size * 2 > shown.lanes ? [] : rows.filter((row) => accused.has(shown.first_ranks[row]));
+  const taken: number[] = [];
+  pen.save();
+  pen.textAlign = "right";
+  for (const [at, row] of [...accusedRows, ...rows.filter((one) => one % every === 0)].entries()) {
+    const y = middleOfRow(row);
+    if (y < top || y > size.height - 5 || taken.some((other) => Math.abs(other - y) < 12)) continue;
+    const isAccused = at < accusedRows.length;
+    Object.assign(pen, { fillStyle: isAccused ? theme.value.poor : theme.value.faint, font: `${isAccused ? "bold " : ""}12px system-ui, sans-serif` });
+    writeWithin(pen, shown.labels[row], gutter - 6, y, gutter - 8);
+    taken.push(y);
   }
-  pen.textAlign = "left";
+  pen.restore();
 }
 
 function drawNames(pen: Pen, shown: Frame): void {
@@ -51,7 +61,7 @@ function drawNames(pen: Pen, shown: Frame): void {
       const room = xOfColumn(shown, end) - left - 8;
       if (!colour || room < 30) continue;
       pen.fillStyle = shown.marks ? theme.value.ink : inkOn(colour);
-      writeWithin(pen, shown.functions[cells[start]].name!, left + 4, (yOfRow(row) + yOfRow(row + 1)) / 2, room);
+      writeWithin(pen, shown.functions[cells[start]].short!, left + 4, middleOfRow(row), room);
     }
   }
 }
@@ -67,7 +77,7 @@ function drawHits(pen: Pen, shown: Frame, marks: Uint8Array): void {
   }
   Object.assign(pen, { fillStyle: theme.value.mark, strokeStyle: theme.value.mark, lineWidth: 1.5 });
   const width = Math.max(2, xOfColumn(shown, 1) - xOfColumn(shown, 0));
-  columns.forEach((isHit, column) => isHit && pen.fillRect(xOfColumn(shown, column), top - 5, width, 4));
+  columns.forEach((isHit, column) => isHit && xOfColumn(shown, column + 1) > gutter && pen.fillRect(xOfColumn(shown, column), top - 5, width, 4));
   for (const at of starts.length <= mostRings ? starts : []) {
     pen.beginPath();
     pen.arc(xOfColumn(shown, (at % shown.columns) + 0.5), yOfRow(Math.floor(at / shown.columns) + 0.5), 6, 0, 7);
@@ -80,21 +90,15 @@ export function drawTimeline(pen: Pen, size: Size): void {
   drawAxis(pen, size);
   if (laneCount.value === 0) pen.fillText("No lane matches the rank filter.", gutter, top + 20);
   if (!painted.value) return;
-  const { shown, lanes, shares } = painted.value;
+  const { shown, lanes } = painted.value;
   drawLabels(pen, shown, size);
   const left = xOfColumn(shown, 0);
   const width = xOfColumn(shown, shown.columns) - left;
   const rowHeight = yOfRow(1) - yOfRow(0);
-  const clip = (from: number) => {
-    pen.beginPath();
-    pen.rect(gutter, from, plotSize.value.width, size.height);
-    pen.clip();
-  };
-  clip(axisHeight);
-  pen.imageSmoothingEnabled = false;
-  pen.drawImage(shares, left, axisHeight, width, stripHeight);
   pen.save();
-  clip(top);
+  pen.beginPath();
+  pen.rect(gutter, top, plotSize.value.width, size.height);
+  pen.clip();
   // Shrinking without smoothing would drop whole lanes.
   pen.imageSmoothingEnabled = rowHeight * devicePixelRatio < 1;
   pen.drawImage(lanes, left, yOfRow(0), width, rowHeight * shown.rows);

@@ -1,20 +1,22 @@
 // The wheel, dragging, hovering and clicking on the timeline.
-import { signal } from "@preact/signals";
 import { pointerAt } from "../Canvas";
-import type { Note } from "../data/answers";
-import { type Spot, frame, hovered, lanes, pinned, plotSize, ranksBetween } from "../data/loads";
-import { change, span, timeWindow, times, view } from "../data/view";
+import type { Lanes } from "../data/answers";
+import { ask } from "../data/api";
+import { type Spot, frame, hovered, laneList, lanes, plotSize } from "../data/loads";
+import { change, noCall, noChoice, span, timeWindow, times, view } from "../data/view";
 import { gutter, laneHeight, placeAt, rowAt, timeAt } from "./geometry";
+import { pin } from "./jumps";
 import { laneWindow, pan, zoomLanes, zoomTime } from "./moves";
 import { noteNear, rubberBand } from "./overlays";
-
-export const tip = signal<{ x: number; y: number; text?: string; note?: Note } | null>(null);
+import { dropTip, tip } from "./tip";
 
 const within = (value: number, least: number, most: number) => Math.max(least, Math.min(most, value));
 
+const hasGroups = () => frame.value !== null && frame.value.answer.rows < frame.value.answer.lanes;
+
 function spotAt(x: number, y: number): Spot | null {
   const lane = frame.value?.answer.first_lanes[rowAt(y)];
-  return lane === undefined || placeAt(y) < lanes.value.first ? null : { lane, at: Math.floor(timeAt(x)) };
+  return lane === undefined || placeAt(y) < lanes.value.first ? null : { lane, at: Math.floor(timeAt(x)), depth: view.depth.value };
 }
 
 export function onWheel(canvas: HTMLCanvasElement, event: WheelEvent): void {
@@ -31,36 +33,46 @@ export function onWheel(canvas: HTMLCanvasElement, event: WheelEvent): void {
   }
 }
 
-function select([left, upper, right, lower]: number[]): void {
-  const shown = frame.value?.answer;
-  if (!shown?.rows) return;
-  const [first, last] = [upper, lower].map((y) => within(rowAt(y), 0, shown.rows - 1));
+async function select([left, upper, right, lower]: number[]): Promise<void> {
+  const { first: least, count } = lanes.value;
+  const [first, last] = [upper, lower].map((y) => within(Math.floor(placeAt(y)), least, least + count - 1));
   const selectedFrom = within(Math.floor(timeAt(left)), 0, span.value - 1);
-  change({
-    selectedFrom,
-    selectedUntil: within(Math.ceil(timeAt(right)), selectedFrom + 1, span.value),
-    selectedRanks: ranksBetween(shown.first_ranks[first], shown.last_ranks[last]),
-  });
+  const selectedUntil = within(Math.ceil(timeAt(right)), selectedFrom + 1, span.value);
+  const { ranks } = await ask<Lanes>("lanes", { ...laneList.value, first, count: last - first + 1 });
+  change({ selectedFrom, selectedUntil, selectedRanks: ranks });
 }
 
 function hover(x: number, y: number, event: PointerEvent): void {
-  const shown = frame.value?.answer;
-  const spot = x >= gutter ? spotAt(x, y) : null;
-  const [row, place] = [rowAt(y), { x: event.clientX, y: event.clientY }];
-  const isGroup = shown !== undefined && shown.rows < shown.lanes;
-  hovered.value = isGroup ? null : spot;
-  if (!shown || !spot) {
-    tip.value = null;
-    return;
-  }
+  const shown = frame.fresh.value;
+  const spot = spotAt(x, y);
+  if (!shown || !spot) return dropTip();
+  const row = rowAt(y);
   const cell = shown.cells[row * shown.columns + Math.floor((spot.at - shown.from_ns) / shown.cell_ns)];
-  const text = isGroup ? `Ranks ${shown.labels[row]}: mostly ${shown.functions[cell]?.name ?? "idle"}` : undefined;
-  tip.value = { ...place, text, note: noteNear(x, y) };
+  const note = noteNear(x, y);
+  let text = note && `${note.name} ${note.values}`;
+  if (hasGroups()) text = `Ranks ${shown.labels[row]}: mostly ${shown.functions[cell]?.short ?? "idle"}. Click to open them.`;
+  else if (x < gutter) text = `${shown.labels[row]}. Click for its nested calls.`;
+  hovered.value = text ? null : spot;
+  tip.value = { x: event.clientX, y: event.clientY, text };
+  return undefined;
 }
 
 function toggleExpansion(y: number): void {
   const spot = spotAt(gutter, y);
-  if (spot) change({ expanded: view.value.expanded === spot.lane ? -1 : spot.lane });
+  if (spot) change({ expanded: view.expanded.value === spot.lane ? -1 : spot.lane });
+}
+
+function click(x: number, y: number): void {
+  const spot = spotAt(x, y);
+  if (spot && hasGroups()) {
+    const { answer, asked } = frame.value!;
+    const [first, end] = [0, 1].map((more) => Math.floor(((rowAt(y) + more) * answer.lanes) / answer.rows));
+    change(laneWindow(Number(asked.first) + first, end - first));
+  } else if (x < gutter) {
+    toggleExpansion(y);
+  } else {
+    change(spot ? { ...noChoice, ...pin(spot) } : noCall);
+  }
 }
 
 export function listenToTimeline(canvas: HTMLCanvasElement): void {
@@ -76,7 +88,7 @@ export function listenToTimeline(canvas: HTMLCanvasElement): void {
     if (!grip) return hover(x, y, event);
     grip.hasMoved ||= Math.hypot(x - grip.x, y - grip.y) > 3;
     if (!grip.hasMoved) return;
-    tip.value = null;
+    dropTip();
     if (grip.selects) {
       rubberBand.value = [Math.min(x, grip.x), Math.min(y, grip.y), Math.max(x, grip.x), Math.max(y, grip.y)];
       return;
@@ -88,16 +100,13 @@ export function listenToTimeline(canvas: HTMLCanvasElement): void {
     }, true);
   });
   canvas.addEventListener("pointerup", () => {
-    if (rubberBand.value) select(rubberBand.value);
-    if (grip && !grip.hasMoved && grip.x < gutter) toggleExpansion(grip.y);
-    if (grip && !grip.hasMoved && grip.x >= gutter) pinned.value = spotAt(grip.x, grip.y);
+    if (rubberBand.value) void select(rubberBand.value);
+    if (grip && !grip.hasMoved) click(grip.x, grip.y);
     grip = rubberBand.value = null;
   });
   canvas.addEventListener("dblclick", (event) => {
     const { x, y } = pointerAt(canvas, event);
     if (x >= gutter) toggleExpansion(y);
   });
-  canvas.addEventListener("pointerleave", () => {
-    tip.value = hovered.value = null;
-  });
+  canvas.addEventListener("pointerleave", dropTip);
 }

@@ -64,6 +64,10 @@ void make_folder(const std::string& folder) {
 void write_pictures(const FabricSummary& fabric, Direction direction, const FabricLook& look,
                     const std::string& folder) {
   const std::string stem = fmt::format("{}/{}", folder, name_of(direction));
+  if (std::isnan(fabric.of(direction).max)) {
+    for (const char* const ending : {".bmp", "_hist.png"}) std::remove((stem + ending).c_str());
+    return;
+  }
   Output bitmap(stem + ".bmp");
   write_bitmap(fabric.shown->table(direction), look.scale_max.value_or(fabric.of(direction).max), look.by_distance,
                bitmap);
@@ -81,8 +85,12 @@ void crunch(const Options& options) {
   report.inputs = options.inputs;
   const FabricSummary& fabric = *report.fabric;
   if (fabric.hosts->size() == 1 && !options.by_rank) tell("the test ran on one host, so the report is by rank.");
-  const FabricLook look{
+  FabricLook look{
       options.max, options.by_distance, options.zoom, {{"Date", date_of(options.inputs.front())}}, linked_files()};
+  for (const Direction direction : directions) {
+    if (std::isnan(fabric.of(direction).max))
+      std::erase_if(look.files, [&](const std::string& name) { return name.starts_with(name_of(direction)); });
+  }
   make_folder(folder);
 
   parallel_for(directions.size(), [&](std::size_t at) { write_pictures(fabric, directions.at(at), look, folder); });
