@@ -30,6 +30,7 @@ def gesture_rows(bench: Bench, large: Path, small: Path, records: int) -> Iterat
     beside = "a thousandth of the records"
     work = f"viewer: from a key to its picture, {records:,} records of 1,000 ranks"
     yield compared(work, ours["median_ms"] * 1e6, beside, theirs["median_ms"] * 1e6, at_most=2)
+    yield Row("the same", "", f"{ours['median_ms']:.1f} ms wall", "", "", "at most 50 ms", ours["median_ms"] <= 50)
     yield Row("the page's memory", beside, f"{ours['memory'] / MEGABYTE:.1f} MB",
               f"{theirs['memory'] / MEGABYTE:.1f} MB",
               f"{ours['memory'] / theirs['memory']:.2f}x", "at most 1.1x", ours["memory"] <= 1.1 * theirs["memory"])

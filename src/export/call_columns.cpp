@@ -33,7 +33,7 @@ class CallCollector final : public CallListener {
     for (const WholeCall& call : calls) {
       const std::int32_t name = name_of_function_[raw(call.function)];
       if (name == unwanted) continue;
-      const auto row = std::find_if(open_.rbegin(), open_.rend(), [&](std::size_t one) {
+      const auto row = std::ranges::find_if(open_.rbegin(), open_.rend(), [&](std::size_t one) {
         return calls_.names[one] == name && calls_.begins[one] == call.begin;
       });
       if (row == open_.rend()) continue;

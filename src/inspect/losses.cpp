@@ -115,9 +115,10 @@ Losses losses_of(const Scope& scope, const WaitStates& waits, const Ledger& ledg
                                bins.merge(theirs);
                              });
   const Int128 whole = Int128{losses.bin} * (job ? job->gpus.size() : scope.chosen.size());
-  for (const CauseTimes& times : bins.times)
+  for (const CauseTimes& times : bins.times) {
     std::ranges::transform(times, losses.over_time.emplace_back().begin(),
                            [&](Time time) { return share(time, whole); });
+  }
   losses.groups = groups_of(losses);
   return losses;
 }

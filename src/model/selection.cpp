@@ -18,9 +18,10 @@ Selection::Selection(std::string_view ranks, std::string hosts) : hosts_(std::mo
       throw UsageError(fmt::format("--ranks: '{}' is neither a rank nor a rising range. Write it as in 0-3,8.", range));
     }
     if (ends.size() == 1 && range.size() == 3 && range.starts_with('0') && range.data() != ranks.data() &&
-        ranks.front() != '0')
+        ranks.front() != '0') {
       throw UsageError(
           fmt::format("--ranks: '{}' could be one number or several. Commas part ranks, as in 0-3,8.", ranks));
+    }
     ranges_.emplace_back(*first, *last);
   }
 }

@@ -130,7 +130,8 @@ std::vector<CauseChange> cause_changes(const Sides& sides, bool by_step) {
   for (const Cause cause : all_causes) {
     if (by_step && is_set_aside(cause)) continue;
     changes.push_back({cause, change_of(sides, [&](const RunSummary& run) {
-                         return rounded_mean(run.ledger[cause], run.workers() * (by_step ? steps_of(run).count : 1));
+                         return rounded_mean(run.ledger[cause],
+                                             Int128{run.workers()} * (by_step ? steps_of(run).count : 1));
                        })});
   }
   std::ranges::stable_sort(changes, std::greater(), [](const CauseChange& one) { return one.time.size(); });

@@ -84,38 +84,37 @@ std::vector<Measured> points_of(const std::string& key, std::span<const SizedRun
   return points;
 }
 
-void forecast(std::span<const SizedRun> runs, std::size_t size, Scaling& scaling) {
+std::variant<Prediction, Refusal> forecast(std::span<const SizedRun> runs, std::size_t size, const Scaling& scaling) {
   using enum Refusal::Reason;
-  const auto refuse = [&](const Refusal& refusal) { scaling.refusal = refusal; };
   const std::vector<ScalingSize>& sizes = scaling.sizes;
   const ScalingSize& largest = sizes.back();
   const std::size_t reach = most_growth * largest.size;
-  if (sizes.size() < least_sizes) return refuse({few_sizes, least_sizes});
-  if (size > reach) return refuse({too_far, reach});
+  if (sizes.size() < least_sizes) return Refusal{few_sizes, least_sizes};
+  if (size > reach) return Refusal{too_far, reach};
 
   const SpanLaw law(runs);
   const ScalingSize& worst =
       *std::ranges::max_element(sizes, {}, [&](const ScalingSize& one) { return law.error_at(one); });
-  if (law.error_at(worst) > most_misfit) return refuse({poor_fit, worst.size, law.error_at(worst)});
+  if (law.error_at(worst) > most_misfit) return Refusal{poor_fit, worst.size, law.error_at(worst)};
 
   double doubt = doubt_without_backtest;
   if (sizes.size() > least_sizes) {
     const double error = SpanLaw(runs.first(runs.size() - largest.repeats)).error_at(largest);
-    if (error > most_backtest_error) return refuse({fails_backtest, largest.size, error});
+    if (error > most_backtest_error) return Refusal{fails_backtest, largest.size, error};
     doubt = std::max(least_doubt, error / std::max(doublings(sizes[sizes.size() - 2].size, largest.size), 1.0));
   }
   const double span = law.at(size);
   const double beyond = doublings(largest.size, size) + doublings(size, sizes.front().size);
   const double margin = std::hypot(t_quantile(static_cast<double>(runs.size())) * law.deviation_at(size) / span,
                                    law.error_at(worst) + doubt * beyond);
-  if (margin > most_margin) return refuse({too_wide, size, margin});
-  scaling.prediction = {size,
-                        std::llround(span),
-                        std::llround(span / (1 + margin)),
-                        std::llround(span * (1 + margin)),
-                        scaling.efficiency_at(static_cast<double>(size), span),
-                        last_efficient(law, scaling, reach),
-                        reach};
+  if (margin > most_margin) return Refusal{too_wide, size, margin};
+  return Prediction{size,
+                    std::llround(span),
+                    std::llround(span / (1 + margin)),
+                    std::llround(span * (1 + margin)),
+                    scaling.efficiency_at(static_cast<double>(size), span),
+                    last_efficient(law, scaling, reach),
+                    reach};
 }
 
 }  // namespace ranksight

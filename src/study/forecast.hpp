@@ -1,6 +1,8 @@
 // Each part of the span gets a law of its own, since one term is far easier to tell than a sum of them.
 #pragma once
 
+#include <variant>
+
 #include "study/scaling.hpp"
 
 namespace ranksight {
@@ -14,7 +16,7 @@ struct SizedRun {
 // Of one part over all runs.
 std::vector<Measured> points_of(const std::string& key, std::span<const SizedRun> runs);
 
-// Sets the prediction or the refusal. The runs rise by size.
-void forecast(std::span<const SizedRun> runs, std::size_t size, Scaling& scaling);
+// The runs rise by size.
+std::variant<Prediction, Refusal> forecast(std::span<const SizedRun> runs, std::size_t size, const Scaling& scaling);
 
 }  // namespace ranksight

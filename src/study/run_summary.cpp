@@ -106,12 +106,12 @@ struct Likeness {
   Int128 shared = 0;  // in those that the other run has too
 };
 
-Likeness likeness(const RunSummary& run, const RunSummary& other, bool (*counts)(const FunctionTotal&)) {
+Likeness likeness(const RunSummary& run, const RunSummary& beside, bool (*counts)(const FunctionTotal&)) {
   Likeness found;
   for (const FunctionTotal& function : run.totals.functions) {
     if (!counts(function)) continue;
     found.time += function.exclusive;
-    if (std::ranges::binary_search(other.totals.functions, function.name, {}, &FunctionTotal::name))
+    if (std::ranges::binary_search(beside.totals.functions, function.name, {}, &FunctionTotal::name))
       found.shared += function.exclusive;
   }
   return found;

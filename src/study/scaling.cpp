@@ -141,7 +141,10 @@ Scaling scaling_of(std::vector<RunSummary> runs, const ScalingQuestion& question
   }
   add_ratios(scaling);
   scaling.limits = limits_of(sized, scaling);
-  if (question.predict) forecast(sized, *question.predict, scaling);
+  if (!question.predict) return scaling;
+  const std::variant<Prediction, Refusal> outcome = forecast(sized, *question.predict, scaling);
+  if (const auto* const prediction = std::get_if<Prediction>(&outcome)) scaling.prediction = *prediction;
+  if (const auto* const refusal = std::get_if<Refusal>(&outcome)) scaling.refusal = *refusal;
   return scaling;
 }
 

@@ -23,11 +23,12 @@ RunSummary run_with_parts(std::size_t ranks, const std::map<std::string, double>
 // How often a gate at `limit` percent fails.
 double rate_of_failing(double slowdown, std::int64_t limit, std::size_t old_runs, std::size_t new_runs) {
   constexpr int trials = 4000;
-  std::mt19937_64 random(limit + old_runs);
+  std::mt19937_64 random(static_cast<std::size_t>(limit) + old_runs);
   std::normal_distribution noise(1.0, 0.03);
   int failures = 0;
   for (int trial = 0; trial < trials; ++trial) {
     std::vector<RunSummary> runs;
+    runs.reserve(old_runs + new_runs);
     for (std::size_t nth = 0; nth < old_runs + new_runs; ++nth)
       runs.push_back(run_with_parts(1, {{"solve", noise(random) * (nth < old_runs ? 1 : slowdown)}}));
     const BeforeAfter span = diff_of(std::span(runs).first(old_runs), std::span(runs).last(new_runs)).span.value();
@@ -118,7 +119,7 @@ TEST(Scaling, NoisyRunsArePredictedWithinATenthAndTheirInterval) {
     int close = 0;
     int covered = 0;
     for (int seed = 0; seed < trials; ++seed) {
-      const Prediction one = study_of(law, 0.02, seed).prediction.value_or(Prediction{});
+      const Prediction one = study_of(law, 0.02, static_cast<std::uint64_t>(seed)).prediction.value_or(Prediction{});
       const double truth = span_at(law, 128);
       close += std::abs(static_cast<double>(one.span) / truth - 1) < 0.1 ? 1 : 0;
       covered += static_cast<double>(one.low) <= truth && truth <= static_cast<double>(one.high) ? 1 : 0;

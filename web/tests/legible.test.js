@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { browser, open, rowsOf, shows, textsOn, writes } from "./pages.js";
-import { allreduce, gpuRun, inLockstep, recorded, sampled } from "./runs.js";
+import { allreduce, fabricTest, gpuRun, inLockstep, recorded, sampled } from "./runs.js";
 import { ask, drawn, scratch } from "./support.js";
 
 const clipped = (page, selector) =>
@@ -62,4 +62,10 @@ test("on a phone the page fits, shows its hidden columns, and has its source and
 test("a finding that holds all through the run has a picture too", async (context) => {
   const page = await written(context, inLockstep("even", 6, 80, (rank) => 100 + 40 * rank), {});
   assert.equal(await page.locator(".finding img").count(), 1);
+});
+
+test("on a phone a fabric test has its whole summary", async (context) => {
+  const page = await written(context, fabricTest(), { viewport: { width: 375, height: 700 } });
+  const { x, width } = await page.locator("th:has-text('Harmonic')").first().boundingBox();
+  assert.ok(x + width <= 375);
 });

@@ -80,3 +80,9 @@ export function sampled() {
   execFileSync("python3", ["-B", "-c", "import sys, hpctoolkit_writer; hpctoolkit_writer.write_v4(sys.argv[1])", folder], { cwd: join(root, "tests/cli") });
   return folder;
 }
+
+export function fabricTest() {
+  const rows = (word) => ["a:0", "b:1"].map((label, row) => `${label} ${word}\t${row ? "17000.250\t0.000" : "0.000\t15000.500"}\t\n`).join("");
+  writeFileSync(join(scratch, "fabric.out"), `Send\ta:0\tb:1\t\n${rows("to")}\nRecv\ta:0\tb:1\t\n${rows("from")}`);
+  return join(scratch, "fabric.out");
+}

@@ -1,6 +1,5 @@
 // Starts `ranksight view` and Debian's Chromium, for the tests and the benchmark.
 import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -18,8 +17,8 @@ export const ask = (...words) => JSON.parse(execFileSync(program, [...words, ...
 
 export async function serve(...words) {
   const server = spawn(program, ["view", ...words, ...cache, "--no-browser", "--quiet"], { stdio: ["ignore", "pipe", "inherit"] });
-  const [url] = await once(createInterface(server.stdout), "line");
-  return { url, server };
+  for await (const url of createInterface(server.stdout)) return { url, server };
+  throw new Error("ranksight view ended without a URL.");
 }
 
 export const launch = (...flags) =>

@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { addressOf, open, pixelsOf, rowsOf, shows, type, whenDrawn } from "./pages.js";
-import { allreduce, hostile, madeUp } from "./runs.js";
-import { ask, drawn, placeOn, scratch } from "./support.js";
+import { allreduce, fabricTest, hostile, madeUp } from "./runs.js";
+import { ask, drawn, placeOn } from "./support.js";
 
 test("the wheel zooms about the pointer, and undo and the address bring a view back", async (context) => {
   const { page } = await open(context, madeUp());
@@ -85,9 +84,7 @@ test("a hostile name stays text", async (context) => {
 });
 
 test("a fabric test opens on its heat map", async (context) => {
-  const rows = (word) => ["a:0", "b:1"].map((label, row) => `${label} ${word}\t${row ? "7.250\t0.000" : "0.000\t5.500"}\t\n`).join("");
-  writeFileSync(join(scratch, "fabric.out"), `Send\ta:0\tb:1\t\n${rows("to")}\nRecv\ta:0\tb:1\t\n${rows("from")}`);
-  const { page } = await open(context, join(scratch, "fabric.out"));
+  const { page } = await open(context, fabricTest());
   await page.locator(".live .cells").first().hover({ position: { x: 400, y: 10 } });
-  assert.equal(await page.locator("output").first().textContent(), "From a to b: 5.500 MiB/s");
+  assert.equal(await page.locator("output").first().textContent(), "From a to b: 15,000.500 MiB/s");
 });

@@ -77,6 +77,7 @@ Response call_route(const Query& query) {
                  describe_function(fields, trace.contexts[call.context].function, run);
                  fields.field("begin_ns", call.begin);
                  fields.field("end_ns", call.end);
+                 fields.field("estimated", trace.innermost(call.context).is_sampled());
                  fields.field("source", trace.sites[trace.innermost(call.context).defined_at].place());
                }));
     json.table("transfers", table_of(transfers, Top::all, [&](Fields& fields, const Transfer& transfer) {

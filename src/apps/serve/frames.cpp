@@ -75,7 +75,7 @@ std::string label_of(std::span<const LaneId> lanes, const Query& query) {
   const Lane& first = trace.lanes[lanes.front()];
   const std::string order = query.text("order");
   if (order.empty()) return row_name(lanes, trace);
-  const std::string rows = row_name(lanes.first(1), trace) + (first.rank == trace.lanes[lanes.back()].rank ? "" : "…");
+  std::string rows = row_name(lanes.first(1), trace) + (first.rank == trace.lanes[lanes.back()].rank ? "" : "…");
   if (order == "host") return fmt::format("{} {}", first.host.substr(0, first.host.find('.')), rows);
   if (order == "lost" || query.judgement == nullptr || query.judgement->losses.groups.empty()) return rows;
   return fmt::format("group {}: {}", query.judgement->losses.groups[trace.lanes.position_of(first.rank)] + 1, rows);

@@ -72,6 +72,7 @@ void write_causes(const Judgement& judgement, JsonWriter& json) {
   const std::vector<Cause> all(all_causes.begin(), all_causes.end());
   json.table("over_time", table_of(all, Top::all, [&](Fields& fields, Cause cause) {
                std::vector<double> shares;
+               shares.reserve(judgement.losses.over_time.size());
                for (const auto& bin : judgement.losses.over_time)
                  shares.push_back(std::round(1000 * bin.at(raw(cause))) / 1000);
                fields.field("cause", name_of(cause));

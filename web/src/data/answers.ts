@@ -72,6 +72,7 @@ export interface Verdict {
   causes: (Cause & { share: number })[];
   bin_ns: number;
   over_time: (Cause & { shares: number[] })[];
+  gpus: unknown[] | null;
   iterations: { mean_ns: number } | null;
   stuck: { rank: number; awaited: number }[];
   efficiency: { parallel: number | null; load_balance: number; communication: number };
@@ -116,7 +117,7 @@ export interface Call extends Lane {
   depth: number;
   previous_ns: number | null;
   next_ns: number | null;
-  stack: (Named & { begin_ns: number | null; end_ns: number | null; source: string })[];
+  stack: (Named & { begin_ns: number | null; end_ns: number | null; estimated: boolean; source: string })[];
   transfers: { operation: string; peer: number | null; bytes: number; source: string }[];
   details: { name: string; values: string }[];
   links: Link[];

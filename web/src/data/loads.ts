@@ -43,8 +43,12 @@ const visible = computed((): Parameters | null =>
   hasTimeline.value && pixels.value > 0 && !filtered.isStale.value ? { ...times.value, ...lanes.value, ...laneList.value } : null);
 const look = computed(() => ({ depth: view.depth.value, mark: view.mark.value, part: view.part.value }));
 
+// More would slow each gesture, and with so many lanes a cell is thinner than a pixel anyway.
+const mostCells = 1e6;
+const columns = computed(() => Math.min(pixels.value, Math.floor(mostCells / Math.min(lanes.value.count, rowsFor(lanes.value.count)))));
+
 export const frame = follow<Frame>("frame", () =>
-  visible.value && { ...visible.value, ...look.value, width: pixels.value, height: rowsFor(lanes.value.count) }, { decode: decodeFrame });
+  visible.value && { ...visible.value, ...look.value, width: columns.value, height: rowsFor(lanes.value.count) }, { decode: decodeFrame });
 
 export const overview = follow<Frame>("frame", () =>
   frame.value && { ...laneList.value, ...look.value, width: 512, height: rowsFor(laneCount.value) }, { decode: decodeFrame, pause: 30 });

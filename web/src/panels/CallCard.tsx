@@ -16,7 +16,9 @@ export const Swatch = ({ of }: { of: Named }) => <i class="swatch" style={{ back
 
 export const showSource = (chosen: string, place: string) => change({ ...plainTable, tab: "source", chosen, place });
 
-const lengthOf = ({ begin_ns, end_ns }: Call["stack"][number]) => (begin_ns === null || end_ns === null ? "" : duration(end_ns - begin_ns));
+// Samples do not tell when a function was called or has returned.
+const lengthOf = ({ begin_ns, end_ns, estimated }: Call["stack"][number]) =>
+  begin_ns === null || end_ns === null || estimated ? "" : duration(end_ns - begin_ns);
 
 // The call and its callers.
 export function CallStack({ call, mostFrames }: { call: Call; mostFrames: number }) {
@@ -51,9 +53,10 @@ function argumentsOf({ name, values }: Call["details"][number]): [string, string
 }
 
 function Facts({ call }: { call: Call }) {
-  const { name, begin_ns, end_ns } = call.stack[call.depth - 1];
+  const { name, begin_ns, end_ns, estimated } = call.stack[call.depth - 1];
+  const [begins, ends] = estimated ? ["Sampled from", "Until"] : ["Begins", "Ends"];
   const facts: [string, string][] = [
-    ...(begin_ns === null || end_ns === null ? [] : [["Begins", exactly(begin_ns)], ["Ends", exactly(end_ns)]] as [string, string][]),
+    ...(begin_ns === null || end_ns === null ? [] : [[begins, exactly(begin_ns)], [ends, exactly(end_ns)]] as [string, string][]),
     ...call.transfers.map(({ operation, peer, bytes }): [string, string] =>
       [operation.replace("_", " "), [bytes > 0 && size(bytes), peer !== null && `rank ${peer}`].filter(Boolean).join(", ")]),
     ...call.details.flatMap(argumentsOf),

@@ -87,8 +87,10 @@ export function Matrix() {
   return (
     <>
       {total > 0 && <div class="matrix"><Canvas id="matrix" draw={draw} listen={listen} /></div>}
-      {total > 0 && <Table columns={flowColumns} rows={traffic} onChoose={({ from, to }) => goToTransfer({ senders: from, receivers: to })} />}
-      {collectives.length > 0 && <Table columns={collectiveColumns} rows={collectives} onChoose={({ name }) => goToLongest({ name })} />}
+      <div class="column">
+        {total > 0 && <Table columns={flowColumns} rows={traffic} onChoose={({ from, to }) => goToTransfer({ senders: from, receivers: to })} />}
+        {collectives.length > 0 && <Table columns={collectiveColumns} rows={collectives} onChoose={({ name }) => goToLongest({ name })} />}
+      </div>
     </>
   );
 }

@@ -23,7 +23,7 @@ export function Source() {
               <th title="Exact">In MPI and I/O</th>
               <th aria-label="Share" />
               <th>Line</th>
-              <th class="name place" title={file}><bdi>{file}</bdi></th>
+              <th class="name" title={file}>{file.split("/").at(-1)}</th>
             </tr>
           </thead>
           <tbody>

@@ -61,7 +61,8 @@ function drawNames(pen: Pen, shown: Frame): void {
       const room = xOfColumn(shown, end) - left - 8;
       if (!colour || room < 30) continue;
       pen.fillStyle = shown.marks ? theme.value.ink : inkOn(colour);
-      writeWithin(pen, shown.functions[cells[start]].short!, left + 4, middleOfRow(row), room);
+      const { short, category } = shown.functions[cells[start]];
+      writeWithin(pen, category === "gap" ? "work" : short!, left + 4, middleOfRow(row), room);
     }
   }
 }

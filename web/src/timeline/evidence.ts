@@ -7,8 +7,8 @@ const afresh = { ...wholeRun, ...onlyRanks(""), ...noMark, ...noChoice, ...plain
 
 const stepsInView = 12;
 
-// The stretch of the judged time that has most of a cause. It is at most `length` long.
-function worstStretch(cause: string | null, length: number): Partial<View> {
+// A stretch of the judged time, at most `length` long, that has more of a cause than the share `outdone` of all such.
+function stretchWith(cause: string | null, length: number, outdone: number): Partial<View> {
   const { over_time, bin_ns } = verdict.value!.answer;
   const shares = over_time.find((part) => part.cause === cause)?.shares ?? [];
   const isJudged = shares.map((_, bin) => over_time.some((part) => part.shares[bin] > 0));
@@ -16,12 +16,14 @@ function worstStretch(cause: string | null, length: number): Partial<View> {
   if (first < 0) return {};
   const reach = Math.min(end - first, Math.ceil(length / bin_ns));
   const sums = shares.slice(first, end - reach + 1).map((_, at) => shares.slice(first + at, first + at + reach).reduce((sum, share) => sum + share));
-  return timeWindow((first + sums.indexOf(Math.max(...sums))) * bin_ns, Math.min(length, reach * bin_ns));
+  const wanted = sums.toSorted((one, other) => one - other)[Math.floor(outdone * (sums.length - 1))];
+  return timeWindow((first + sums.indexOf(wanted)) * bin_ns, Math.min(length, reach * bin_ns));
 }
 
 function timesOf({ kind, cause }: Finding, { command, from_ns, until_ns }: Evidence): Partial<View> {
   const step = verdict.value!.answer.iterations?.mean_ns;
-  if (from_ns === null || until_ns === null) return command === "frame" ? worstStretch(cause, step ? stepsInView * step : span.value) : {};
+  // The very worst steps tend to have a cause of their own.
+  if (from_ns === null || until_ns === null) return command === "frame" ? stretchWith(cause, step ? stepsInView * step : span.value, 0.75) : {};
   // Past the end of a hung job there is room to draw who waits for whom.
   return kind === "unfinished" ? { from: from_ns, until: Math.ceil(until_ns + 0.6 * (until_ns - from_ns)) } : timeWindow(from_ns, until_ns - from_ns);
 }
@@ -39,8 +41,8 @@ export function viewOfFinding(number: number): Partial<View> {
     ranks,
     chosen,
     place: finding.place ?? "",
-    // A finding about a kind of call has no chain of waiting to draw.
-    ...(command === "frame" ? { path: 1 } : { mark: hasTimeline.value && finding.kind !== "unfinished" ? chosen : "" }),
+    // The critical path is of the hosts. A finding about a kind of call has no chain of waiting to draw.
+    ...(command === "frame" ? { path: Number(!verdict.value!.answer.gpus?.length) } : { mark: hasTimeline.value && finding.kind !== "unfinished" ? chosen : "" }),
     tab: finding.place && tab === "profile" ? "source" : tab,
   };
 }
@@ -48,5 +50,5 @@ export function viewOfFinding(number: number): Partial<View> {
 // Its finding, or else the twentieth of the run that has most of it, with the ranks that lose most first.
 export function showCause(cause: string): void {
   const number = verdict.value!.answer.findings.findIndex((finding) => finding.cause === cause);
-  change(number >= 0 ? viewOfFinding(number) : { ...afresh, ...worstStretch(cause, span.value / 20), tab: "ranks", order: "lost" });
+  change(number >= 0 ? viewOfFinding(number) : { ...afresh, ...stretchWith(cause, span.value / 20, 1), tab: "ranks", order: "lost" });
 }
