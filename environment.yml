@@ -18,6 +18,7 @@ dependencies:
   - libhwy
   - tsl_robin_map
   - zlib
+  - isa-l
   - libarchive
   - libutf8proc
   - xxhash

@@ -1,24 +1,17 @@
 #include "base/byte_stream.hpp"
 
 #include <archive.h>
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <array>
 
 #include "base/archive_reader.hpp"
 #include "base/error.hpp"
+#include "base/gzip_reader.hpp"
 #include "base/units.hpp"
 
 namespace ranksight {
-namespace {
-
-// zlib returns nothing of a request that meets damage, and decodes no more than twice its buffer ahead.
-constexpr unsigned gzip_buffer = 16 * 1024;
-
-}  // namespace
 
 void check_unpacked_size(std::uint64_t unpacked, std::uint64_t packed, const std::string& name) {
   constexpr std::uint64_t allowance = std::uint64_t{256} << 20U;
@@ -30,11 +23,8 @@ void check_unpacked_size(std::uint64_t unpacked, std::uint64_t packed, const std
                   name, count_text(ratio), size_text(allowance)));
 }
 
-ByteStream::ByteStream(const File& file)
-    : stream_(gzdopen(::fcntl(file.descriptor(), F_DUPFD_CLOEXEC, 0), "rb"), gzclose), label_(file.label()) {
-  if (!stream_) throw Error(fmt::format("{}: cannot be read: {}.", label_, last_system_error()));
-  gzbuffer(stream_.get(), gzip_buffer);
-  if (gzdirect(stream_.get()) != 0) open_decoder();
+ByteStream::ByteStream(const File& file) : stream_(std::make_unique<GzipReader>(file)), label_(file.label()) {
+  if (!stream_->is_gzip()) open_decoder();
 }
 
 ByteStream::~ByteStream() = default;
@@ -48,7 +38,7 @@ void ByteStream::open_decoder() {
   archive_read_support_format_raw(reader);
   archive_read_support_format_empty(reader);
   archive_entry* entry = nullptr;
-  const bool is_open = decoder_->open([this](std::span<char> into) { return read_by_zlib(into); });
+  const bool is_open = decoder_->open([this](std::span<char> into) { return read_past_gzip(into); });
   const int status = is_open ? archive_read_next_header(reader, &entry) : ARCHIVE_FATAL;
   has_ended_ = status != ARCHIVE_OK;
   if (status < ARCHIVE_OK) {
@@ -58,21 +48,9 @@ void ByteStream::open_decoder() {
   }
 }
 
-std::size_t ByteStream::read_by_zlib(std::span<char> into) {
-  std::size_t done = 0;
-  while (done < into.size() && damage_.empty()) {
-    const auto wanted = static_cast<unsigned>(std::min<std::size_t>(into.size() - done, std::size_t{2} * gzip_buffer));
-    const int got = gzread(stream_.get(), &into[done], wanted);
-    int status = Z_OK;
-    gzerror(stream_.get(), &status);
-    if (status == Z_ERRNO) throw Error(fmt::format("{}: cannot be read: {}.", label_, last_system_error()));
-    if (status != Z_OK) ending_ = status == Z_BUF_ERROR ? "it ends too early" : "its data is corrupt";
-    if (got <= 0) {
-      damage_ = ending_;
-      break;
-    }
-    done += static_cast<std::size_t>(got);
-  }
+std::size_t ByteStream::read_past_gzip(std::span<char> into) {
+  const std::size_t done = stream_->read(into);
+  if (done < into.size() && damage_.empty()) damage_ = stream_->damage();
   return done;
 }
 
@@ -89,7 +67,7 @@ bool ByteStream::decode_block() {
     check_unpacked_size(decoded_ += size, used, label_);
   } else if (status != ARCHIVE_EOF) {
     damage_ = decoder_->failure();
-  } else if (std::array<char, 1> more{}; used < decoder_->pulled() || read_by_zlib(more) > 0) {
+  } else if (std::array<char, 1> more{}; used < decoder_->pulled() || read_past_gzip(more) > 0) {
     damage_ = "its data is corrupt";  // of a bzip2 file in several parts, libarchive takes a damaged part for the end
   }
   return !has_ended_;
@@ -108,7 +86,7 @@ std::size_t ByteStream::read_by_decoder(std::span<char> into) {
 std::size_t ByteStream::read(std::span<char> into) {
   const std::size_t ready = peeked_.copy(into.data(), into.size());
   peeked_.erase(0, ready);
-  return ready + (decoder_ ? read_by_decoder(into.subspan(ready)) : read_by_zlib(into.subspan(ready)));
+  return ready + (decoder_ ? read_by_decoder(into.subspan(ready)) : read_past_gzip(into.subspan(ready)));
 }
 
 std::string_view ByteStream::peek(std::size_t size) {
@@ -118,8 +96,6 @@ std::string_view ByteStream::peek(std::size_t size) {
   return std::string_view(peeked_).substr(0, size);
 }
 
-std::uint64_t ByteStream::stored_position() const {
-  return static_cast<std::uint64_t>(std::max<z_off_t>(gzoffset(stream_.get()), 0));
-}
+std::uint64_t ByteStream::stored_position() const { return stream_->position(); }
 
 }  // namespace ranksight

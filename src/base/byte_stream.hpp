@@ -8,11 +8,10 @@
 
 #include "base/file.hpp"
 
-struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's
-
 namespace ranksight {
 
 class ArchiveReader;
+class GzipReader;
 
 // Throws Error if `packed` bytes of the file `name` have given more than docs/formats.md allows.
 void check_unpacked_size(std::uint64_t unpacked, std::uint64_t packed, const std::string& name);
@@ -42,13 +41,12 @@ class ByteStream {
 
  private:
   void open_decoder();
-  std::size_t read_by_zlib(std::span<char> into);
+  std::size_t read_past_gzip(std::span<char> into);
   std::size_t read_by_decoder(std::span<char> into);
   bool decode_block();
 
-  // All bytes pass zlib, which hands on unchanged what is not gzip. libarchive would not check gzip's checksum.
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> stream_;
-  std::string_view ending_;  // the damage ahead, which zlib 1.3.2 tells of only once
+  // All bytes pass it, since libarchive would not check gzip's checksum.
+  std::unique_ptr<GzipReader> stream_;
 
   std::unique_ptr<ArchiveReader> decoder_;  // of the others, and of plain bytes
   std::string_view block_;

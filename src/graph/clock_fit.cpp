@@ -95,6 +95,12 @@ class OffsetFitter {
     return std::move(fit_);
   }
 
+  std::vector<std::uint64_t> apart() {
+    tie_by_exits();
+    graph_.team().join_all(apart_);
+    return std::move(apart_);
+  }
+
  private:
   // Along the best ties that join the ranks.
   void follow_ties() {
@@ -161,7 +167,6 @@ class OffsetFitter {
     }
     graph_.team().join_all(ties);
     for (const Tie& tie : ties) add_tie(tie);
-    graph_.team().join_all(fit_.apart);
   }
 
   Tie tie_of_exits(std::uint32_t rank, std::uint32_t other, const std::vector<Time>& gaps, double usual_length) {
@@ -171,7 +176,7 @@ class OffsetFitter {
     const double scatter =
         (gaps.size() < enough ? std::max(deviation, usual_length) : deviation) / std::sqrt(gaps.size());
     if (gaps.size() > enough && std::abs(static_cast<double>(gap)) > 6 * deviation + 2 * usual_length + 2000)
-      fit_.apart.push_back(pack(rank, other));
+      apart_.push_back(pack(rank, other));
     return {gaps.size() < enough ? 2 : 1, scatter, rank, other, gap};
   }
 
@@ -204,12 +209,17 @@ class OffsetFitter {
   std::vector<std::vector<Tie>> ties_;  // by `from`
   std::vector<std::uint32_t> roots_;    // by rank: the lowest that ties join it to
   OffsetFit fit_;
+  std::vector<std::uint64_t> apart_;  // of own ranks
 };
 
 }  // namespace
 
 OffsetFit fit_offsets(const Graph& graph, const Corrections& corrections, const Epoch& epoch) {
   return OffsetFitter(graph, corrections, epoch).run();
+}
+
+std::vector<std::uint64_t> ranks_apart(const Graph& graph, const Corrections& corrections) {
+  return OffsetFitter(graph, corrections, {}).apart();
 }
 
 std::uint64_t count_impossible(const Graph& graph, const Corrections& corrections) {

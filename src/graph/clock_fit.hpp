@@ -17,14 +17,16 @@ struct Epoch {
 };
 
 struct OffsetFit {
-  std::vector<Time> offsets;         // to add to each rank's correction
-  std::vector<double> scatter;       // how unsure each is
-  std::vector<std::uint64_t> apart;  // packed pairs of ranks that leave the collectives the same time apart throughout
+  std::vector<Time> offsets;    // to add to each rank's correction
+  std::vector<double> scatter;  // how unsure each is
 };
 
 // Ranks leave a barrier or an all-reduce together, and the quickest messages each way between two ranks take equally
 // long. Each rank is tied to the others by the best such evidence that it has.
 OffsetFit fit_offsets(const Graph& graph, const Corrections& corrections, const Epoch& epoch = {});
+
+// Packed pairs of ranks that leave the collectives the same time apart throughout.
+std::vector<std::uint64_t> ranks_apart(const Graph& graph, const Corrections& corrections);
 
 // The calls that end before something that they wait for has begun.
 std::uint64_t count_impossible(const Graph& graph, const Corrections& corrections);

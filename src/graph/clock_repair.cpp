@@ -77,10 +77,10 @@ ClockRepair repair_clocks(const Graph& graph, const Trace& trace) {
   Corrections corrections;
   for (const Time middle : middles_of(graph, {})) corrections.push_back({.anchor = middle});
   std::uint64_t impossible = 0;
-  OffsetFit fit;
+  std::vector<std::uint64_t> apart;
   const auto run_task = [&](std::size_t task) {
     if (task == 0) {
-      fit = fit_offsets(graph, corrections);
+      apart = ranks_apart(graph, corrections);
     } else {
       impossible = count_impossible(graph, corrections);
     }
@@ -90,10 +90,10 @@ ClockRepair repair_clocks(const Graph& graph, const Trace& trace) {
   } else {
     std::ranges::for_each(std::views::iota(0U, 2U), run_task);
   }
-  if (impossible == 0 && std::ranges::all_of(fit.apart, [&](std::uint64_t pair) { return has_one_clock(pair, trace); }))
+  if (impossible == 0 && std::ranges::all_of(apart, [&](std::uint64_t pair) { return has_one_clock(pair, trace); }))
     return {};
 
-  add_offsets(fit, corrections);
+  add_offsets(fit_offsets(graph, corrections), corrections);
   Attempt best = settled(graph, corrections);
   if (const bool drifts = add_drifts(graph, corrections); drifts || best.impossible > 0) {
     add_drifts(graph, corrections);

@@ -19,8 +19,8 @@ class Ranksight(CMakePackage):
 
     for tool in ("c", "cxx", "fortran", "cmake@3.25:", "pkgconfig", "cli11", "protozero", "robin-map"):
         depends_on(tool, type="build")
-    for library in ("elfutils", "expat", "fmt@9:", "highway", "intel-tbb@2021:", "libmicrohttpd", "libpng", "pcre2",
-                    "simdjson@3:", "sqlite", "utf8proc+shared", "xxhash", "zlib-api", "zstd"):
+    for library in ("elfutils", "expat", "fmt@9:", "highway", "intel-tbb@2021:", "isa-l", "libmicrohttpd", "libpng",
+                    "pcre2", "simdjson@3:", "sqlite", "utf8proc+shared", "xxhash", "zlib-api", "zstd"):
         depends_on(library)
     depends_on("libarchive@3.3.3: compression=bz2lib,lzma,zlib,zstd")
     depends_on("mpi", when="+mpi")
