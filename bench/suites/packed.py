@@ -42,4 +42,4 @@ def run(bench: Bench) -> Iterator[Row]:
         ours, theirs = bench.measure(command, ["sh", "-c", 'exec gzip -dc "$@" >/dev/null', "sh", *files])
     size = sum(file.stat().st_size for file in files) / MEGABYTE
     work = f"`ranksight report`, {calls:,} calls in {RANKS} .json.gz ({size:.0f} MB)"
-    yield no_slower(work, ours, "`gzip -dc`", theirs, at_most=1, clock="cpu")
+    yield no_slower(work, ours, "`gzip -dc`", theirs, at_most=1, clock="CPU")

@@ -193,3 +193,10 @@ def test_in_a_browser_long_host_names_are_whole_in_lists_and_differ_in_labels(tm
                 figure.querySelector("output").textContent];""")
     assert ",".join(hosts[:16]) in verdict and len(set(labels)) == len(labels) > 4 and before == after
     assert all(len(label) <= 12 for label in labels) and f"From {hosts[56]} to {hosts[31]}" in readout
+
+
+def test_the_last_bar_says_when_it_holds_all_above_the_scale(tmp_path):
+    page = tmp_path / "page.html"
+    for flags, is_said in (([], False), (["--scale-max", 200], True)):
+        ranksight("report", saved(tmp_path, plain()), "--html", page, *flags)
+        assert ("to any more: 4" in page.read_text()) == is_said

@@ -30,7 +30,9 @@ def test_its_output_has_mpigraphs_lines_and_can_be_reported_on(tmp_path):
         assert len(cells) == 6 and printed == pytest.approx(statistics.harmonic_mean(cells), rel=0.01)
     assert len(answer["latencies"]) == 3 and len(answer["sizes"]) == 7
     assert not answer["corruptions"] and not answer["warnings"]
-    assert "Latency" in ranksight("report", tmp_path / "fabric.out").stdout
+    assert "Latency" in ranksight("report", tmp_path / "fabric.out", "--html", tmp_path / "page.html").stdout
+    page = (tmp_path / "page.html").read_text()
+    assert "Microseconds one way" in page and "half way round the ring" in page
 
 
 def test_wrong_arguments_are_refused_once():

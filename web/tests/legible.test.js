@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { browser, open, rowsOf, shows, textsOn, writes } from "./pages.js";
+import { browser, open, rowsOf, shows, soon, textsOn, writes } from "./pages.js";
 import { allreduce, fabricTest, gpuRun, inLockstep, recorded, sampled } from "./runs.js";
 import { ask, drawn, scratch } from "./support.js";
 
@@ -68,4 +68,13 @@ test("on a phone a fabric test has its whole summary", async (context) => {
   const page = await written(context, fabricTest(), { viewport: { width: 375, height: 700 } });
   const { x, width } = await page.locator("th:has-text('Harmonic')").first().boundingBox();
   assert.ok(x + width <= 375);
+});
+
+test("after Back, the heat map's box agrees with its layout", async (context) => {
+  const page = await written(context, fabricTest(), {});
+  const box = page.locator(".live input").first();
+  await box.check();
+  await page.goto("about:blank");
+  await page.goBack();
+  await soon(async () => assert.equal((await page.textContent(".live .bottom-axis")).includes("+1"), await box.isChecked()));
 });

@@ -17,6 +17,9 @@ interface Manner<Answer> {
   decode?: (response: Response) => Promise<Answer>;
 }
 
+// A silent server may only be busy, so its requests are left to run.
+const canAsk = computed(() => connection.value === "open" || connection.value === "silent");
+
 // `wanted` gives null where no answer is needed.
 export function follow<Answer>(route: string, wanted: () => Parameters | null, manner: Manner<Answer> = {}): Followed<Answer> {
   const loaded = signal<Loaded<Answer> | null>(null);
@@ -40,7 +43,7 @@ export function follow<Answer>(route: string, wanted: () => Parameters | null, m
 
   effect(() => {
     const isNeeded = question.value !== "null";
-    if (isNeeded && connection.value !== "open") return undefined;
+    if (isNeeded && !canAsk.value) return undefined;
     if (!manner.pause || !isNeeded) {
       if (!isBusy || manner.pause) queueMicrotask(() => void ((isBusy && !manner.pause) || load()));
       return undefined;

@@ -5,7 +5,7 @@ import { Field } from "./Field";
 const troubles = {
   lost: "The connection to ranksight is lost. Check that it and the ssh tunnel still run. If it was started again, paste its new URL:",
   refused: "ranksight was started again, and has a new token. To keep this view, paste its new URL:",
-  silent: "ranksight does not answer. It may be paused, as by Ctrl-Z. The page goes on once it answers.",
+  silent: "ranksight does not answer. It may be very busy, or paused as by Ctrl-Z. The page goes on once it answers.",
 };
 
 // A server that answers here may print another port, since a tunnel lies between.

@@ -23,7 +23,7 @@ const orders = [["", "By rank"], ["lost", "By lost time"], ["host", "By host"], 
 const TimelineTools = () => (
   <>
     <Search />
-    <Field id="ranks" label="Ranks" hint=": 0-3,8" text={view.ranks.value} onType={(text) => text || filter("")} onEnter={filter} />
+    <Field id="ranks" label="Ranks" hint=": 0-3,8" text={view.ranks.value} onType={(text) => text || filter("")} onLeave={filter} />
     <select aria-label="Order of ranks" value={view.order.value}
             onChange={({ currentTarget }) => change({ order: currentTarget.value, first: 0, count: 0 })}>
       {orders.map(([order, label]) => <option key={order} value={order}>{label}</option>)}
