@@ -62,6 +62,11 @@ class RowPainter {
       lane_painter_.paint(lanes.front(), edges_[first], static_cast<unsigned>(std::countr_zero(cell_width())), out);
       return;
     }
+    if (lanes.size() > 1) {
+      std::ranges::transform(sweep_.group().winners(lanes, edges_.subspan(first, out.size() + 1)), out.begin(),
+                             [](std::uint32_t value) { return static_cast<Value>(value); });
+      return;
+    }
     sweep_.run(
         lanes, edges_.subspan(first, out.size() + 1),
         [out](std::size_t from, std::size_t to, std::uint32_t value) {

@@ -10,10 +10,16 @@ class ChangeReader {
   // NOLINTNEXTLINE(*-member-init): the buffers are filled before they are read
   ChangeReader(const StoredLane& lane, const RankClock& clock, const Colouring& colouring, const Window& window,
                const std::function<void(std::span<const Change>)>& visit)
-      : lane_(lane), clock_(clock), colouring_(colouring), window_(window), visit_(visit), now_(window.begin) {}
+      : lane_(lane),
+        clock_(clock),
+        colouring_(colouring),
+        window_(window),
+        local_(clock.local(window)),
+        visit_(visit),
+        now_(window.begin) {}
 
   void run() {
-    const BlockRange range = lane_.blocks_of(clock_.local(window_));
+    const BlockRange range = lane_.blocks_of(local_);
     if (range.last - range.first <= summary_fan) {
       for (std::uint64_t block = range.first; block < range.last; ++block) read_block(block);
       return;
@@ -39,9 +45,25 @@ class ChangeReader {
     return true;
   }
 
+  // How many begin before `time`. Without a branch on the data.
+  static std::size_t count_before(std::span<const Step> steps, Time time) {
+    std::size_t count = 0;
+    for (std::size_t stride = block_steps; stride > 0; stride /= 2)
+      count += count + stride <= steps.size() && steps[count + stride - 1].time < time ? stride : 0;
+    return count;
+  }
+
+  // Those in the window, and the one before.
+  std::span<const Step> in_force(std::span<const Step> steps) const {
+    if (steps.back().time >= local_.end) steps = steps.first(count_before(steps, local_.end));
+    if (!steps.empty() && steps.front().time < local_.begin)
+      steps = steps.subspan(count_before(steps, local_.begin) - 1);
+    return steps;
+  }
+
   void read_block(std::uint64_t block) {
     const std::span<const Step> steps = lane_.steps(block, steps_);
-    std::size_t count = colouring_.marks ? find_marks(steps) : find_changes(steps);
+    std::size_t count = colouring_.marks ? find_marks(in_force(steps)) : find_changes(in_force(steps));
     if (block + 1 == lane_.block_count() && current_ != 0) changes_[count++] = {steps.back().time, current_ = 0};
     send(count);
   }
@@ -105,6 +127,7 @@ class ChangeReader {
   const RankClock& clock_;
   const Colouring& colouring_;
   Window window_;
+  Window local_;
   const std::function<void(std::span<const Change>)>& visit_;
   Time now_;
   std::uint32_t current_ = 0;

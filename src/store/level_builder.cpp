@@ -5,7 +5,7 @@ namespace {
 
 // A tile with fewer steps than these is summed about as fast as it is drawn, or as its lanes are found.
 constexpr double busy_steps_per_cell = 3;
-constexpr double busy_steps_per_lane = 8;
+constexpr double busy_steps_per_lane = 16;
 
 // Each sweep decodes a block per lane in vain, so it should cover several.
 constexpr double swept_steps_per_lane = 8 * block_steps;

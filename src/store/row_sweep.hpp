@@ -4,9 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "base/hash_map.hpp"
-#include "store/index.hpp"
-#include "store/lane_changes.hpp"
+#include "store/group_sweep.hpp"
 
 namespace ranksight {
 
@@ -14,7 +12,11 @@ namespace ranksight {
 class RowSweep {
  public:
   RowSweep(const Index& index, const Clocks& clocks, const Colouring& colouring)
-      : index_(index), clocks_(clocks), colouring_(colouring), places_(colouring.value_count) {}
+      : index_(index),
+        clocks_(clocks),
+        colouring_(colouring),
+        places_(colouring.value_count),
+        group_(index, clocks, colouring) {}
 
   // Cell i is from edges[i] to edges[i + 1], in the run's time. In order of cells, calls
   //   even(first, last, value)   for cells from `first` up to `last` in which every lane has this value throughout, or
@@ -24,25 +26,13 @@ class RowSweep {
     if (lanes.size() == 1) {
       sweep_lane(lanes.front(), edges, even, mixed);
     } else {
-      sweep_group(lanes, edges, even, mixed);
+      group_.run(lanes, edges, even, mixed);
     }
   }
 
+  GroupSweep& group() { return group_; }
+
  private:
-  // What happens to one value in one cell of a group.
-  struct Shift {
-    std::int64_t lanes = 0;  // that have it at the cell's end, less those at its start
-    Int128 time = 0;         // more than if none changed
-  };
-
-  // The cell that holds `time`, searching on from `cell`; the number of cells for their very end.
-  static std::size_t cell_of(Time time, std::span<const Time> edges, std::size_t cell) {
-    std::size_t stride = 1;
-    for (; cell + stride < edges.size() && edges[cell + stride] <= time; stride *= 2) cell += stride;
-    while ((stride /= 2) > 0) cell += cell + stride < edges.size() && edges[cell + stride] <= time ? stride : 0;
-    return cell;
-  }
-
   void add_share(std::uint32_t value, Int128 time) {
     if (time == 0) return;
     std::uint32_t& place = places_[value];
@@ -80,17 +70,12 @@ class RowSweep {
     advance({edges.back(), 0});
   }
 
-  void sweep_group(std::span<const LaneId> lanes, std::span<const Time> edges,
-                   const std::function<void(std::size_t, std::size_t, std::uint32_t)>& even,
-                   const std::function<void(std::size_t, std::span<Share>)>& mixed);
-  void gather_shifts(LaneId lane, std::span<const Time> edges);
-
   const Index& index_;
   const Clocks& clocks_;
   const Colouring& colouring_;
   std::vector<Share> shares_;
   std::vector<std::uint32_t> places_;  // by value: where it is in shares_, if it is there
-  IntegerMap<Shift> shifts_;           // by cell and value
+  GroupSweep group_;
 };
 
 }  // namespace ranksight

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "analysis/find.hpp"
+#include "store/group_sweep.hpp"
 #include "unit/random_run.hpp"
 
 namespace ranksight::testing {
@@ -159,6 +160,27 @@ TEST_F(Frames, EqualBruteForceWithAndWithoutLevels) {
     }
   }
   EXPECT_GT(Cache(workspace).entries().size(), 20U);
+}
+
+TEST_F(Frames, AGroupThatIsSweptInPartsEqualsBruteForce) {
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    const StoredRun run({seed, seed % 2 == 0, 2000});
+    const Trace& trace = run.index->trace();
+    const Clocks clocks(trace.lanes);
+    const Colouring colouring = Colouring::by_function(trace, 0);
+    const Frame grid{.cell = clocks.span() / 50 + 1,
+                     .columns = 50,
+                     .rows = {{trace.lanes.shown().begin(), trace.lanes.shown().end()}, 1},
+                     .cells = {},
+                     .marks = {}};
+    std::vector<Time> edges;
+    while (edges.size() <= grid.columns) edges.push_back(std::ssize(edges) * grid.cell);
+    GroupSweep sweep(*run.index, clocks, colouring, 20);
+    std::vector<std::string> names;
+    for (const std::uint32_t winner : sweep.winners(grid.rows[0], edges))
+      names.push_back(winner == 0 ? "" : trace.functions[FunctionId{winner}].name);
+    ASSERT_EQ(names, plain_row(run, clocks, grid, 0, 0)) << "seed " << seed;
+  }
 }
 
 TEST_F(Frames, FindEqualsBruteForce) {
