@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/hash_map.hpp"
 #include "gpu/tables.hpp"
 
 namespace ranksight {
@@ -15,9 +16,16 @@ GpuLoad load_of(const GpuJob& job, const GpuJob::Gpu& gpu, std::size_t steps) {
                .device = work.devices[gpu.place],
                .shares_rank = work.devices.size() > 1,
                .load_by_step = std::vector<Time>(steps)};
+  std::array<IntegerMap<Time>, doing_count> times;  // by function and source
   for (const GpuStretch& stretch : job.stretches_of(gpu)) {
-    load.activities[stretch.activity] += length_of(stretch);
-    if (is_load(stretch.activity.doing)) load.load_by_step[job.step_of(gpu.rank, stretch)] += length_of(stretch);
+    const auto& [doing, function, source] = stretch.activity;
+    times[raw(doing)][pack(raw(function), raw(source))] += length_of(stretch);
+    if (is_load(doing)) load.load_by_step[job.step_of(gpu.rank, stretch)] += length_of(stretch);
+  }
+  for (std::uint8_t doing = 0; doing < doing_count; ++doing) {
+    for (const auto& [key, time] : times[doing])
+      load.activities[{Doing{doing}, FunctionId{static_cast<std::uint32_t>(key >> 32U)},
+                       FunctionId{static_cast<std::uint32_t>(key)}}] = time;
   }
   std::set<std::uint32_t> lanes;
   for (const GpuOperation& one : work.operations) {
@@ -55,12 +63,16 @@ void add_stalls(const GpuJob& job, const GpuJob::Gpu& gpu, std::map<Activity, St
 
 Time long_host_gaps_of(std::span<const GpuStretch> stretches) {
   constexpr Time least_long_gap = 1'000'000;
-  std::map<std::uint32_t, Time> gaps;  // by the operation that ends them
-  for (const GpuStretch& stretch : stretches) {
-    if (stretch.activity.doing == Doing::host) gaps[stretch.operation] += length_of(stretch);
-  }
   Time sum = 0;
-  for (const auto& [operation, gap] : gaps) sum += gap >= least_long_gap ? gap : 0;
+  Time gap = 0;
+  std::uint32_t ended_by = no_number;
+  for (const GpuStretch& stretch : stretches) {
+    if (stretch.activity.doing != Doing::host) continue;
+    if (std::exchange(ended_by, stretch.operation) != stretch.operation) gap = 0;
+    sum -= gap >= least_long_gap ? gap : 0;
+    gap += length_of(stretch);
+    sum += gap >= least_long_gap ? gap : 0;
+  }
   return sum;
 }
 

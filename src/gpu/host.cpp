@@ -1,5 +1,6 @@
 #include "gpu/host.hpp"
 
+#include "base/search_near.hpp"
 #include "base/text.hpp"
 #include "gpu/streams.hpp"
 
@@ -11,11 +12,6 @@ constexpr std::ptrdiff_t deep_queue = 256;
 
 // Between two operations that are both queued, a GPU is idle for less.
 constexpr Time longest_turnaround = 5000;
-
-// How many steps are not later.
-std::size_t steps_until(std::span<const Step> steps, Time time) {
-  return static_cast<std::size_t>(std::ranges::upper_bound(steps, time, {}, &Step::time) - steps.begin());
-}
 
 // Where the trace does not tell, what ends a GPU's idleness has just been launched, unless the host was waiting.
 void guess_launches(RankWork& work) {
@@ -30,6 +26,11 @@ void guess_launches(RankWork& work) {
 }
 
 }  // namespace
+
+std::size_t Host::Thread::steps_until(Time time) const {
+  return found_last =
+             count_before_near(std::span(steps), found_last, [time](const Step& step) { return step.time <= time; });
+}
 
 Host::Host(const Scope& scope, std::span<const PathMeaning> paths, std::uint32_t rank, const std::string& step,
            RankWork& work)
@@ -96,17 +97,22 @@ Window Host::call_around(const Thread& thread, std::size_t place) const {
 }
 
 void Host::tie_launches(std::vector<Launch> launches, RankWork& work) const {
-  std::ranges::stable_sort(launches, {}, [](const Launch& one) { return std::pair(one.correlation, one.time); });
+  const auto key = [](const Launch& one) { return std::pair(one.correlation, one.time); };
+  if (!std::ranges::is_sorted(launches, {}, key)) std::ranges::stable_sort(launches, {}, key);
   std::vector<bool> is_used(launches.size());
-  const auto begin_of = [](const GpuOperation& one) { return one.time.begin; };
+  std::size_t first = 0;
   for (auto one = work.operations.begin(); one != work.operations.end(); ++one) {
-    const auto alike = std::ranges::equal_range(launches, one->correlation, {}, &Launch::correlation);
+    const std::span all(launches);
+    first = count_before_near(all, first, [&](const Launch& it) { return it.correlation < one->correlation; });
+    const std::size_t end =
+        count_before_near(all, first, [&](const Launch& it) { return it.correlation <= one->correlation; });
+    const std::span alike = all.subspan(first, end - first);
     if (one->correlation == 0 || alike.empty()) continue;
     // A profiler that is started anew counts from 1 again.
     const auto launch =
         std::prev(std::max(std::ranges::upper_bound(alike, one->time.end, {}, &Launch::time), alike.begin() + 1));
     const Thread& thread = threads_[launch->thread];
-    const std::size_t place = steps_until(thread.steps, launch->time);
+    const std::size_t place = thread.steps_until(launch->time);
     if (place == 0) continue;
     const Window call = call_around(thread, place - 1);
     one->launcher = thread.steps[place - 1].context;
@@ -114,10 +120,10 @@ void Host::tie_launches(std::vector<Launch> launches, RankWork& work) const {
     const bool is_copy = one->doing == Doing::copying || one->doing == Doing::pageable;
     const bool waits_for_it =
         is_copy && (call.end > one->time.end || (one->doing == Doing::pageable && call.end > one->time.begin));
-    const auto queued = one - std::ranges::upper_bound(work.operations.begin(), one, call.end, {}, begin_of);
+    const bool is_queue_deep = one - work.operations.begin() >= deep_queue && one[-deep_queue].time.begin > call.end;
     one->issued = std::min(waits_for_it ? call.begin : call.end, one->time.begin);
-    auto&& was_used = is_used[static_cast<std::size_t>(launch - launches.begin())];
-    if (!was_used && (waits_for_it || queued >= deep_queue) && !paths_[raw(one->launcher)].waits_for_gpu)
+    auto&& was_used = is_used[static_cast<std::size_t>(launch - all.begin())];
+    if (!was_used && (waits_for_it || is_queue_deep) && !paths_[raw(one->launcher)].waits_for_gpu)
       work.waits.push_back({call, one->launcher, !waits_for_it});
     was_used = true;
   }
@@ -144,11 +150,12 @@ void Host::add_steps(const Trace& trace, const std::string& step, RankWork& work
         work.steps.back().time.end = one.time;
         depth.reset();
       }
+      if (depth || one.kind != StepKind::enter) continue;
       const Function& function = trace.functions[context.function];
       const std::string_view name = function.name;
       const bool is_label =
           function.role.is_label && name.starts_with(step_label) && (step.empty() || name.starts_with(step + '#'));
-      if (depth || one.kind != StepKind::enter || !(is_label || name == step)) continue;
+      if (!is_label && name != step) continue;
       const auto number = is_label ? parse_integer<std::int32_t>(name.substr(step_label.size())) : std::nullopt;
       work.steps.push_back({{one.time, one.time}, number.value_or(static_cast<std::int32_t>(work.steps.size()))});
       depth = context.depth;
@@ -164,7 +171,7 @@ void Host::for_each_piece(const Window& within, std::uint32_t preferred,
     std::pair<Time, std::uint32_t> latest{-time_limit, no_number};  // a step, and its lane
     ContextId context = ContextId::idle;
     for (const Thread& thread : threads_) {
-      const std::size_t next = steps_until(thread.steps, piece.begin);
+      const std::size_t next = thread.steps_until(piece.begin);
       if (next < thread.steps.size()) piece.end = std::min(piece.end, thread.steps[next].time);
       if (next == 0 || paths_[raw(thread.steps[next - 1].context)].is_blank) continue;
       const Time moved = thread.lane == preferred ? time_limit : thread.steps[next - 1].time;

@@ -25,6 +25,10 @@ class Host {
   struct Thread {
     std::uint32_t lane = 0;
     std::vector<Step> steps{};
+    mutable std::size_t found_last = 0;
+
+    // How many are not later.
+    std::size_t steps_until(Time time) const;
   };
 
   struct Launch {

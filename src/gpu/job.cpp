@@ -107,7 +107,12 @@ std::vector<Window> recorded_parts(std::span<const Window> windows, const Scope&
   return parts;
 }
 
-std::vector<GpuStretch> parts_within(std::span<const GpuStretch> stretches, std::span<const Window> windows) {
+std::vector<GpuStretch> parts_within(std::vector<GpuStretch> stretches, std::span<const Window> windows) {
+  if (windows.size() == 1) {
+    for (GpuStretch& one : stretches) one.time = {windows[0].clamp(one.time.begin), windows[0].clamp(one.time.end)};
+    std::erase_if(stretches, [](const GpuStretch& one) { return one.time.begin == one.time.end; });
+    return stretches;
+  }
   std::vector<GpuStretch> parts;
   parts.reserve(stretches.size());
   for (const Window& window : windows) {
@@ -138,7 +143,7 @@ std::optional<GpuJob> GpuJob::of(const Scope& scope, const WaitStates& waits, co
     for (Window& window : windows) window.begin = begin_of_own_work(work, window);
     job.judged[rank] = recorded_parts(windows, scope, rank);
     for (std::uint32_t place = 0; place < work.devices.size(); ++place) {
-      work.stretches[place] = parts_within(work.stretches[place], job.judged[rank]);
+      work.stretches[place] = parts_within(std::move(work.stretches[place]), job.judged[rank]);
       job.gpus.push_back({rank, place});
     }
     for (const MarkedStep& one : work.steps) numbers.insert(one.number);

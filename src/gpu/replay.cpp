@@ -192,14 +192,20 @@ class GpuReplay::Play {
 };
 
 GpuReplay::GpuReplay(const GpuJob& job, const Graph& graph) : job_(job), graph_(graph) {
+  std::size_t most = 0;
+  for (const RankWork& work : job.ranks)
+    most += 3 * work.operations.size() + 2 * work.peer_calls.size() + work.waits.size() + work.steps.size() + 1;
+  events_.reserve(most);
   for (std::uint32_t rank = 0; rank < job.ranks.size(); ++rank) {
     const RankWork& work = job.ranks[rank];
     const auto add = [&](Time time, EventKind kind, std::size_t item) {
       events_.push_back({time, kind, rank, static_cast<std::uint32_t>(item)});
     };
     for (std::size_t at = 0; at < work.operations.size(); ++at) {
+      if (const Time issued = work.operations[at].issued; issued != never_issued) add(issued, EventKind::issued, at);
+    }
+    for (std::size_t at = 0; at < work.operations.size(); ++at) {
       const GpuOperation& one = work.operations[at];
-      if (one.issued != never_issued) add(one.issued, EventKind::issued, at);
       add(one.time.begin, EventKind::begins, at);
       add(one.time.end, one.time.end > one.time.begin ? EventKind::ends : EventKind::ends_at_once, at);
     }
@@ -211,7 +217,7 @@ GpuReplay::GpuReplay(const GpuJob& job, const Graph& graph) : job_(job), graph_(
     for (std::size_t at = 0; at < work.waits.size(); ++at) add(work.waits[at].time.end, EventKind::wait_ends, at);
     for (const Window& window : job.judged[rank]) add(window.end, EventKind::window_ends, 0);
   }
-  std::ranges::sort(events_);
+  std::ranges::stable_sort(events_);  // merging is quick on runs that are nearly in order
 }
 
 Time GpuReplay::saving(const GpuCure& cure) const {

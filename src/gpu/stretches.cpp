@@ -8,7 +8,10 @@ namespace {
 class StretchMaker {
  public:
   StretchMaker(const RankWork& work, const Host& host, std::span<const PathMeaning> paths)
-      : work_(work), host_(host), paths_(paths) {}
+      : work_(work), host_(host), paths_(paths) {
+    constexpr std::size_t usual_stretches_an_operation = 8;
+    stretches_.reserve(usual_stretches_an_operation * work.operations.size() / work.devices.size());
+  }
 
   // Up to `end`, by the operations that have begun.
   void advance(Time end, std::uint32_t next) {

@@ -45,7 +45,12 @@ class RowEncoder {
 template <class Row>
 void decode_rows(std::string_view bytes, std::vector<Row>& rows) {
   rows.clear();
-  for (ByteReader in(bytes); !in.at_end();) rows.push_back(decode(rows.empty() ? Row{} : rows.back(), in));
+  const Row none{};
+  for (ByteReader in(bytes); !in.at_end();) {
+    Row* const row = &rows.emplace_back();
+    ::new (row)
+        Row(decode(rows.size() == 1 ? none : row[-1], in));  // in place: a copy would wait for each field's store
+  }
 }
 
 // For blocks of annotations, whose texts repeat.

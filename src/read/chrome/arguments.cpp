@@ -1,6 +1,7 @@
 #include "read/chrome/arguments.hpp"
 
 #include <array>
+#include <cstring>
 
 #include "base/text.hpp"
 #include "read/chrome/envelope.hpp"
@@ -10,9 +11,10 @@ namespace {
 
 // Without its quotes or brackets; empty if there is none. `key` has its quotes. No value that is read has an escape.
 std::string_view value_of(std::string_view arguments, std::string_view key) {
-  const std::size_t at = arguments.find(key);
-  if (at == std::string_view::npos) return {};
-  std::string_view rest = trimmed(arguments.substr(at + key.size()));
+  // `find` would stop at each quote.
+  const auto* const at = static_cast<const char*>(::memmem(arguments.data(), arguments.size(), key.data(), key.size()));
+  if (!at) return {};
+  std::string_view rest = trimmed(std::string_view(at + key.size(), arguments.end()));
   if (!rest.starts_with(':')) return {};
   rest = trimmed(rest.substr(1));
   if (rest.starts_with('"')) return rest.substr(1, rest.find('"', 1) - 1);
