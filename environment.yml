@@ -37,3 +37,4 @@ dependencies:
   - pandas
   - pytest
   - pytest-xdist
+  - time

@@ -6,6 +6,28 @@
 
 namespace ranksight {
 
+namespace {
+
+constexpr std::size_t most_in_table = 16'000;
+
+// Sorts the volumes, and leaves one sum for each key.
+template <class Volume, class Key>
+void join_equals(std::vector<Volume>& volumes, Key key) {
+  if (!std::ranges::is_sorted(volumes, {}, key)) std::ranges::sort(volumes, {}, key);
+  std::size_t kept = 0;
+  for (const Volume& volume : volumes) {
+    if (kept == 0 || std::invoke(key, volumes[kept - 1]) != std::invoke(key, volume)) {
+      volumes[kept++] = volume;
+    } else {
+      volumes[kept - 1].messages += volume.messages;
+      volumes[kept - 1].bytes += volume.bytes;
+    }
+  }
+  volumes.resize(kept);
+}
+
+}  // namespace
+
 void TrafficSums::add(const Batch& batch) {
   for (const Transfer& transfer : batch.transfers) add(transfer, {1, transfer.bytes});
   for (const auto& [row, amounts] : batch.sums)
@@ -20,6 +42,17 @@ void TrafficSums::add(const Transfer& transfer, const Volume& volume) {
   }
   const std::uint32_t inbound = transfer.operation == Operation::get ? 1 : 0;
   volumes_[pack(2 * raw(transfer.lane) + inbound, static_cast<std::uint32_t>(transfer.peer))].merge(volume);
+  if (volumes_.size() >= most_in_table) list_volumes();
+}
+
+void TrafficSums::list_volumes() {
+  const std::size_t first = listed_.size();
+  for (const auto& [key, volume] : volumes_) listed_.push_back({key, volume.messages, volume.bytes});
+  volumes_.clear();
+  std::ranges::sort(std::span(listed_).subspan(first), {}, &Listed::key);
+  if (listed_.size() < 4 * std::max(listed_when_joined_, most_in_table)) return;
+  join_equals(listed_, &Listed::key);
+  listed_when_joined_ = listed_.size();
 }
 
 // GASNet's barriers have types and no function, and one of two phases has a second row for the time between them.
@@ -35,14 +68,16 @@ void TrafficSums::add_collective(const Transfer& transfer, const Volume& volume)
 }
 
 void TrafficSums::merge(const TrafficSums& other) {
-  for (const auto& [key, theirs] : other.volumes_) volumes_[key].merge(theirs);
+  listed_.insert(listed_.end(), other.listed_.begin(), other.listed_.end());
+  for (const auto& [key, theirs] : other.volumes_) listed_.push_back({key, theirs.messages, theirs.bytes});
   for (const auto& [key, theirs] : other.collectives_) collectives_[key].merge(theirs);
 }
 
 void TrafficSums::renumber(const IdMap& ids) {
-  for (const auto& [key, volume] : std::exchange(volumes_, {})) {
-    const std::uint64_t lane = raw(ids.of(LaneId{static_cast<std::uint32_t>(key >> 33U)}));
-    volumes_[lane << 33U | key << 31U >> 31U] = volume;
+  list_volumes();
+  for (Listed& one : listed_) {
+    const std::uint64_t lane = raw(ids.of(LaneId{static_cast<std::uint32_t>(one.key >> 33U)}));
+    one.key = lane << 33U | one.key << 31U >> 31U;
   }
   for (const auto& [key, volume] : std::exchange(collectives_, {})) {
     const auto high = static_cast<std::uint32_t>(key >> 32U);
@@ -66,30 +101,24 @@ void TrafficSums::list_collectives(Traffic& traffic) const {
                            [](const CollectiveVolume& one) { return std::pair(one.bytes, one.calls); });
 }
 
-Traffic TrafficSums::result() const {
+Traffic TrafficSums::result() {
+  list_volumes();
   Traffic traffic;
-  std::vector<Flow> parts;
-  for (const auto& [key, volume] : volumes_) {
+  traffic.flows.reserve(listed_.size());
+  for (const auto& [key, messages, bytes] : std::exchange(listed_, {})) {
     const Lane& lane = trace_.lanes[LaneId{static_cast<std::uint32_t>(key >> 33U)}];
     if (!question_.selection.includes(lane)) continue;
-    Flow flow{lane.rank, static_cast<Rank>(key), volume.messages, volume.bytes};
+    Flow flow{lane.rank, static_cast<Rank>(key), messages, bytes};
     if (flow.to == no_rank) {
-      traffic.without_peer += flow.messages;
+      traffic.without_peer += messages;
       continue;
     }
     if ((key >> 32U) % 2 == 1) std::swap(flow.from, flow.to);
-    parts.push_back(flow);
+    traffic.flows.push_back(flow);
+    traffic.messages += messages;
+    traffic.bytes += bytes;
   }
-  const auto ends = [](const Flow& flow) { return std::pair(flow.from, flow.to); };
-  std::ranges::sort(parts, {}, ends);
-  for (const Flow& part : parts) {
-    if (traffic.flows.empty() || ends(traffic.flows.back()) != ends(part))
-      traffic.flows.push_back({part.from, part.to});
-    traffic.flows.back().messages += part.messages;
-    traffic.flows.back().bytes += part.bytes;
-    traffic.messages += part.messages;
-    traffic.bytes += part.bytes;
-  }
+  join_equals(traffic.flows, [](const Flow& flow) { return std::pair(flow.from, flow.to); });
   list_collectives(traffic);
   return traffic;
 }

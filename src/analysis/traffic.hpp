@@ -55,10 +55,10 @@ class TrafficSums final : public Sink {
   void add(const Batch& batch) override;
   void merge(const TrafficSums& other);
   void renumber(const IdMap& ids);
-  static auto members(auto& self) { return std::tie(self.volumes_, self.collectives_); }
+  static auto members(auto& self) { return std::tie(self.volumes_, self.listed_, self.collectives_); }
 
-  // Once the whole input is read.
-  Traffic result() const;
+  // Once, when the whole input is read.
+  Traffic result();
 
  private:
   struct Volume {
@@ -71,13 +71,22 @@ class TrafficSums final : public Sink {
     }
   };
 
+  struct Listed {
+    std::uint64_t key;
+    std::uint64_t messages;
+    Int128 bytes;
+  };
+
+  void list_volumes();
   void add(const Transfer& transfer, const Volume& volume);
   void add_collective(const Transfer& transfer, const Volume& volume);
   void list_collectives(Traffic& traffic) const;
 
   const Trace& trace_;
   const TrafficQuestion& question_;
-  IntegerMap<Volume> volumes_;      // by lane, direction and peer, since a lane's rank may be known only at the end
+  IntegerMap<Volume> volumes_;  // by lane, direction and peer, since a lane's rank may be known only at the end
+  std::vector<Listed> listed_;  // what that had when it outgrew the processor's cache. A key may recur
+  std::size_t listed_when_joined_ = 0;
   IntegerMap<Volume> collectives_;  // by lane, whether it is a barrier, and function
 };
 

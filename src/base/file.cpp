@@ -8,6 +8,8 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <mutex>
+#include <set>
 #include <system_error>
 #include <utility>
 
@@ -15,6 +17,20 @@
 #include "base/file_watch.hpp"
 
 namespace ranksight {
+namespace {
+
+// Nothing is allocated or freed under its lock, since either may call `release_all`.
+struct Mappings {
+  std::mutex mutex;
+  std::set<const MappedFile*> files;
+};
+
+Mappings& mappings() {
+  static auto* const all = new Mappings();  // never destroyed, since a file may be let go while the process ends
+  return *all;
+}
+
+}  // namespace
 
 std::string last_system_error() { return std::generic_category().message(errno); }
 
@@ -87,6 +103,9 @@ MappedFile::MappedFile(const File& file, Writer writer) : size_(file.size()) {
   address_ = ::mmap(nullptr, size_, PROT_READ, MAP_SHARED, file.descriptor(), 0);
   if (address_ == MAP_FAILED) throw Error(fmt::format("{}: cannot be mapped: {}.", file.label(), last_system_error()));
   if (writer == Writer::nobody) watch_ = std::make_unique<FileWatch>(file, bytes());
+  std::set<const MappedFile*> own = {this};
+  const std::scoped_lock lock(mappings().mutex);
+  mappings().files.merge(own);
 }
 
 void MappedFile::release(std::uint64_t offset, std::uint64_t size) const {
@@ -95,7 +114,15 @@ void MappedFile::release(std::uint64_t offset, std::uint64_t size) const {
   ::madvise(static_cast<char*>(address_) + offset - into_page, size + into_page, MADV_DONTNEED);
 }
 
+void MappedFile::release_all() {
+  const std::scoped_lock lock(mappings().mutex);
+  for (const MappedFile* file : mappings().files) file->release(0, file->size_);
+}
+
 MappedFile::~MappedFile() {
+  std::unique_lock lock(mappings().mutex);
+  const auto own = mappings().files.extract(this);
+  lock.unlock();
   if (address_) ::munmap(address_, size_);
 }
 

@@ -53,6 +53,7 @@ class MappedFile {
 
   // Takes these bytes out of the process's memory until they are used again.
   void release(std::uint64_t offset, std::uint64_t size) const;
+  static void release_all();
 
  private:
   void* address_ = nullptr;

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <sys/mman.h>
-
 #include <cstddef>
 #include <new>
 
+#include "base/heap.hpp"
+
 namespace ranksight {
 
-// An allocator for big tables that are used at random: with large pages, far fewer addresses have to be translated.
+// An allocator for big tables that are used at random.
 template <class Item>
 struct LargePages {
   using value_type = Item;
@@ -16,7 +16,7 @@ struct LargePages {
 
   static Item* allocate(std::size_t count) {
     void* const memory = ::operator new(count * sizeof(Item), alignment(count));
-    if (is_large(count)) ::madvise(memory, count * sizeof(Item), MADV_HUGEPAGE);
+    if (!scratch_heap_of(memory)) prefer_large_pages(memory, count * sizeof(Item));
     return static_cast<Item*>(memory);
   }
 

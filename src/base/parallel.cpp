@@ -61,7 +61,9 @@ std::size_t worker_index() {
   return worker_count() == 1 ? 0 : static_cast<std::size_t>(tbb::this_task_arena::current_thread_index());
 }
 
-void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) { parallel_for(count, count, body); }
+
+void parallel_for(std::size_t count, std::size_t most_workers, const std::function<void(std::size_t)>& body) {
   std::atomic<std::size_t> next = 0;
   std::mutex mutex;
   std::size_t failed_index = count;
@@ -78,7 +80,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
       }
     }
   };
-  if (const std::size_t team = std::min(count, worker_count()); team <= 1) {
+  if (const std::size_t team = std::min({count, most_workers, worker_count()}); team <= 1) {
     work();
   } else {
     tbb::this_task_arena::isolate([&] {

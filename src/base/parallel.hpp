@@ -23,6 +23,9 @@ std::size_t worker_index();
 // While it waits, the calling thread takes up no other work, so it may hold a lock or per-worker state.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body);
 
+// The same on no more workers than this, but at least one.
+void parallel_for(std::size_t count, std::size_t most_workers, const std::function<void(std::size_t)>& body);
+
 // Items pass through four stages. Each is told the item's slot, a number below pipeline_slots() that no other item
 // in flight has.
 struct Pipeline {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include "base/hash_map.hpp"
+#include "base/memory_limit.hpp"
 
 namespace ranksight {
 namespace {
@@ -24,7 +25,7 @@ class Walk {
     const Shares& shares = scope_.graph.shares;
     while (at_.rank != no_number) {
       const std::size_t walker = shares.owner(at_.rank);
-      while (at_.rank != no_number && shares.is_own(at_.rank)) go_to_next_rank();
+      for (; at_.rank != no_number && shares.is_own(at_.rank); note_jump()) go_to_next_rank();
       shares.team().broadcast_from(walker, at_);
     }
     shares.pool(stretches_);
@@ -62,8 +63,6 @@ class Walk {
     const Graph& graph = scope_.graph;
     for (CallRef ref = at_.call.exists() ? unvisited_before(at_.call) : graph.last_call_of(rank); ref.exists();
          ref = unvisited_before(ref)) {
-      // At worst each visit touches a page of its own.
-      if (constexpr std::size_t batch = 1024, page = 4096; ++visits_ % batch == 0) graph.arena->note_use(batch * page);
       if (ref.call >= unvisited_[ref.lane]) continue;
       unvisited_[ref.lane] = ref.call;
       const CallWait wait = waits_.of(ref);
@@ -83,7 +82,6 @@ class Walk {
   std::vector<std::vector<Window>> stretches_;
   std::vector<std::uint32_t> unvisited_;  // by lane: its calls before this one
   Position at_;
-  std::uint64_t visits_ = 0;
 };
 
 std::map<FunctionId, Time> time_by_function(const Scope& scope, std::uint32_t rank,

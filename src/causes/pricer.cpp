@@ -40,10 +40,11 @@ std::vector<Relief> Pricer::reliefs(const std::function<void(std::uint32_t, Reli
   std::vector<Relief> all;
   all.reserve(scope_.chosen.size());
   for (const std::uint32_t rank : scope_.chosen) all.emplace_back(scope_, rank);
-  parallel_for(all.size(), [&](std::size_t at) {
-    if (!scope_.is_own(all[at].rank())) return;
-    make(all[at].rank(), all[at]);
-    all[at].close();
+  scope_.graph.for_each_rank([&](std::uint32_t rank) {
+    if (!scope_.is_chosen[rank]) return;
+    Relief& relief = *std::ranges::lower_bound(all, rank, {}, &Relief::rank);
+    make(rank, relief);
+    relief.close();
   });
   return all;
 }

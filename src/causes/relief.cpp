@@ -5,10 +5,7 @@
 namespace ranksight {
 
 Relief::Relief(const Scope& scope, std::uint32_t rank)
-    : arena_(scope.graph.arena.get()),
-      rank_(rank),
-      first_lane_(scope.graph.first_lane(rank)),
-      nodes_(scope.graph.nodes_of(rank)) {}
+    : rank_(rank), first_lane_(scope.graph.first_lane(rank)), nodes_(scope.graph.nodes_of(rank)) {}
 
 void Relief::remove(Time begin, Time amount) {
   if (amount == 0) return;
@@ -16,7 +13,7 @@ void Relief::remove(Time begin, Time amount) {
   const bool goes_back = begin < std::exchange(latest_, begin);
   for (std::size_t lane = 0; lane < nodes_.size(); ++lane) {
     const std::span<const SyncCall> calls = nodes_[lane].calls;
-    if (lane == by_lane_.size()) by_lane_.push_back({arena_->allocate<Time>(calls.size())});
+    if (lane == by_lane_.size()) by_lane_.push_back({std::vector<Time>(calls.size())});
     auto& [amounts, next] = by_lane_[lane];
     if (goes_back) next = 0;
     while (next < calls.size() && calls[next].begin <= begin) ++next;
@@ -25,10 +22,7 @@ void Relief::remove(Time begin, Time amount) {
 }
 
 void Relief::close() {
-  for (const auto& [amounts, next] : by_lane_) {
-    std::partial_sum(amounts.begin(), amounts.end(), amounts.begin());
-    arena_->note_use(amounts.size_bytes());
-  }
+  for (auto& [amounts, next] : by_lane_) std::partial_sum(amounts.begin(), amounts.end(), amounts.begin());
 }
 
 }  // namespace ranksight

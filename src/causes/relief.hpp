@@ -18,22 +18,17 @@ class Relief {
   std::uint32_t rank() const { return rank_; }
   Time total() const { return total_; }
 
-  // Up to the begin of a call of the rank.
-  Time before(const CallRef& ref) const {
-    return by_lane_.empty() ? 0 : by_lane_[ref.lane - first_lane_].amounts[ref.call];
-  }
-
-  void prefetch(const CallRef& ref) const {
-    if (!by_lane_.empty()) __builtin_prefetch(&by_lane_[ref.lane - first_lane_].amounts[ref.call]);
+  // By call of one of the rank's lanes: up to its begin. Empty if there is none.
+  std::span<const Time> before_calls(std::uint32_t lane) const {
+    return by_lane_.empty() ? std::span<const Time>() : by_lane_[lane - first_lane_].amounts;
   }
 
  private:
   struct OfLane {
-    std::span<Time> amounts;
+    std::vector<Time> amounts;
     std::size_t next = 0;  // the first call after the latest removal
   };
 
-  SpillArena* arena_;
   std::uint32_t rank_;
   std::uint32_t first_lane_;
   std::span<const Node> nodes_;

@@ -2,23 +2,38 @@
 #include <deque>
 #include <queue>
 
+#include "base/far_arrays.hpp"
+#include "causes/script.hpp"
+
 namespace ranksight {
 
 // Lets each lane run until it needs a call that has not yet begun. In a team, the processes then tell each other what
 // has begun, round after round.
 class Replay::Play {
  public:
-  Play(const Replay& replay, const Shifts& shifts, const Cure& cure)
-      : scope_(replay.scope_), waits_(replay.waits_), foreign_(replay.foreign_), shifts_(shifts), cure_(cure) {
-    for (const Relief* relief : cure.reliefs) reliefs_[relief->rank()].push_back(relief);
+  Play(const Replay& replay, const Cure& cure, std::uint64_t memory)
+      : scope_(replay.scope_),
+        waits_(replay.waits_),
+        foreign_(replay.foreign_),
+        cure_(cure),
+        writer_(scope_, waits_, cure, memory) {
     outcome_.removed.resize(graph_.rank_count());
     outcome_.spared_by_cause.resize(graph_.rank_count());
     outcome_.spared_by_function.resize(scope_.trace.functions.size());
   }
 
   void play() {
+    gatherings_.resize(graph_.meetings);
+    lanes_.resize(graph_.lanes.size());
     for (std::uint32_t lane = 0; lane < lanes_.size(); ++lane) {
-      if (!graph_.lanes[lane].calls.empty()) runnable_.push_back(lane);
+      const Node& node = graph_.lanes[lane];
+      LaneState& state = lanes_[lane];
+      state.rank = node.rank;
+      state.is_own = graph_.is_own(lane);
+      state.is_forgotten = is_forgotten(node.rank);
+      state.shifts = arena_.allocate<Time>(node.calls.size() + foreign_.wanted[lane].size());
+      if (!foreign_.watchers[lane].empty()) state.next_watched = foreign_.watchers[lane].front().call;
+      if (!node.calls.empty()) runnable_.push_back(lane);
     }
     while (true) {
       for (; !runnable_.empty(); runnable_.pop_front()) advance(runnable_.front());
@@ -26,8 +41,10 @@ class Replay::Play {
       if (stuck == no_number) break;
       if (has_news || !graph_.is_own(stuck)) continue;
       // Calls that were matched wrongly can wait for each other. One of them then goes on as it was recorded.
-      lanes_[stuck].then = lanes_[stuck].now = {};
-      finish(stuck);
+      Part& part = lanes_[stuck].part();
+      part.wait = 0;
+      lanes_[stuck].now = {};
+      finish(stuck, part);
       runnable_.push_back(stuck);
     }
   }
@@ -35,7 +52,7 @@ class Replay::Play {
   Outcome outcome() {
     for (const std::uint32_t rank : graph_.shares.own()) {
       if (!scope_.is_chosen[rank]) continue;
-      for (const Relief* relief : reliefs_[rank]) outcome_.removed[rank] += relief->total();
+      for (const Relief* relief : writer_.reliefs_of(rank)) outcome_.removed[rank] += relief->total();
       outcome_.end = std::max(outcome_.end, scope_.lives[rank].end + gained_in_life_[rank] - outcome_.removed[rank]);
     }
     graph_.team().merge_all(outcome_, [](Outcome& ours, const Outcome& theirs) {
@@ -51,15 +68,6 @@ class Replay::Play {
   }
 
  private:
-  struct Ready {
-    Time time = std::numeric_limits<Time>::min();
-    std::uint32_t rank = no_number;
-
-    void cover(const Ready& other) {
-      if (other.time > time || (other.time == time && other.rank < rank)) *this = other;
-    }
-  };
-
   // How far a lane has come: it counts the begins and the ends of its calls.
   using Milestone = std::uint64_t;
   static Milestone begin_of(std::uint32_t call) { return 2 * Milestone{call} + 1; }
@@ -69,16 +77,25 @@ class Replay::Play {
 
   struct LaneState {
     std::uint32_t call = 0;
-    std::uint32_t edge = 0;
+    std::uint32_t cue = 0;  // of its script
     Milestone reached = 0;
+    Milestone awaited = std::numeric_limits<Milestone>::max();  // the first of the waiters'
+    Time gained = 0;                                            // the change in its waiting so far
+    Ready now;                                                  // of the cues dealt with
+    std::uint32_t rank = 0;
+    std::uint32_t next_watched = no_number;
+    bool is_own = false;
+    bool is_forgotten = false;
+    Script script;
+    std::span<Time> shifts;  // of the calls before its script. Of a foreign lane, those of the wanted calls
+    std::uint32_t first_recalled = 0;
+    std::span<const Time> recalled;  // some of those, at hand
+    std::vector<Time> room;
     std::size_t told = 0;  // of its watchers, or of a foreign lane's wanted calls
-    Time gained = 0;       // the change in its waiting so far
-    Window times{};        // of its call, as recorded
-    Ready then;            // of the edges dealt with, as recorded
-    Ready now;
     std::priority_queue<Waiter, std::vector<Waiter>, std::greater<>> waiters;
 
     bool is_in_call() const { return reached == begin_of(call); }
+    Part& part() { return script.parts[call - script.first]; }
   };
 
   struct Gathering {
@@ -132,7 +149,7 @@ class Replay::Play {
       const auto& [theirs, calls, meetings] = news;
       all = {all.has_news || theirs.has_news, std::min(all.first_stuck, theirs.first_stuck)};
       for (const auto& [lane, shift] : calls) {
-        shifts_[lane][lanes_[lane].told] = shift;
+        lanes_[lane].shifts[lanes_[lane].told] = shift;
         reach(lane, begin_of(foreign_.wanted[lane][lanes_[lane].told++]));
       }
       for (const Arrivals& arrivals : meetings) gather(arrivals);
@@ -144,14 +161,18 @@ class Replay::Play {
   void reach(std::uint32_t lane, Milestone milestone) {
     LaneState& state = lanes_[lane];
     state.reached = milestone;
+    if (milestone < state.awaited) return;
     for (; !state.waiters.empty() && state.waiters.top().first <= milestone; state.waiters.pop())
       runnable_.push_back(state.waiters.top().second);
+    state.awaited = state.waiters.empty() ? std::numeric_limits<Milestone>::max() : state.waiters.top().first;
   }
 
   // If not, `waiter` runs again once it has.
   bool has_reached(std::uint32_t lane, Milestone milestone, std::uint32_t waiter) {
-    if (lanes_[lane].reached >= milestone) return true;
-    lanes_[lane].waiters.emplace(milestone, waiter);
+    LaneState& state = lanes_[lane];
+    if (state.reached >= milestone) return true;
+    state.waiters.emplace(milestone, waiter);
+    state.awaited = std::min(state.awaited, milestone);
     return false;
   }
 
@@ -164,130 +185,106 @@ class Replay::Play {
     gathering.waiters = std::vector<std::uint32_t>();
   }
 
-  Time shift_of(const CallRef& ref) const {
-    if (graph_.is_own(ref.lane)) return shifts_[ref.lane][ref.call];
-    const std::vector<std::uint32_t>& wanted = foreign_.wanted[ref.lane];
-    return shifts_[ref.lane][static_cast<std::size_t>(std::ranges::lower_bound(wanted, ref.call) - wanted.begin())];
+  Time shift_of(const CallRef& ref) {
+    const Script& script = lanes_[ref.lane].script;
+    return script.has(ref.call) ? script.parts[ref.call - script.first].shift : earlier_shift_of(ref);
   }
 
-  // False if another lane of the rank has yet to end the call before. The lane takes over that one's gains.
-  bool take_turn(const CallRef& ref) {
-    if (graph_.nodes_of(graph_.rank_of(ref)).size() == 1) return true;
-    const CallRef before = graph_.call_before(ref);
-    if (!before.exists() || before.lane == ref.lane) return true;
-    if (!has_reached(before.lane, end_of(before.call), ref.lane)) return false;
-    lanes_[ref.lane].gained = lanes_[before.lane].gained;
+  [[gnu::noinline]] Time earlier_shift_of(const CallRef& ref) {
+    constexpr std::size_t shifts_at_once = 64;
+    LaneState& state = lanes_[ref.lane];
+    if (!state.is_own) {
+      const std::vector<std::uint32_t>& wanted = foreign_.wanted[ref.lane];
+      return state.shifts[static_cast<std::size_t>(std::ranges::lower_bound(wanted, ref.call) - wanted.begin())];
+    }
+    if (ref.call - state.first_recalled >= state.recalled.size()) {
+      state.first_recalled = ref.call;
+      const std::size_t count = std::min<std::size_t>(shifts_at_once, state.script.first - ref.call);
+      state.recalled = fetched<Time>(state.shifts.subspan(ref.call, count), state.room);
+    }
+    return state.recalled[ref.call - state.first_recalled];
+  }
+
+  // False at the end of the lane.
+  [[gnu::noinline]] bool turn_page(std::uint32_t lane) {
+    LaneState& state = lanes_[lane];
+    if (state.call == graph_.lanes[lane].calls.size()) return false;
+    played_.resize(state.script.parts.size());
+    std::ranges::transform(state.script.parts, played_.begin(), &Part::shift);
+    store<Time>(played_, &state.shifts[state.script.first]);
+    writer_.write_next(lane, state.script);
+    state.cue = 0;
+    if (constexpr std::size_t batch = 1U << 16U; (untold_calls_ += state.script.parts.size()) >= batch)
+      graph_.progress->advance(std::exchange(untold_calls_, 0));
     return true;
   }
 
-  // The lanes take turns every few calls, and are more than a processor follows by itself.
-  void prefetch_after(const CallRef& ref) const {
-    constexpr std::uint32_t calls_ahead = 4;
-    constexpr std::uint32_t edges_ahead = 8;
-    constexpr std::uint32_t times_ahead = 16;
-    const Node& node = graph_.lanes[ref.lane];
-    if (ref.call + times_ahead >= node.calls.size()) return;
-    __builtin_prefetch(&node.calls[ref.call + calls_ahead]);
-    __builtin_prefetch(&shifts_[ref.lane][ref.call + times_ahead]);
-    if (const std::size_t edge = node.calls[ref.call].first_edge; edge + edges_ahead < node.edges.size()) {
-      __builtin_prefetch(&node.edges[edge + edges_ahead - 2]);
-      __builtin_prefetch(&node.edges[edge + edges_ahead]);
+  [[gnu::noinline]] void tell_watchers(std::uint32_t lane, Time shift) {
+    LaneState& state = lanes_[lane];
+    const std::vector<CallWatcher>& watchers = foreign_.watchers[lane];
+    for (; state.told < watchers.size() && watchers[state.told].call == state.call; ++state.told)
+      begun_[watchers[state.told].process].push_back({lane, shift});
+    state.next_watched = state.told < watchers.size() ? watchers[state.told].call : no_number;
+  }
+
+  // False if another lane of the rank has yet to end the call before. The lane takes over that one's gains.
+  bool begin(std::uint32_t lane, Part& part) {
+    LaneState& state = lanes_[lane];
+    if (part.turn.exists()) {
+      if (!has_reached(part.turn.lane, end_of(part.turn.call), lane)) return false;
+      state.gained = lanes_[part.turn.lane].gained;
     }
-    for (const Relief* relief : reliefs_[node.rank]) relief->prefetch({ref.lane, ref.call + times_ahead});
+    part.shift = state.is_forgotten ? -scope_.clocks.span() : part.shift + state.gained;
+    state.now = {};
+    reach(lane, begin_of(state.call));
+    if (state.call == state.next_watched) tell_watchers(lane, part.shift);
+    if (part.meeting == no_number) return true;
+    gather({part.meeting, 1, {part.ready + part.shift, state.rank}});
+    Gathering& gathering = gatherings_[part.meeting];
+    if (!foreign_.own_contributors.empty() && ++gathering.own_arrived == foreign_.own_contributors[part.meeting])
+      arrivals_.push_back({part.meeting, gathering.own_arrived, gathering.last});
+    return true;
   }
 
-  void begin(const CallRef& ref) {
-    LaneState& state = lanes_[ref.lane];
-    const std::uint32_t rank = graph_.rank_of(ref);
-    Time shift = state.gained;
-    for (const Relief* relief : reliefs_[rank]) shift -= relief->before(ref);
-    prefetch_after(ref);
-
-    if (is_forgotten(rank)) shift = -scope_.clocks.span();
-    shifts_[ref.lane][ref.call] = shift;
-    state.edge = 0;
-    state.times = waits_.times_of(ref);
-    state.then = state.now = {};
-    reach(ref.lane, begin_of(ref.call));
-    for (const std::vector<CallWatcher>& watchers = foreign_.watchers[ref.lane];
-         state.told < watchers.size() && watchers[state.told].call == ref.call; ++state.told)
-      begun_[watchers[state.told].process].push_back({ref.lane, shift});
-    const SyncCall& call = graph_[ref];
-    if (!call.contributes) return;
-    gather({call.meeting, 1, {waits_.ready_time(ref) + shift, rank}});
-    Gathering& gathering = gatherings_[call.meeting];
-    if (!graph_.team().is_alone() && ++gathering.own_arrived == foreign_.own_contributors[call.meeting])
-      arrivals_.push_back({call.meeting, gathering.own_arrived, gathering.last});
-  }
-
-  // False if some have yet to come.
-  bool await_meeting(std::uint32_t number, const Window& times, std::uint32_t lane) {
-    const Meeting& meeting = waits_.meeting(number);
-    if (meeting.contributors == 0 || meeting.last_ready > times.end) return true;
-    Gathering& gathering = gatherings_[number];
-    if (gathering.arrived < meeting.contributors) {
+  // False if it has yet to come.
+  bool await(const Cue& cue, std::uint32_t lane) {
+    if (!cue.is_meeting()) {
+      if (!has_reached(cue.cause.lane, begin_of(cue.cause.call), lane)) return false;
+      lanes_[lane].now.cover({cue.ready + shift_of(cue.cause), lanes_[cue.cause.lane].rank});
+      return true;
+    }
+    Gathering& gathering = gatherings_[cue.cause.call];
+    if (gathering.arrived < waits_.meeting(cue.cause.call).contributors) {
       gathering.waiters.push_back(lane);
       return false;
     }
-    lanes_[lane].then.cover({meeting.last_ready, graph_.rank_of(meeting.last)});
     lanes_[lane].now.cover(gathering.last);
     return true;
   }
 
-  // False if one of them has yet to begin.
-  bool gather_causes(const CallRef& ref) {
-    LaneState& state = lanes_[ref.lane];
-    const Window& times = state.times;
-    for (const std::span<const Edge> edges = graph_.edges_of(ref); state.edge < edges.size(); ++state.edge) {
-      const Edge& edge = edges[state.edge];
-      if (edge.type == EdgeType::collective && !await_meeting(graph_[edge.cause].meeting, times, ref.lane))
-        return false;
-      const std::uint32_t rank = graph_.rank_of(edge.cause);
-      if (rank == graph_.rank_of(ref) || !waits_.binds(edge, times)) continue;
-      if (!has_reached(edge.cause.lane, begin_of(edge.cause.call), ref.lane)) return false;
-      const Time ready = waits_.ready_time(edge);
-      state.then.cover({ready, rank});
-      state.now.cover({ready + shift_of(edge.cause), rank});
-    }
-    const SyncCall& call = graph_[ref];
-    return !call.awaits || await_meeting(call.meeting, times, ref.lane);
-  }
-
-  bool moves_at_once(const CallRef& ref, Time begin) const {
-    const SyncCall& call = graph_[ref];
-    return cure_.has_ideal_network && call.is_tied && scope_.judged.contains(begin) &&
-           scope_.trace.functions[call.function].role.category != Category::io &&
-           scope_.is_recorded(graph_.rank_of(ref), begin);
-  }
-
-  void finish(std::uint32_t lane) {
+  void finish(std::uint32_t lane, const Part& part) {
     LaneState& state = lanes_[lane];
-    const CallRef ref{lane, state.call++};
-    reach(lane, end_of(ref.call));
-    const std::uint32_t rank = graph_.rank_of(ref);
-    if (is_forgotten(rank)) return;
-    const auto [begin, end] = state.times;
-    const Time new_begin = begin + shifts_[lane][ref.call];
-    const Time wait = std::max(state.now.time, new_begin) - new_begin;
-    const Time recorded_wait = std::max(state.then.time, begin) - begin;
-    state.gained += wait - recorded_wait;
-    if (moves_at_once(ref, begin)) state.gained -= std::max<Time>(0, scope_.judged.clamp(end) - begin - recorded_wait);
-    if (begin < scope_.lives[rank].end) gained_in_life_[rank] = state.gained;
-    outcome_.spared_by_function[raw(graph_[ref].function)] += recorded_wait - wait;
-    if (recorded_wait > 0) outcome_.spared_by_cause[state.then.rank] += recorded_wait;
+    state.cue = part.cues_end;
+    reach(lane, end_of(state.call++));
+    if (state.is_forgotten) return;
+    const Time begin = part.begin + part.shift;
+    const Time wait = std::max(state.now.time, begin) - begin;
+    state.gained += wait - part.wait - std::max<Time>(0, part.movable - part.wait);
+    if (part.begin < scope_.lives[state.rank].end) gained_in_life_[state.rank] = state.gained;
+    if (part.wait != wait) outcome_.spared_by_function[raw(part.function)] += part.wait - wait;
+    if (part.wait > 0) outcome_.spared_by_cause[part.waits_for] += part.wait;
     if (wait > 0) outcome_.spared_by_cause[state.now.rank] -= wait;
-    if (constexpr std::size_t batch = 4096; ++finished_ % batch == 0)
-      graph_.arena->note_use(batch * 4 * sizeof(SyncCall));
   }
 
   [[gnu::flatten]] void advance(std::uint32_t lane) {
-    for (const LaneState& state = lanes_[lane]; state.call < graph_.lanes[lane].calls.size(); finish(lane)) {
-      const CallRef ref{lane, state.call};
-      if (!state.is_in_call()) {
-        if (!take_turn(ref)) return;
-        begin(ref);
+    LaneState& state = lanes_[lane];
+    while (state.script.has(state.call) || turn_page(lane)) {
+      Part& part = state.part();
+      if (!state.is_in_call() && !begin(lane, part)) return;
+      for (; state.cue < part.cues_end; ++state.cue) {
+        if (!await(state.script.cues[state.cue], lane)) return;
       }
-      if (!gather_causes(ref)) return;
+      finish(lane, part);
     }
   }
 
@@ -295,44 +292,38 @@ class Replay::Play {
   const Graph& graph_ = scope_.graph;
   const WaitStates& waits_;
   const ForeignCauses& foreign_;
-  const Shifts& shifts_;
   const Cure& cure_;
+  ScriptWriter writer_;
+  Arena arena_;
   std::vector<Time> gained_in_life_ = std::vector<Time>(graph_.rank_count());  // by rank: up to its shut-down
-  std::vector<std::vector<const Relief*>> reliefs_{graph_.rank_count()};
-  std::vector<LaneState> lanes_{graph_.lanes.size()};
-  std::vector<Gathering> gatherings_{graph_.meetings};
+  std::vector<LaneState> lanes_;
+  std::vector<Gathering> gatherings_;
   std::deque<std::uint32_t> runnable_;
   std::vector<std::vector<Begun>> begun_{graph_.team().size()};  // news, by the process that it is for
   std::vector<Arrivals> arrivals_;                               // and for all
+  std::vector<Time> played_;
   std::uint32_t first_unfinished_ = 0;
-  std::uint64_t finished_ = 0;
+  std::uint64_t untold_calls_ = 0;
   Outcome outcome_;
 };
 
-Replay::Replay(const Scope& scope, const WaitStates& waits)
-    : scope_(scope),
-      waits_(waits),
-      foreign_(scope, waits),
-      shifts_(scope.graph.team().is_alone() && !scope.graph.arena->has_spilled() ? 2 : 1) {
-  for (Shifts& shifts : shifts_) {
-    for (std::size_t lane = 0; lane < scope.graph.lanes.size(); ++lane) {
-      shifts.push_back(
-          scope.graph.arena->allocate<Time>(scope.graph.lanes[lane].calls.size() + foreign_.wanted[lane].size()));
-    }
-  }
-}
-
 std::vector<Outcome> Replay::play(std::span<const Cure> cures) const {
-  std::vector<Outcome> outcomes(cures.size());
-  const auto play_share = [&](std::size_t first) {
-    for (std::size_t at = first; at < cures.size(); at += shifts_.size()) {
-      Play play(*this, shifts_[first], cures[at]);
-      if (!cures[at].reliefs.empty() || cures[at].has_ideal_network) play.play();
-      outcomes[at] = play.outcome();
-    }
-  };
+  constexpr std::size_t most_at_once = 4;
+  const Graph& graph = scope_.graph;
+  const auto changes_any = [](const Cure& cure) { return !cure.reliefs.empty() || cure.has_ideal_network; };
+  const auto plays = static_cast<std::size_t>(std::ranges::count_if(cures, changes_any));
+  std::uint64_t calls = 0;
+  for (const Node& node : graph.lanes) calls += node.calls.size();
+  if (plays > 0) graph.progress->start(plays * calls);
   // A team's exchanges are made by its main thread.
-  shifts_.size() == 1 ? play_share(0) : parallel_for(shifts_.size(), play_share);
+  const std::size_t at_once =
+      graph.team().is_alone() ? std::clamp<std::size_t>(plays, 1, std::min(most_at_once, worker_count())) : 1;
+  std::vector<Outcome> outcomes(cures.size());
+  parallel_for(cures.size(), at_once, [&](std::size_t at) {
+    Play play(*this, cures[at], graph.memory / 16 / at_once);
+    if (changes_any(cures[at])) play.play();
+    outcomes[at] = play.outcome();
+  });
   return outcomes;
 }
 

@@ -5,42 +5,26 @@
 #include <span>
 #include <vector>
 
-#include <tuple>
+#include "causes/cure.hpp"
 #include "causes/foreign_causes.hpp"
 #include "causes/outcome.hpp"
-#include "causes/relief.hpp"
 #include "causes/wait_states.hpp"
 
 namespace ranksight {
 
-struct Cure {
-  std::vector<const Relief*> reliefs{};
-  bool has_ideal_network = false;    // in the judged span, calls whose waiting is followed take no time but that
-  bool forgets_other_ranks = false;  // those that are not chosen hold nobody up
-
-  Cure& add(std::span<const Relief> more) {
-    for (const Relief& relief : more) reliefs.push_back(&relief);
-    return *this;
-  }
-};
-
 class Replay {
  public:
-  Replay(const Scope& scope, const WaitStates& waits);
+  Replay(const Scope& scope, const WaitStates& waits) : scope_(scope), waits_(waits), foreign_(scope, waits) {}
 
-  // Two at a time, where this process plays alone and has the memory.
+  // Several at a time, where this process plays alone.
   std::vector<Outcome> play(std::span<const Cure> cures) const;
 
  private:
   class Play;
 
-  // By lane and call: how much later it begins, which is mostly below 0. Of a foreign lane, the wanted calls alone.
-  using Shifts = std::vector<std::span<Time>>;
-
   const Scope& scope_;
   const WaitStates& waits_;
   ForeignCauses foreign_;
-  std::vector<Shifts> shifts_;  // for each play that runs at a time
 };
 
 }  // namespace ranksight

@@ -43,7 +43,7 @@ class Scope {
   // By rank: what `make` gives for each chosen one, which its owner works out in parallel.
   template <class Make>
   auto map_chosen(Make make) const {
-    return graph.shares.map([&](std::uint32_t rank) { return is_chosen[rank] ? make(rank) : decltype(make(rank)){}; });
+    return graph.map_ranks([&](std::uint32_t rank) { return is_chosen[rank] ? make(rank) : decltype(make(rank)){}; });
   }
 
   // What `make` gives in the process that owns the rank.

@@ -33,7 +33,6 @@ class SpellWalk {
         begin = end;
       } while (begin < stretch_end);
     });
-    scope_.graph.arena->note_use(2 * node_.calls.size_bytes());
   }
 
  private:

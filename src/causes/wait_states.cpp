@@ -4,14 +4,12 @@
 
 namespace ranksight {
 
-WaitStates::WaitStates(const Scope& scope)
-    : scope_(scope), meetings_(scope.graph.arena->allocate<Meeting>(scope.graph.meetings)) {
-  std::ranges::fill(meetings_, Meeting{});
-  scope.graph.for_each_call([this](const CallRef& ref, const SyncCall& call) {
+WaitStates::WaitStates(const Scope& scope) : scope_(scope), meetings_(scope.graph.meetings) {
+  scope.graph.for_each_collective([this](const CallRef& ref, const SyncCall& call) {
     if (!call.contributes) return;
     Meeting& meeting = meetings_[call.meeting];
     ++meeting.contributors;
-    if (const Time ready = ready_time(ref); ready > meeting.last_ready)
+    if (const Time ready = ready_time(ref); std::tie(ready, meeting.last) > std::tie(meeting.last_ready, ref))
       std::tie(meeting.last_ready, meeting.last) = std::pair(ready, ref);
   });
   scope.graph.team().merge_each(meetings_, [](Meeting& ours, const Meeting& theirs) {

@@ -60,7 +60,7 @@ class WaitStates {
   Time place(const CallRef& ref, Time time) const { return scope_.place(scope_.graph.rank_of(ref), time); }
 
   const Scope& scope_;
-  std::span<Meeting> meetings_;
+  std::vector<Meeting> meetings_;
 };
 
 }  // namespace ranksight

@@ -74,6 +74,7 @@ Sites Run::sites(SitesQuestion question) {
 Traffic Run::traffic(bool internal) { return answer<TrafficSums>(TrafficQuestion{selection_, internal}); }
 
 Report Run::report(const ReportQuestion& question) {
+  progress_.enter("summing");
   const ProfileQuestion of_functions{selection_, false, index_window()};
   const SitesQuestion of_sites{selection_};
   const TrafficQuestion of_traffic{selection_};
@@ -87,7 +88,9 @@ Report Run::report(const ReportQuestion& question) {
   report.filter = request_;
   report.has_sums_alone = trace().timeline == Timeline::summed;
   if (!report.is_of_fabric_alone) {
-    report.verdict = judge({index(), clocks(), graph(), selection_, request_.window},
+    const Graph& ties = graph();
+    progress_.enter("judging");
+    report.verdict = judge({index(), clocks(), ties, selection_, request_.window},
                            {report.sites, report.traffic,
                             [this] { return answer<CallSiteSums>(CallSitesQuestion{selection_, index_window()}); }},
                            question.step);

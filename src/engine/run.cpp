@@ -64,8 +64,8 @@ void Run::feed(const std::vector<Consumer*>& consumers) {
     StepsIfPaused exact(all, trace());
     index_->replay(exact, selection_, clocks(), request_.window, progress_, team_of(request_.workspace));
   } else if (repairs_clocks_) {
-    const std::shared_ptr<SpillArena> arena = arena_for_sync(request_.workspace);
-    Accumulated<SyncCollector> collector(trace_, arena);
+    const SyncRoom room(request_.workspace, progress_);
+    Accumulated<SyncCollector> collector(trace_, room);
     Consumers with_collector({&all, &collector});
     source_.read(trace_, with_collector, progress_);
     set_clocks(repair_clocks(collector.merged().result(Shares::alone(trace_.lanes.ranks().size())), trace_));

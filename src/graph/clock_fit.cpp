@@ -1,9 +1,11 @@
 #include "graph/clock_fit.hpp"
 
+#include <atomic>
 #include <map>
 #include <queue>
 
 #include "base/hash_map.hpp"
+#include "base/memory_limit.hpp"
 #include "base/statistics.hpp"
 
 namespace ranksight {
@@ -19,7 +21,7 @@ Time corrected(const Corrections& corrections, std::uint32_t rank, Time time) {
 // When the last rank enters each meeting.
 std::vector<Time> last_entries(const Graph& graph, const Corrections& corrections) {
   std::vector<Time> entries(graph.meetings, -time_limit);
-  graph.for_each_call([&](const CallRef& ref, const SyncCall& call) {
+  graph.for_each_collective([&](const CallRef& ref, const SyncCall& call) {
     if (call.synchronises())
       entries[call.meeting] = std::max(entries[call.meeting], corrected(corrections, graph.rank_of(ref), call.ready));
   });
@@ -30,15 +32,14 @@ std::vector<Time> last_entries(const Graph& graph, const Corrections& correction
 // By rank: how much too early it leaves a meeting, at worst.
 std::vector<Time> early_exits(const Graph& graph, const Corrections& corrections) {
   const std::vector<Time> entries = last_entries(graph, corrections);
-  std::vector<Time> shortfalls(graph.rank_count());
-  graph.for_each_call([&](const CallRef& ref, const SyncCall& call) {
-    if (call.synchronises()) {
-      shortfalls[graph.rank_of(ref)] = std::max(
-          shortfalls[graph.rank_of(ref)], entries[call.meeting] - corrected(corrections, graph.rank_of(ref), call.end));
-    }
+  return graph.map_ranks([&](std::uint32_t rank) {
+    Time shortfall = 0;
+    graph.for_each_call_of(rank, [&](const CallRef& /*ref*/, const SyncCall& call) {
+      if (call.synchronises())
+        shortfall = std::max(shortfall, entries[call.meeting] - corrected(corrections, rank, call.end));
+    });
+    return shortfall;
   });
-  graph.shares.pool(shortfalls);
-  return shortfalls;
 }
 
 bool is_within(const Epoch& epoch, const Graph& graph, const CallRef& ref) {
@@ -46,29 +47,34 @@ bool is_within(const Epoch& epoch, const Graph& graph, const CallRef& ref) {
   return place >= epoch.from && place <= epoch.until;
 }
 
+// Of the messages from one rank to another.
 struct Quickest {
+  std::uint32_t sender = 0;
+  std::uint32_t send = no_number;  // the shortest call, which stands in for the latency
   Time trip = 2 * time_limit;
-  Time send = 2 * time_limit;  // the shortest call, which stands in for the latency
 };
 
-// Of the messages between each two ranks, by receiver and then sender.
-std::map<std::uint64_t, Quickest> quickest_messages(const Graph& graph, const Corrections& corrections,
-                                                    const Epoch& epoch) {
-  IntegerMap<Quickest> pairs;
-  graph.for_each_call([&](const CallRef& ref, const SyncCall& call) {
-    for (const Edge& edge : graph.edges_of(ref)) {
-      if (edge.type != EdgeType::message || graph.rank_of(edge.cause) == graph.rank_of(ref) ||
-          !is_within(epoch, graph, ref))
-        continue;
-      Quickest& quickest = pairs[pack(graph.rank_of(ref), graph.rank_of(edge.cause))];
-      quickest.trip = std::min(quickest.trip, corrected(corrections, graph.rank_of(ref), call.end) -
-                                                  corrected(corrections, graph.rank_of(edge.cause), edge.ready));
-      quickest.send = std::min<Time>(quickest.send, edge.length);
-    }
+// By receiver, and then by rising sender.
+std::vector<std::vector<Quickest>> quickest_messages(const Graph& graph, const Corrections& corrections,
+                                                     const Epoch& epoch) {
+  return graph.map_ranks([&](std::uint32_t rank) {
+    IntegerMap<Quickest> by_sender;
+    graph.for_each_call_of(rank, [&](const CallRef& ref, const SyncCall& call) {
+      for (const Edge& edge : graph.edges_of(ref)) {
+        const std::uint32_t sender = graph.rank_of(edge.cause);
+        if (edge.type != EdgeType::message || sender == rank || !is_within(epoch, graph, ref)) continue;
+        Quickest& quickest = by_sender[sender];
+        quickest = {sender, std::min(quickest.send, edge.length),
+                    std::min(quickest.trip,
+                             corrected(corrections, rank, call.end) - corrected(corrections, sender, edge.ready))};
+      }
+    });
+    std::vector<Quickest> all;
+    all.reserve(by_sender.size());
+    for (const auto& [sender, quickest] : by_sender) all.push_back(quickest);
+    std::ranges::sort(all, {}, &Quickest::sender);
+    return all;
   });
-  std::map<std::uint64_t, Quickest> all(pairs.begin(), pairs.end());
-  graph.team().merge_all(all, [](auto& ours, auto& theirs) { ours.merge(theirs); });
-  return all;
 }
 
 // What two ranks tell of each other's clock.
@@ -81,6 +87,21 @@ struct Tie {
 
   auto operator<=>(const Tie&) const = default;
 };
+
+struct ExitTie {
+  Tie tie;
+  bool is_apart;  // the two leave their meetings at times that clearly differ
+};
+
+ExitTie tie_of_exits(std::uint32_t rank, std::uint32_t other, const std::vector<Time>& gaps, double usual_length) {
+  constexpr std::size_t enough = 3;
+  const Time gap = median_of(gaps);
+  const double deviation = robust_deviation(gaps);
+  const double scatter =
+      (gaps.size() < enough ? std::max(deviation, usual_length) : deviation) / std::sqrt(gaps.size());
+  return {{gaps.size() < enough ? 2 : 1, scatter, rank, other, gap},
+          gaps.size() > enough && std::abs(static_cast<double>(gap)) > 6 * deviation + 2 * usual_length + 2000};
+}
 
 class OffsetFitter {
  public:
@@ -97,7 +118,7 @@ class OffsetFitter {
 
   std::vector<std::uint64_t> apart() {
     tie_by_exits();
-    graph_.team().join_all(apart_);
+
     return std::move(apart_);
   }
 
@@ -108,6 +129,7 @@ class OffsetFitter {
     fit_.scatter.assign(ties_.size(), 0);
     roots_.assign(ties_.size(), no_number);
     std::priority_queue<Tie, std::vector<Tie>, std::greater<>> offers;
+    std::vector<std::optional<Tie>> best(ties_.size());  // of the offers to each rank
     for (std::uint32_t root = 0; root < ties_.size(); ++root) {
       for (offers.push({0, 0, root, root, 0}); !offers.empty();) {
         const Tie tie = offers.top();
@@ -117,7 +139,10 @@ class OffsetFitter {
         fit_.offsets[tie.to] =
             static_cast<Time>(std::clamp<Int128>(Int128{fit_.offsets[tie.from]} + tie.offset, -time_limit, time_limit));
         fit_.scatter[tie.to] = std::hypot(fit_.scatter[tie.from], tie.scatter);
-        for (const Tie& next : ties_[tie.to]) offers.push(next);
+        for (const Tie& next : ties_[tie.to]) {
+          if (std::optional<Tie>& known = best[next.to]; !known || next < *known) offers.push(known.emplace(next));
+        }
+        note_jump();
       }
     }
   }
@@ -135,62 +160,69 @@ class OffsetFitter {
       Time shortest = time_limit;
     };
     std::vector<Meeting> meetings(graph_.meetings);
-    graph_.for_each_call([&](const CallRef& ref, const SyncCall& call) {
+    std::vector<std::size_t> counts(graph_.rank_count());
+    graph_.for_each_collective([&](const CallRef& ref, const SyncCall& call) {
       if (!call.synchronises()) return;
+      const std::uint32_t rank = graph_.rank_of(ref);
       Meeting& meeting = meetings[call.meeting];
-      if (meeting.rank == no_number)
-        meeting = {graph_.rank_of(ref), corrected(corrections_, graph_.rank_of(ref), call.end)};
+      if (rank < meeting.rank) meeting = {rank, corrected(corrections_, rank, call.end), meeting.shortest};
       meeting.shortest = std::min(meeting.shortest, call.end - call.ready);
+      ++counts[rank];
     });
     graph_.team().merge_each(meetings, [](Meeting& ours, const Meeting& theirs) {
       const Time shortest = std::min(ours.shortest, theirs.shortest);
       if (theirs.rank < ours.rank) ours = theirs;
       ours.shortest = shortest;
     });
-    std::vector<Tie> ties;
-    for (const std::uint32_t rank : graph_.shares.own()) {
-      std::size_t count = 0;
-      graph_.for_each_call_of(
-          rank, [&](const CallRef& /*ref*/, const SyncCall& call) { count += call.synchronises() ? 1 : 0; });
+    const auto by_rank = graph_.map_ranks([&](std::uint32_t rank) {
       std::map<std::uint32_t, std::vector<Time>> gaps;
       std::vector<Time> lengths;
-      std::size_t nth = 0;
+      std::size_t until_sample = 0;
       graph_.for_each_call_of(rank, [&](const CallRef& ref, const SyncCall& call) {
-        if (!call.synchronises() || nth++ % (count / most_exit_samples + 1) != 0 || !is_within(epoch_, graph_, ref))
-          return;
+        if (!call.synchronises() || until_sample-- > 0) return;
+        until_sample = counts[rank] / most_exit_samples;
+        if (!is_within(epoch_, graph_, ref)) return;
         const Meeting& meeting = meetings[call.meeting];
         if (meeting.rank != rank) gaps[meeting.rank].push_back(meeting.exit - corrected(corrections_, rank, call.end));
         lengths.push_back(meeting.shortest);
       });
+      std::vector<ExitTie> ties;
+      ties.reserve(gaps.size());
       for (const auto& [other, values] : gaps)
         ties.push_back(tie_of_exits(rank, other, values, static_cast<double>(median_of(lengths))));
+      return ties;
+    });
+    for (const auto& [tie, is_apart] : by_rank | std::views::join) {
+      add_tie(tie);
+      if (is_apart) apart_.push_back(pack(tie.to, tie.from));
     }
-    graph_.team().join_all(ties);
-    for (const Tie& tie : ties) add_tie(tie);
   }
 
-  Tie tie_of_exits(std::uint32_t rank, std::uint32_t other, const std::vector<Time>& gaps, double usual_length) {
-    constexpr std::size_t enough = 3;
-    const Time gap = median_of(gaps);
-    const double deviation = robust_deviation(gaps);
-    const double scatter =
-        (gaps.size() < enough ? std::max(deviation, usual_length) : deviation) / std::sqrt(gaps.size());
-    if (gaps.size() > enough && std::abs(static_cast<double>(gap)) > 6 * deviation + 2 * usual_length + 2000)
-      apart_.push_back(pack(rank, other));
-    return {gaps.size() < enough ? 2 : 1, scatter, rank, other, gap};
-  }
-
+  // Each pair once. The receivers are taken some at a time, so that the way back is looked up for several at once.
   void tie_by_messages() {
-    const std::map<std::uint64_t, Quickest> pairs = quickest_messages(graph_, corrections_, epoch_);
-    for (const auto& [key, there] : pairs) {
-      const auto receiver = static_cast<std::uint32_t>(key >> 32U);
-      const auto sender = static_cast<std::uint32_t>(key);
-      if (const auto back = pairs.find(pack(sender, receiver)); back == pairs.end()) {
-        add_tie({3, 0, receiver, sender,
-                 static_cast<Time>(std::clamp<Int128>(Int128{there.send} - there.trip, -time_limit, time_limit))});
-      } else if (sender < receiver) {
-        tie_round_trip(sender, receiver, there.trip, back->second.trip);
+    constexpr std::size_t receivers_at_once = 64;
+    const std::vector<std::vector<Quickest>> into = quickest_messages(graph_, corrections_, epoch_);
+    std::vector<std::pair<Quickest, std::uint32_t>> pairs;
+    for (std::uint32_t receiver = 0; receiver < into.size();) {
+      pairs.clear();
+      for (const std::size_t end = std::min(receiver + receivers_at_once, into.size()); receiver < end; ++receiver) {
+        for (const Quickest& there : into[receiver]) pairs.emplace_back(there, receiver);
       }
+      std::ranges::sort(pairs, {}, [](const auto& pair) { return pair.first.sender; });
+      for (std::uint32_t latest = no_number; const auto& [there, to] : pairs) {
+        tie_pair(to, there, into[there.sender]);
+        if (std::exchange(latest, there.sender) != there.sender) note_jump();
+      }
+    }
+  }
+
+  void tie_pair(std::uint32_t receiver, const Quickest& there, std::span<const Quickest> into_sender) {
+    const auto back = std::ranges::lower_bound(into_sender, receiver, {}, &Quickest::sender);
+    if (back == into_sender.end() || back->sender != receiver) {
+      add_tie({3, 0, receiver, there.sender,
+               static_cast<Time>(std::clamp<Int128>(Int128{there.send} - there.trip, -time_limit, time_limit))});
+    } else if (there.sender < receiver) {
+      tie_round_trip(there.sender, receiver, there.trip, back->trip);
     }
   }
 
@@ -209,7 +241,7 @@ class OffsetFitter {
   std::vector<std::vector<Tie>> ties_;  // by `from`
   std::vector<std::uint32_t> roots_;    // by rank: the lowest that ties join it to
   OffsetFit fit_;
-  std::vector<std::uint64_t> apart_;  // of own ranks
+  std::vector<std::uint64_t> apart_;
 };
 
 }  // namespace
@@ -224,33 +256,35 @@ std::vector<std::uint64_t> ranks_apart(const Graph& graph, const Corrections& co
 
 std::uint64_t count_impossible(const Graph& graph, const Corrections& corrections) {
   const std::vector<Time> entries = last_entries(graph, corrections);
-  std::uint64_t count = 0;
-  graph.for_each_call([&](const CallRef& ref, const SyncCall& call) {
-    Time earliest_end = call.synchronises() ? entries[call.meeting] : -time_limit;
-    for (const Edge& edge : graph.edges_of(ref)) {
-      if (edge.type == EdgeType::message && graph.rank_of(edge.cause) != graph.rank_of(ref))
-        earliest_end = std::max(earliest_end, corrected(corrections, graph.rank_of(edge.cause), edge.ready));
-    }
-    if (corrected(corrections, graph.rank_of(ref), call.end) < earliest_end) ++count;
+  std::atomic<std::uint64_t> count = 0;
+  graph.for_each_rank([&](std::uint32_t rank) {
+    std::uint64_t own = 0;
+    graph.for_each_call_of(rank, [&](const CallRef& ref, const SyncCall& call) {
+      Time earliest_end = call.synchronises() ? entries[call.meeting] : -time_limit;
+      for (const Edge& edge : graph.edges_of(ref)) {
+        if (edge.type == EdgeType::message && graph.rank_of(edge.cause) != rank)
+          earliest_end = std::max(earliest_end, corrected(corrections, graph.rank_of(edge.cause), edge.ready));
+      }
+      if (corrected(corrections, rank, call.end) < earliest_end) ++own;
+    });
+    count += own;
   });
-  return graph.team().sum(count);
+  return graph.team().sum(count.load());
 }
 
 bool settle(const Graph& graph, Corrections& corrections) {
   // Offsets move all messages of a pair alike, so the quickest stands for the rest.
-  const std::map<std::uint64_t, Quickest> pairs = quickest_messages(graph, corrections, {});
+  const std::vector<std::vector<Quickest>> into = quickest_messages(graph, corrections, {});
   Corrections tried = corrections;
   const auto shift_of = [&](std::uint32_t rank) { return Int128{tried[rank].offset} - corrections[rank].offset; };
   for (int sweep = 0; sweep < most_sweeps; ++sweep) {
     const std::vector<Time> early = early_exits(graph, tried);
     bool moved = false;
-    auto pair = pairs.begin();
+
     for (std::uint32_t rank = 0; rank < tried.size(); ++rank) {
       Int128 shortfall = early[rank];
-      for (; pair != pairs.end() && pair->first >> 32U == rank; ++pair) {
-        shortfall =
-            std::max(shortfall, shift_of(static_cast<std::uint32_t>(pair->first)) - shift_of(rank) - pair->second.trip);
-      }
+      for (const Quickest& from : into[rank])
+        shortfall = std::max(shortfall, shift_of(from.sender) - shift_of(rank) - from.trip);
       tried[rank].offset = static_cast<Time>(std::min<Int128>(tried[rank].offset + shortfall, time_limit));
       moved = moved || shortfall > 0;
     }

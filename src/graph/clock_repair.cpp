@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/parallel.hpp"
 #include "base/statistics.hpp"
 #include "base/units.hpp"
 #include "graph/clock_fit.hpp"
@@ -74,22 +73,11 @@ bool has_one_clock(std::uint64_t pair, const Trace& trace) {
 
 ClockRepair repair_clocks(const Graph& graph, const Trace& trace) {
   if (graph.is_empty() || graph.rank_count() < 2) return {};
+  graph.progress->enter("comparing clocks");
   Corrections corrections;
   for (const Time middle : middles_of(graph, {})) corrections.push_back({.anchor = middle});
-  std::uint64_t impossible = 0;
-  std::vector<std::uint64_t> apart;
-  const auto run_task = [&](std::size_t task) {
-    if (task == 0) {
-      apart = ranks_apart(graph, corrections);
-    } else {
-      impossible = count_impossible(graph, corrections);
-    }
-  };
-  if (graph.team().is_alone()) {
-    parallel_for(2, run_task);
-  } else {
-    std::ranges::for_each(std::views::iota(0U, 2U), run_task);
-  }
+  const std::vector<std::uint64_t> apart = ranks_apart(graph, corrections);
+  const std::uint64_t impossible = count_impossible(graph, corrections);
   if (impossible == 0 && std::ranges::all_of(apart, [&](std::uint64_t pair) { return has_one_clock(pair, trace); }))
     return {};
 

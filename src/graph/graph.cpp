@@ -1,13 +1,24 @@
 #include "graph/graph.hpp"
 
+#include "base/memory_limit.hpp"
+
 namespace ranksight {
 
-Graph::Graph(const LaneTable& table, Shares of_ranks, std::shared_ptr<SpillArena> memory)
-    : shares(std::move(of_ranks)), arena(std::move(memory)), rank_starts_{0} {
+Graph::Graph(const LaneTable& table, Shares of_ranks, GraphMeans means)
+    : GraphMeans(std::move(means)), shares(std::move(of_ranks)), rank_starts_{0} {
   for (std::uint32_t rank = 0; rank < table.ranks().size(); ++rank) {
     lanes.resize(lanes.size() + table.lanes_at(rank).size(), {rank});
     rank_starts_.push_back(static_cast<std::uint32_t>(lanes.size()));
   }
+}
+
+void Graph::for_each_rank(const std::function<void(std::uint32_t)>& body) const {
+  progress->start(shares.own().size());
+  shares.for_each_own([&](std::uint32_t rank) {
+    body(rank);
+    note_jump();
+    progress->advance(1);
+  });
 }
 
 CallRef Graph::last_call_of(std::uint32_t rank) const {

@@ -2,10 +2,13 @@
 // LaneTable::ranks. Times are on each rank's own clock.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <span>
 #include <vector>
-#include "base/spill_arena.hpp"
+
+#include "base/arena.hpp"
+#include "base/progress.hpp"
 #include "model/ids.hpp"
 #include "model/lanes.hpp"
 #include "model/recorded.hpp"
@@ -76,13 +79,18 @@ struct Node {
   }
 };
 
-// In a team, each process has the calls and edges of its own ranks alone.
-struct Graph {
-  Graph() = default;
-  Graph(const LaneTable& table, Shares of_ranks, std::shared_ptr<SpillArena> memory);
+// What a graph is made with, and gone through with.
+struct GraphMeans {
+  std::shared_ptr<Arena> arena;  // holds the calls and edges
+  Progress* progress;
+  std::uint64_t memory;  // of the workspace
+};
 
-  Shares shares;                      // of the ranks
-  std::shared_ptr<SpillArena> arena;  // holds the calls and edges
+// In a team, each process has the calls and edges of its own ranks alone.
+struct Graph : GraphMeans {
+  Graph(const LaneTable& table, Shares of_ranks, GraphMeans means);
+
+  Shares shares;  // of the ranks
   std::vector<Node> lanes;
   std::vector<RankPause> untraced;  // of all ranks, also in a team
   std::uint32_t meetings = 0;
@@ -115,13 +123,42 @@ struct Graph {
     for (std::uint32_t lane = first_lane(rank); lane < first_lane(rank + 1); ++lane) {
       const std::span<const SyncCall> calls = lanes[lane].calls;
       for (std::uint32_t call = 0; call < calls.size(); ++call) visit(CallRef{lane, call}, calls[call]);
-      arena->note_use(2 * calls.size_bytes());
     }
   }
 
   template <class Visit>
   void for_each_call(Visit visit) const {
     for (const std::uint32_t rank : shares.own()) for_each_call_of(rank, std::ref(visit));
+  }
+
+  // Passes over the own ranks in parallel, as those of Shares, with their progress.
+  void for_each_rank(const std::function<void(std::uint32_t)>& body) const;
+
+  template <class Make>
+  auto map_ranks(Make make) const {
+    std::vector<decltype(make(0U))> items(rank_count());
+    for_each_rank([&](std::uint32_t rank) { items[rank] = make(rank); });
+    shares.pool(items);
+    return items;
+  }
+
+  // Calls visit(ref, call) for each own collective, in parallel and in any order, but for one of a meeting at a time.
+  template <class Visit>
+  void for_each_collective(Visit visit) const {
+    constexpr std::uint32_t meetings_a_lock = 64;
+    struct alignas(64) Lock : std::mutex {};
+    std::array<Lock, 64> locks;
+    for_each_rank([&](std::uint32_t rank) {
+      std::unique_lock<std::mutex> held;
+      for_each_call_of(rank, [&](const CallRef& ref, const SyncCall& call) {
+        if (call.collective == Collective::none) return;
+        if (std::mutex& lock = locks[call.meeting / meetings_a_lock % locks.size()]; held.mutex() != &lock) {
+          held = {};
+          held = std::unique_lock(lock);
+        }
+        visit(ref, call);
+      });
+    });
   }
 
  private:

@@ -1,5 +1,4 @@
 #include "graph/meetings.hpp"
-#include <map>
 #include "base/error.hpp"
 #include "base/hash_map.hpp"
 #include "graph/kernel_meetings.hpp"
@@ -9,17 +8,13 @@
 namespace ranksight {
 namespace {
 
-// Calls visit(call, series, nth) for each collective of a thread.
+// Calls visit(call, series) for each collective of an own rank's threads.
 template <class Visit>
-void for_each_collective(const Graph& graph, const LaneTable& table, Visit visit) {
-  for (const std::uint32_t rank : graph.shares.own()) {
-    IntegerMap<std::uint32_t> seen;
-    for_each_in_turn(graph, rank, [&](const CallRef& ref, SyncCall& call) {
-      if (call.collective == Collective::none || table[table.all()[ref.lane]].kind == LaneKind::gpu) return;
-      const std::uint64_t series = pack(call.meeting, call.meeting == no_communicator ? raw(call.function) : 0);
-      visit(call, series, seen[series]++);
-    });
-  }
+void for_each_of_threads(const Graph& graph, const LaneTable& table, std::uint32_t rank, Visit visit) {
+  for_each_in_turn(graph, rank, [&](const CallRef& ref, SyncCall& call) {
+    if (call.collective == Collective::none || table[table.all()[ref.lane]].kind == LaneKind::gpu) return;
+    visit(call, pack(call.meeting, call.meeting == no_communicator ? raw(call.function) : 0));
+  });
 }
 
 void refuse_too_many(std::uint32_t meetings, std::uint32_t more) {
@@ -45,26 +40,36 @@ void meet_at_ends(Graph& graph, std::span<const LaneSync> lanes, const LaneTable
 
 }  // namespace
 
-void number_meetings(Graph& graph, std::span<const LaneSync> lanes, const LaneTable& table) {
-  IntegerMap<std::uint32_t> lengths;  // by series
-  for_each_collective(graph, table, [&](const SyncCall& /*call*/, std::uint64_t series, std::uint32_t nth) {
-    lengths[series] = std::max(lengths[series], nth + 1);
-  });
-  std::map<std::uint64_t, std::uint32_t> all(lengths.begin(), lengths.end());
-  graph.team().merge_all(all, [](auto& ours, const auto& theirs) {
+void MeetingNumbers::count(std::uint32_t rank) {
+  IntegerMap<std::uint32_t> lengths;
+  for_each_of_threads(graph_, table_, rank, [&](const SyncCall& /*call*/, std::uint64_t series) { ++lengths[series]; });
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [series, length] : lengths) by_series_[series] = std::max(by_series_[series], length);
+}
+
+void MeetingNumbers::allot() {
+  graph_.team().merge_all(by_series_, [](auto& ours, const auto& theirs) {
     for (const auto& [series, length] : theirs) ours[series] = std::max(ours[series], length);
   });
-  IntegerMap<std::uint32_t> firsts;
-  for (const auto& [series, length] : all) {
-    refuse_too_many(graph.meetings, length);
-    firsts[series] = std::exchange(graph.meetings, graph.meetings + length);
-    graph.meetings_by_name = graph.meetings_by_name || series >> 32U == no_communicator;
+  for (auto& [series, number] : by_series_) {
+    refuse_too_many(graph_.meetings, number);
+    number = std::exchange(graph_.meetings, graph_.meetings + number);
+    graph_.meetings_by_name = graph_.meetings_by_name || series >> 32U == no_communicator;
   }
-  for_each_collective(graph, table, [&](SyncCall& call, std::uint64_t series, std::uint32_t nth) {
-    call.meeting = firsts[series] + nth;
+}
+
+void MeetingNumbers::number(std::uint32_t rank) const {
+  IntegerMap<std::uint32_t> next;
+  for_each_of_threads(graph_, table_, rank, [&](SyncCall& call, std::uint64_t series) {
+    auto [place, is_first] = next.try_emplace(series);
+    if (is_first) place.value() = by_series_.at(series);
+    call.meeting = place.value()++;
   });
-  number_kernel_meetings(graph, lanes, table);
-  meet_at_ends(graph, lanes, table);
+}
+
+void MeetingNumbers::finish(std::span<const LaneSync> lanes) {
+  number_kernel_meetings(graph_, lanes, table_);
+  meet_at_ends(graph_, lanes, table_);
 }
 
 }  // namespace ranksight

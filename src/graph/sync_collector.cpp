@@ -191,7 +191,7 @@ void SyncCollector::complete_collective(const Transfer& transfer) {
 
 void SyncCollector::complete_send(const Transfer& transfer, std::uint32_t peer) {
   if (open_.role.returns_at_once && !open_.role.polls) return;
-  for (MessageEnd& send : std::ranges::equal_range(sends_, transfer.began, {}, &MessageEnd::posted)) {
+  for (SendEnd& send : std::ranges::equal_range(sends_, transfer.began, {}, &MessageEnd::posted)) {
     if (send.peer != peer || send.tag != transfer.tag || send.blocked_call != no_number || send.is_signal) continue;
     send.blocked_call = call_for(transfer).call;
     calls_.back().bytes += static_cast<float>(transfer.bytes);
@@ -206,16 +206,16 @@ void SyncCollector::apply_message(const Transfer& transfer) {
     return;
   }
   const bool is_signal = transfer.operation == Operation::signal || transfer.operation == Operation::signalled;
-  MessageEnd end{transfer.tag, transfer.began, peer, transfer.communicator, call_for(transfer), is_signal};
+  const MessageEnd end{transfer.tag, transfer.began, peer, transfer.communicator, call_for(transfer), is_signal};
   calls_.back().bytes += static_cast<float>(transfer.bytes);
   if (transfer.completes()) {
     receives_.push_back(end);
     return;
   }
-  end.posted = transfer.time;
-  end.is_large = transfer.bytes >= least_large_bytes;
-  if (!open_.role.returns_at_once && !is_signal) end.blocked_call = end.ref.call;
-  sends_.push_back(end);
+  SendEnd& send = sends_.emplace_back(SendEnd{end});
+  send.posted = transfer.time;
+  send.is_large = transfer.bytes >= least_large_bytes;
+  if (!open_.role.returns_at_once && !is_signal) send.blocked_call = end.ref.call;
 }
 
 void SyncCollector::apply(const Transfer& transfer) {
@@ -268,8 +268,8 @@ void SyncCollector::add(const Batch& batch) {
 
 void SyncCollector::end_lane() {
   if (trace_.lanes[lane_].kind != LaneKind::side && !(calls_.empty() && flushes_.empty() && untraced_.empty())) {
-    lanes_.push_back({lane_, arena_->copy(calls_), arena_->copy(sends_), arena_->copy(receives_),
-                      arena_->copy(collective_ends_), flushes_, untraced_, sequences_});
+    lanes_.push_back({lane_, room_.means.arena->copy(calls_), room_.ends->copy(sends_), room_.ends->copy(receives_),
+                      room_.ends->copy(collective_ends_), flushes_, untraced_, sequences_});
   }
   started_.clear();
   collective_ends_.clear();
@@ -282,6 +282,6 @@ void SyncCollector::end_lane() {
   receives_.clear();
 }
 
-Graph SyncCollector::result(const Shares& ranks) { return match(std::move(lanes_), trace_, ranks, arena_); }
+Graph SyncCollector::result(const Shares& ranks) { return match(std::move(lanes_), trace_, ranks, room_); }
 
 }  // namespace ranksight

@@ -18,16 +18,21 @@ struct MessageEnd {
   std::uint32_t communicator;
   CallRef ref;  // the call that starts a send, or completes a receive
   bool is_signal = false;
+};
 
-  // The rest is of a send. Once it is matched, the times are those of the receiver's calls.
+// Once it is matched, the times are those of the receiver's calls.
+struct SendEnd : MessageEnd {
   bool is_large = false;
   std::uint32_t blocked_call = no_number;   // the call of the same lane that waits until it is done
   CallRef receive_posted{};                 // the peer's call that asks for it
   std::uint32_t receive_ended = no_number;  // and the one of that lane that it comes back to MPI for, if any
   std::uint32_t length = 0;                 // see Edge
   Time ready = 0;                           // its call's; then that of `receive_posted`
-  std::optional<Time>
-      back{};  // of `blocked_call`: a large one's return to MPI, a small one's end. Then the return in `receive_ended`
+
+  // Of `blocked_call`: a large one's return to MPI, a small one's end. Then the return in `receive_ended`.
+  Time back = never;
+
+  static constexpr Time never = std::numeric_limits<Time>::min();
 };
 
 // A call that ends a non-blocking collective of its lane.
@@ -41,7 +46,7 @@ struct CollectiveEnd {
 struct LaneSync {
   LaneId lane{};
   std::span<SyncCall> calls;
-  std::span<MessageEnd> sends;
+  std::span<SendEnd> sends;
   std::span<MessageEnd> receives;
   std::span<CollectiveEnd> collective_ends{};
   std::vector<Window> flushes{};
@@ -49,12 +54,21 @@ struct LaneSync {
   std::vector<std::uint32_t> sequences{};  // on a GPU, by call as far as they go; see CollectiveTag
 };
 
+// What all workers' collectors share.
+struct SyncRoom {
+  SyncRoom(const Workspace& workspace, Progress& progress)
+      : means{std::make_shared<Arena>(), &progress, workspace.memory} {}
+
+  GraphMeans means;
+  std::unique_ptr<Arena> ends = std::make_unique<Arena>();  // holds what is needed only until the calls are matched
+};
+
 // Gathers the calls that take part in messages and collectives. Of nested ones, the outermost is the call.
 class SyncCollector final : public Sink {
  public:
   static constexpr Needs needs{.timeline = true, .transfers = true};
 
-  SyncCollector(const Trace& trace, std::shared_ptr<SpillArena> arena) : trace_(trace), arena_(std::move(arena)) {}
+  SyncCollector(const Trace& trace, const SyncRoom& room) : trace_(trace), room_(room) {}
 
   void begin_lane(LaneId lane) override;
   void add(const Batch& batch) override;
@@ -107,7 +121,7 @@ class SyncCollector final : public Sink {
   CallRef call_for(const Transfer& transfer);
 
   const Trace& trace_;
-  std::shared_ptr<SpillArena> arena_;
+  const SyncRoom& room_;
   std::vector<Anchor> thread_anchors_;  // by context
   std::vector<Anchor> stream_anchors_;  // where kernels communicate, a label around one is no call
   const std::vector<Anchor>* anchors_ = &thread_anchors_;
@@ -126,17 +140,12 @@ class SyncCollector final : public Sink {
   std::optional<Time> notified_;
   std::vector<Transfer> pending_;  // that come after steps still to come
   std::vector<SyncCall> calls_;
-  std::vector<MessageEnd> sends_;
+  std::vector<SendEnd> sends_;
   std::vector<MessageEnd> receives_;
   std::vector<CollectiveEnd> collective_ends_;
   std::vector<Window> flushes_;
   std::vector<Window> untraced_;
   std::vector<std::uint32_t> sequences_;
 };
-
-// With half the workspace's memory.
-inline std::shared_ptr<SpillArena> arena_for_sync(const Workspace& workspace) {
-  return std::make_shared<SpillArena>(workspace, workspace.memory / 2);
-}
 
 }  // namespace ranksight

@@ -1,5 +1,6 @@
 #include "store/index.hpp"
 
+#include "base/memory_limit.hpp"
 #include "store/definitions.hpp"
 #include "store/replay.hpp"
 
@@ -19,6 +20,11 @@ void Index::read_lanes() {
 const Trace& Index::trace() const {
   std::call_once(names_read_, [this] { read_names(container_, trace_); });
   return trace_;
+}
+
+StoredLane Index::lane(LaneId id) const {
+  note_jump();
+  return {container_, layouts_.at(raw(id)), trace(), id};
 }
 
 std::uint64_t Index::bytes_of(std::span<const LaneId> lanes) const {

@@ -26,7 +26,7 @@ class Index {
   const Trace& trace() const;
 
   const Container& container() const { return container_; }
-  StoredLane lane(LaneId id) const { return {container_, layouts_.at(raw(id)), trace(), id}; }
+  StoredLane lane(LaneId id) const;
   const EventCounts& counts(LaneId id) const { return layouts_.at(raw(id)).counts; }
 
   std::uint64_t bytes_of(std::span<const LaneId> lanes) const;

@@ -14,6 +14,7 @@ void write_events(const ReadRun& read, const Workspace& workspace, Progress& pro
   Accumulated<Stash> stashes(shared_file);
   read(trace, stashes);
 
+  progress.enter("indexing");
   const Stash& stash = stashes.merged();
   const StoredIds ids(trace);
   const std::span<const LaneId> lanes = trace.lanes.all();
@@ -48,6 +49,7 @@ Graph write_index(const ReadRun& read, const Workspace& workspace, Progress& pro
   const ClockRepair repair = repair_clocks(graph, trace);
   write_clock_repair(repair, writer);
   if (with_levels) {
+    progress.enter("drawing");
     write_zoom_levels({index, Clocks(trace.lanes, repair.corrections), Colouring::by_function(trace, 0),
                        Rows::of_every_lane(trace.lanes)},
                       workspace, progress, writer);

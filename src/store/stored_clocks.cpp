@@ -8,8 +8,9 @@ namespace ranksight {
 
 Graph graph_of(const Index& index, const Workspace& workspace, Progress& progress) {
   const Trace& trace = index.trace();
-  const std::shared_ptr<SpillArena> arena = arena_for_sync(workspace);
-  Accumulated<SyncCollector> collector(trace, arena);
+  progress.enter("matching");
+  const SyncRoom room(workspace, progress);
+  Accumulated<SyncCollector> collector(trace, room);
   if (trace.timeline == Timeline::instrumented)
     index.replay(collector, {}, Clocks(trace.lanes), {}, progress, team_of(workspace));
   return collector.merged().result(index.rank_shares(team_of(workspace)));

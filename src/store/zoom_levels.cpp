@@ -1,5 +1,6 @@
 #include "store/zoom_levels.hpp"
 
+#include "base/memory_limit.hpp"
 #include "store/level_builder.hpp"
 
 namespace ranksight {
@@ -70,6 +71,7 @@ std::optional<ZoomLevels> ZoomLevels::in(const Container& container, std::uint64
 }
 
 RowTiles ZoomLevels::row(std::size_t number) const {
+  note_jump();
   const auto field = [&](std::size_t at) { return container_->item<std::uint64_t>(table_, 3 * number + at); };
   const Stretch body{field(0), field(1)};
   return {*container_, body, {body.size - field(2), field(2)}};

@@ -184,5 +184,5 @@ def test_a_file_of_many_shards_with_little_memory(tmp_path):
     events = [event for step in reversed(range(40000))
               for event in (mark("B", 10 * step, name="a"), call("b", 10 * step + 1, 2), mark("E", 10 * step + 5))]
     path = saved(tmp_path, document(events, after={"baseTimeNanoseconds": 7}))
-    for options in (["--jobs", 1], ["--jobs", 3, "--memory", "16M"]):
+    for options in (["--jobs", 1], ["--jobs", 3, "--memory", "32M"]):
         assert profile(path, *options) == ({"a": (40000, 200000, 120000), "b": (40000, 80000, 80000)}, {})

@@ -93,7 +93,7 @@ def test_every_command_answers_the_same_from_an_index(name, sources, tmp_path):
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_bytes_depend_on_neither_workers_nor_memory(name, sources, tmp_path):
-    ways = [["--jobs", 1], ["--jobs", 3], ["--jobs", 8, "--memory", "1M"]]
+    ways = [["--jobs", 1], ["--jobs", 3], ["--jobs", 8, "--memory", "32M"]]
     assert len({indexed(sources[name], tmp_path / "run.rsight", *way).read_bytes() for way in ways}) == 1
 
 

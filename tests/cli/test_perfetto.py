@@ -206,7 +206,7 @@ def test_an_index_any_jobs_and_little_memory_give_the_same_answers(write, tmp_pa
         write(rocprofv3("STREAM [1]", f"STREAM [{rank}]"), many, name=f"run/{rank}.pftrace")
     ranksight("index", tmp_path / "run", "-o", tmp_path / "index")
     answer = ranksight(command, tmp_path / "run", "--format", "json", "--jobs", 1).stdout
-    options = ["--format", "json", "--jobs", 4, "--memory", "16M", "--cache", tmp_path / "other"]
+    options = ["--format", "json", "--jobs", 4, "--memory", "32M", "--cache", tmp_path / "other"]
     assert ranksight(command, tmp_path / "run", *options).stdout == answer
     assert ranksight(command, tmp_path / "index", "--format", "json").stdout == answer.replace("/run", "/index")
 

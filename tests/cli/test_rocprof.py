@@ -57,7 +57,7 @@ def test_layout_and_packing_do_not_matter(path, style):
 
 
 def test_records_past_the_memory_wait_on_disk(path):
-    assert sums_of(many_calls(40_000).write(path, sort_keys=True), "--memory", "16M")["hsa_init"] == (40_000, 80_000)
+    assert sums_of(many_calls(40_000).write(path, sort_keys=True), "--memory", "32M")["hsa_init"] == (40_000, 80_000)
 
 
 def test_a_file_for_each_process(tmp_path):

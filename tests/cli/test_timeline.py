@@ -131,9 +131,10 @@ def test_a_speck_is_not_said_to_have_no_share(tmp_path):
     assert ["b", "<0.1%", "speck"] in text_rows(run, "--width", 10_000)
 
 
-def test_a_frame_that_cannot_fit_is_refused(run):
-    errors = ranksight("frame", run, "--width", 100_000, "--memory", "1M", "--format", "json", status=2).stderr
-    assert "--memory" in errors
+def test_a_frame_that_cannot_fit_is_refused(tmp_path):
+    run = saved(tmp_path, document([call("main", 0, 10**6, pid=rank) for rank in range(100)]))
+    errors = ranksight("frame", run, "--width", 100_000, "--memory", "32M", "--format", "json", status=2).stderr
+    assert "does not fit" in errors and "--memory" in errors
 
 
 def test_find_lists_by_time_and_clips_to_the_window(run):

@@ -277,5 +277,5 @@ def test_the_same_bytes_for_any_jobs_or_memory_and_from_an_index(tmp_path):
     first = answer(anchor, "one", "--jobs=1")
     assert answer(anchor, "one") == first
     assert answer(anchor, "five", "--jobs=5") == first
-    assert answer(anchor, "tight", "--memory=1M") == first
+    assert answer(anchor, "tight", "--memory=32M") == first
     assert answer(tmp_path / "run.rsight", "index") == first

@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <filesystem>
 #include <random>
 #include <set>
 
@@ -14,7 +13,7 @@ using MatchedCalls = std::multiset<std::array<std::uint32_t, 4>>;
 
 struct RankEnds {
   std::vector<SyncCall> calls;
-  std::vector<MessageEnd> sends;
+  std::vector<SendEnd> sends;
   std::vector<MessageEnd> receives;
 };
 
@@ -22,7 +21,7 @@ struct RankEnds {
 std::vector<RankEnds> random_ends(std::uint32_t seed, FunctionId function) {
   std::mt19937 random(seed);
   const auto below = [&](std::size_t limit) { return static_cast<std::uint32_t>(random() % limit); };
-  std::vector<RankEnds> ranks(2 + below(4));
+  std::vector<RankEnds> ranks(2 + below(seed % 4 == 0 ? 100 : 4));
   for (RankEnds& rank : ranks) {
     std::vector<MessageEnd> posted;
     const auto lane = static_cast<std::uint32_t>(&rank - ranks.data());
@@ -30,8 +29,9 @@ std::vector<RankEnds> random_ends(std::uint32_t seed, FunctionId function) {
       const Time now = Time{10} * call;
       rank.calls.push_back({.begin = now, .end = now + 5, .ready = now, .function = function});
       const std::uint32_t action = below(3);
-      if (action < 2)
-        (action == 0 ? rank.sends : posted).push_back({below(2), now, below(ranks.size()), below(2), {lane, call}});
+      const MessageEnd end{below(2), now, below(ranks.size()), below(2), {lane, call}};
+      if (action == 0) rank.sends.push_back({end});
+      if (action == 1) posted.push_back(end);
       while (action == 2 && !posted.empty() && below(4) > 0) {
         std::swap(posted[below(posted.size())], posted.back());
         rank.receives.emplace_back(posted.back()).ref.call = call;
@@ -61,12 +61,13 @@ MatchedCalls matched_slowly(std::vector<RankEnds> ranks) {
 }
 
 TEST(Matching, AgreesWithASearchForEachSend) {
-  const Workspace workspace{.cache_option = std::filesystem::temp_directory_path()};
+  Progress progress;
   std::size_t compared = 0;
   for (std::uint32_t seed = 0; seed < 100; ++seed) {
     Trace trace;
     const std::vector<RankEnds> ranks = random_ends(seed, trace.functions.intern("exchange"));
-    const std::shared_ptr<SpillArena> arena = arena_for_sync(workspace);
+    const SyncRoom room({}, progress);
+    Arena* const arena = room.ends.get();
     std::vector<LaneSync> lanes;
     std::size_t sends = 0;
     for (const RankEnds& rank : ranks) {
@@ -76,7 +77,7 @@ TEST(Matching, AgreesWithASearchForEachSend) {
     }
     trace.lanes.seal();
 
-    const Graph graph = match(lanes, trace, Shares::alone(ranks.size()), arena);
+    const Graph graph = match(lanes, trace, Shares::alone(ranks.size()), room);
     MatchedCalls matched;
     graph.for_each_call([&](const CallRef& ref, const SyncCall& /*call*/) {
       for (const Edge& edge : graph.edges_of(ref))

@@ -3,17 +3,21 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
+#include "base/memory_limit.hpp"
 #include "base/units.hpp"
 
 namespace ranksight {
 
 std::vector<Flag> Options::flags() {
   const auto take_memory = [this](const std::string& value) {
-    constexpr std::uint64_t least = std::uint64_t{1} << 20U;
-    workspace.memory = parse_size(value).value_or(0);
-    if (workspace.memory < least) {
-      throw UsageError(fmt::format("--memory: '{}' is not a size of 1M or more. Write it as in 512M or 2G.", value));
+    const std::optional<std::uint64_t> size = parse_size(value);
+    if (!size) throw UsageError(fmt::format("--memory: '{}' is not a size. Write it as in 512M or 2G.", value));
+    if (*size < least_memory) {
+      throw UsageError(
+          fmt::format("--memory: ranksight needs at least {}M, and '{}' is less. Write it as in 512M or 2G.",
+                      least_memory >> 20U, value));
     }
+    workspace.memory = *size;
   };
   return {
       choice_flag("--format", "How to print the result (default: text)", {"text", "json", "csv"},

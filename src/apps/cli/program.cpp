@@ -8,12 +8,15 @@
 
 #include "base/error.hpp"
 #include "base/file_watch.hpp"
+#include "base/heap.hpp"
+#include "base/memory_limit.hpp"
 #include "base/unicode.hpp"
 #include "engine/indexing.hpp"
 
 namespace ranksight {
 
 ExitStatus run_command(const Command& command, const Options& options) {
+  const MemoryLimit limit(options.workspace, options.jobs);
   ExitStatus status = ExitStatus::done;
   with_workers(options.jobs, [&] { past_damaged_cache(options.workspace, [&] { status = command.run(options); }); });
   return status;
@@ -26,6 +29,8 @@ Ending ending_of(const std::function<ExitStatus()>& program) {
     return {program()};
   } catch (const UsageError& error) {
     return {ExitStatus::wrong_usage, error.what()};
+  } catch (const NoRoom& error) {
+    return {ExitStatus::unusable_input, cause_of(error)};
   } catch (const std::bad_alloc&) {
     return {ExitStatus::unusable_input, cause_of(Error("out of memory. Try a lower --memory or fewer --jobs."))};
   } catch (const std::exception& error) {

@@ -24,7 +24,7 @@ ProgressBar::ProgressBar(bool quiet)
 
 Progress::Listener ProgressBar::listener() {
   if (!is_shown_) return {};
-  return [this](std::uint64_t done, std::uint64_t total) { draw(done, total); };
+  return [this](const Progress::State& state) { draw(state); };
 }
 
 void ProgressBar::erase() {
@@ -32,7 +32,8 @@ void ProgressBar::erase() {
   drawn_ = false;
 }
 
-void ProgressBar::draw(std::uint64_t done, std::uint64_t total) {
+void ProgressBar::draw(const Progress::State& state) {
+  const auto& [stage, pass, done, total] = state;
   constexpr std::size_t width = 30;
   const std::unique_lock lock(drawing_, std::try_to_lock);
   const auto now = std::chrono::steady_clock::now();
@@ -41,9 +42,10 @@ void ProgressBar::draw(std::uint64_t done, std::uint64_t total) {
   drawn_ = true;
   const double fraction = std::min(1.0, share(done, total));
   const std::string filled(static_cast<std::size_t>(fraction * width), '#');
-  const std::string state =
+  const std::string part =
       total == 0 ? size_text(done) : fmt::format("[{:<{}}] {:3.0f}%", filled, width, 100 * fraction);
-  std::fputs(fmt::format("{}reading {}", erase_line, state).c_str(), stderr);
+  const std::string which = pass > 1 ? fmt::format(", pass {}", pass) : "";
+  std::fputs(fmt::format("{}{:<24} {}", erase_line, stage + which, part).c_str(), stderr);
 }
 
 }  // namespace ranksight

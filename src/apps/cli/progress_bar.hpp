@@ -21,7 +21,7 @@ class ProgressBar {
   Progress::Listener listener();
 
  private:
-  void draw(std::uint64_t done, std::uint64_t total);
+  void draw(const Progress::State& state);
 
   std::mutex drawing_;
   std::chrono::steady_clock::time_point next_draw_;

@@ -12,9 +12,9 @@ RunRequest with_output(const Options& options, OutputKind kind) {
 
 Watcher with_bar(Watcher watcher, const Progress::Listener& draw) {
   if (!draw) return watcher;
-  watcher.on_progress = [draw, also = watcher.on_progress](std::uint64_t done, std::uint64_t total) {
-    draw(done, total);
-    if (also) also(done, total);
+  watcher.on_progress = [draw, also = watcher.on_progress](const Progress::State& state) {
+    draw(state);
+    if (also) also(state);
   };
   return watcher;
 }

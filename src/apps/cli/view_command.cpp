@@ -106,7 +106,7 @@ ExitStatus run_view(const ViewOptions& own, const Options& options) {
     stop_on_signals();
     announce(viewer->server(), own, options);
   };
-  const auto show_progress = [&](std::uint64_t done, std::uint64_t total) { viewer->show_progress(done, total); };
+  const auto show_progress = [&](const Progress::State& state) { viewer->show_progress(state.done, state.total); };
   Run& run = *session.emplace(whole, Access::whole, Watcher{show_progress, start_serving});
   const Window window{std::max<Time>(options.window.begin, 0), std::min(options.window.end, run.clocks().span())};
   viewer->show_run(served.emplace(

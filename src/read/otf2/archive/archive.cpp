@@ -45,7 +45,8 @@ std::vector<LocationFiles> write_lanes(const std::string& anchor, const Reader& 
   std::vector<LocationFiles> files(lanes.size());
   const OwnShare noting(reading);
   reading.progress.start(own.size());
-  parallel_for((own.size() + block_size - 1) / block_size, [&](std::size_t index) {
+  const std::size_t most_readers = reading.workspace.memory / 2 / archive.memory_to_read();
+  parallel_for((own.size() + block_size - 1) / block_size, most_readers, [&](std::size_t index) {
     const std::span<const LaneId> rest = std::span(own).subspan(index * block_size);
     const std::span<const LaneId> block = rest.first(std::min(block_size, rest.size()));
     std::vector<OTF2_LocationRef> locations;

@@ -50,6 +50,9 @@ class Reader {
   FileState read_local_definitions(OTF2_LocationRef location);
   FileState read_events(OTF2_LocationRef location, const OTF2_EvtReaderCallbacks* callbacks, void* receiver);
 
+  // What libotf2 takes for itself: two chunks of events or one of definitions, and a file's buffer.
+  std::uint64_t memory_to_read() const { return std::max(2 * event_chunk_size_, definition_chunk_size_) + (4U << 20U); }
+
   // The anchor's path without ".otf2", which is the folder of the locations' files.
   std::string stem() const;
   std::string path_of(OTF2_LocationRef location, FileKind kind) const;

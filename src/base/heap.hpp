@@ -1,0 +1,39 @@
+// The program's `new` and `delete`. They count what is held, and past a limit they take from a ScratchHeap.
+#pragma once
+
+#include <cstdint>
+#include <new>
+#include <stdexcept>
+
+namespace ranksight {
+
+class ScratchHeap;
+
+// Neither memory nor the cache folder has room.
+class NoRoom : public std::bad_alloc {
+ public:
+  explicit NoRoom(const std::runtime_error& cause) : cause_(cause) {}
+  const char* what() const noexcept override { return cause_.what(); }
+
+ private:
+  std::runtime_error cause_;
+};
+
+// Of `new`, outside the scratch heap.
+std::int64_t heap_bytes();
+
+// There is one for the life of the process. `on_jump` is called when a thread has taken or freed a block of it that
+// lies far from its last.
+void overflow_into(ScratchHeap& scratch, void (*on_jump)());
+
+// How many bytes `new` may hold before it overflows.
+void set_heap_room(std::int64_t bytes);
+
+// Null unless the memory is that heap's.
+const ScratchHeap* scratch_heap_of(const void* memory);
+
+// For a block of `new` whose pages will all be used: far fewer addresses have to be translated, and where it has
+// overflowed, it is read ahead.
+void prefer_large_pages(void* memory, std::size_t size);
+
+}  // namespace ranksight

@@ -1,0 +1,159 @@
+#include "base/memory_limit.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <malloc.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <condition_variable>
+#include <cstdlib>
+
+#include "base/heap.hpp"
+#include "base/scratch_heap.hpp"
+#include "base/units.hpp"
+
+namespace ranksight {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::int64_t largest_touch = std::int64_t{2} << 20U;
+constexpr std::int64_t most_bytes_a_nanosecond = 32;  // that a worker brings in as it reads on
+
+// In bytes.
+struct Resident {
+  std::int64_t all = 0;
+  std::int64_t mapped = 0;  // of files, the program's own among them
+
+  std::int64_t anonymous() const { return all - mapped; }
+};
+
+class Keeper {
+ public:
+  explicit Keeper(const Workspace& workspace) : scratch_(workspace.without_team()) {
+    overflow_into(scratch_, note_jump);
+  }
+
+  void start(std::uint64_t memory, std::size_t workers) {
+    limit_ = static_cast<std::int64_t>(std::min(memory, std::uint64_t{1} << 56U));
+    workers_ = static_cast<std::int64_t>(workers);
+    MappedFile::release_all();  // so that its first use, which allocates, is not within a look
+    at_start_ = resident();
+    trigger_ = limit_ - limit_ / 8;
+    look();
+  }
+
+  // Returns how much more may come in before the next look.
+  std::int64_t look() {
+    const std::scoped_lock lock(mutex_);
+    Resident now = resident();
+    if (now.all > trigger_) now = make_room();
+    const std::int64_t of_others = std::max<std::int64_t>(now.anonymous() - heap_bytes(), 0);
+    set_heap_room((limit_ - at_start_.mapped) / 8 * 5 - of_others);
+    return std::max(limit_ + limit_ / 8 - now.all, limit_ / 16) / workers_;
+  }
+
+ private:
+  Resident resident() const {
+    std::array<char, 128> text{};
+    if (::pread(sizes_.descriptor(), text.data(), text.size() - 1, 0) <= 0) return {};
+    char* next = text.data();
+    const auto number = [&] { return std::strtoll(next, &next, 10) * ::getpagesize(); };
+    number();
+    return {number(), number()};
+  }
+
+  Resident make_room() {
+    scratch_.drop_pages();
+    MappedFile::release_all();
+    Resident left = resident();
+    anonymous_when_trimmed_ = std::min(anonymous_when_trimmed_, left.anonymous());
+    if (left.anonymous() > anonymous_when_trimmed_ + limit_ / 32) {
+      ::malloc_trim(0);
+      left = resident();
+      anonymous_when_trimmed_ = left.anonymous();
+    }
+    if (const std::int64_t needed = left.anonymous() + at_start_.mapped; needed > limit_ + limit_ / 8) refuse(needed);
+    trigger_ = std::clamp(left.all + limit_ / 16, limit_ - limit_ / 8, limit_);
+    return left;
+  }
+
+  [[noreturn]] void refuse(std::int64_t needed) const {
+    set_heap_room(std::numeric_limits<std::int64_t>::max());
+    const auto enough = std::bit_ceil(static_cast<std::uint64_t>(needed + needed / 2));
+    fmt::print(stderr,
+               "{}: this input needs at least {} of memory, which cannot wait in the cache folder, and --memory is {}. "
+               "Run the command again with --memory {}M or more.\n",
+               program_invocation_short_name, size_text(needed), size_text(limit_), enough >> 20U);
+    std::quick_exit(1);
+  }
+
+  ScratchHeap scratch_;
+  File sizes_{::open("/proc/self/statm", O_RDONLY | O_CLOEXEC), ""};
+  std::mutex mutex_;
+  std::int64_t limit_ = 0;
+  std::int64_t workers_ = 1;
+  Resident at_start_;
+  std::int64_t trigger_ = 0;
+  std::int64_t anonymous_when_trimmed_ = 0;
+};
+
+constinit std::atomic<Keeper*> active_keeper = nullptr;
+
+// With a short time slice, Linux 6.12 and later wake a thread on time although all cores are busy.
+void ask_to_wake_promptly() {
+  struct {
+    std::uint32_t size = 48, policy = 0;
+    std::uint64_t flags = 0;
+    std::int32_t nice = 0;
+    std::uint32_t priority = 0;
+    std::uint64_t slice = 100'000, deadline = 0, period = 0;
+  } attributes;
+  attributes.nice = ::nice(0);
+  ::syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
+void watch(const std::stop_token& stop, Keeper* keeper) {
+  ask_to_wake_promptly();
+  std::mutex mutex;
+  std::condition_variable_any alarm;
+  for (std::unique_lock lock(mutex); !stop.stop_requested();) {
+    const std::chrono::nanoseconds safe(keeper->look() / most_bytes_a_nanosecond);
+    alarm.wait_for(lock, stop, std::clamp<std::chrono::nanoseconds>(safe, 200us, 100ms), [] { return false; });
+  }
+}
+
+}  // namespace
+
+MemoryLimit::MemoryLimit(const Workspace& workspace, std::size_t workers) {
+#ifdef RANKSIGHT_SANITIZED
+  return;  // most of the memory is the sanitizer's
+#endif
+  // Each worker's part of malloc keeps up to twice this of what is freed.
+  const auto kept = static_cast<int>(std::clamp<std::uint64_t>(workspace.memory / 16 / workers, 1U << 17U, 1U << 24U));
+  ::mallopt(M_MMAP_THRESHOLD, kept);
+  ::mallopt(M_TRIM_THRESHOLD, 2 * kept);
+  static auto* const keeper = new Keeper(workspace);  // never destroyed, since anything may lie in its heap
+  keeper->start(workspace.memory, workers);
+  active_keeper = keeper;
+  watcher_ = std::jthread(watch, keeper);
+}
+
+MemoryLimit::~MemoryLimit() {
+  active_keeper = nullptr;
+  watcher_ = {};
+  set_heap_room(std::numeric_limits<std::int64_t>::max());
+}
+
+void note_jump() {
+  constinit thread_local std::int64_t room = 0;
+  if ((room -= largest_touch) > 0) return;
+  Keeper* const keeper = active_keeper;
+  room = keeper ? keeper->look() / 2 : std::int64_t{1} << 30U;
+}
+
+}  // namespace ranksight
