@@ -35,10 +35,6 @@ PendingFile::PendingFile(const std::string& path, const std::string& label, Kind
       interim_{interim_path_for(path_)},
       file_(create(label)) {}
 
-InterimName::~InterimName() {
-  if (exists) ::unlink(path.c_str());
-}
-
 // NFS and Lustre have no nameless files.
 File PendingFile::create(const std::string& label) {
   const bool is_output = kind_ == Kind::output;
@@ -46,20 +42,20 @@ File PendingFile::create(const std::string& label) {
   const File old(is_output ? ::open(path_.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC) : -1, label);
   if (is_output && old.descriptor() < 0 && errno != ENOENT) refuse_to_write(label);
   const mode_t mode = is_output && old.descriptor() < 0 ? 0666 : 0600;
-  File nameless(::open(folder_of(interim_.path).c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, mode), label);
+  File nameless(::open(folder_of(interim_.path()).c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, mode), label);
   if (nameless.descriptor() >= 0) return nameless;
-  File named(::open(interim_.path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode), label);
+  File named(::open(interim_.path().c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode), label);
   if (named.descriptor() < 0) refuse_to_write(label);
-  interim_.exists = true;
+  interim_.set_exists(true);
   return named;
 }
 
 const std::string& PendingFile::interim_path() {
   const std::string self = fmt::format("/proc/self/fd/{}", file_.descriptor());
-  if (!interim_.exists && ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, interim_.path.c_str(), AT_SYMLINK_FOLLOW) != 0)
+  if (!interim_.exists() && ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, interim_.path().c_str(), AT_SYMLINK_FOLLOW) != 0)
     refuse_to_write(file_.label());
-  interim_.exists = true;
-  return interim_.path;
+  interim_.set_exists(true);
+  return interim_.path();
 }
 
 void PendingFile::commit() {
@@ -73,9 +69,9 @@ void PendingFile::commit() {
 void PendingFile::take_place() {
   const bool inherits = kind_ == Kind::output && is_writable(path_);
   const bool can_stand_in =
-      !inherits || (folder_of(interim_.path) == folder_of(path_) && copy_permissions(path_, file_));
+      !inherits || (folder_of(interim_.path()) == folder_of(path_) && copy_permissions(path_, file_));
   if (can_stand_in && std::rename(interim_path().c_str(), path_.c_str()) == 0) {
-    interim_.exists = false;
+    interim_.set_exists(false);
     return;
   }
   if (!inherits) refuse_to_write(file_.label());

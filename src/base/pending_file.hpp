@@ -3,16 +3,9 @@
 #include <string>
 
 #include "base/file.hpp"
+#include "base/interim_name.hpp"
 
 namespace ranksight {
-
-// Removed with its holder, if it exists.
-struct InterimName {
-  std::string path;
-  bool exists = false;
-
-  ~InterimName();
-};
 
 // A file that takes its name only when it is whole. Until then, whatever had the name is untouched.
 class PendingFile {
@@ -29,7 +22,7 @@ class PendingFile {
 
   const File& file() const { return file_; }
 
-  bool has_name() const { return interim_.exists; }
+  bool has_name() const { return interim_.exists(); }
 
   // For a library, or another host, that opens files by name.
   const std::string& interim_path();

@@ -40,16 +40,16 @@ bool SharedPendingFile::join_on_one_host(const std::string& label) {
 }
 
 void SharedPendingFile::join_by_name(const std::string& label) {
-  if (leaders_) name_.path = leaders_->interim_path();
-  team_.broadcast(name_.path);
-  if (!leaders_ && joined_.emplace(::open(name_.path.c_str(), O_RDWR | O_CLOEXEC), label).descriptor() < 0) {
+  std::string path = leaders_ ? leaders_->interim_path() : "";
+  team_.broadcast(path);
+  if (!leaders_ && joined_.emplace(::open(path.c_str(), O_RDWR | O_CLOEXEC), label).descriptor() < 0) {
     throw Error(
         fmt::format("process {} cannot open the index being made in {}: {}. Every node must see that folder; name a "
                     "shared one with --cache DIR or -o.",
-                    team_.index(), folder_of(name_.path), last_system_error()));
+                    team_.index(), folder_of(path), last_system_error()));
   }
   team_.wait_for_all();
-  name_.exists = !leaders_;
+  if (!leaders_) name_.emplace(path).set_exists(true);
 }
 
 void SharedPendingFile::commit() {
@@ -57,7 +57,7 @@ void SharedPendingFile::commit() {
   team_.wait_for_all();
   if (leaders_) leaders_->commit();
   team_.wait_for_all();
-  name_.exists = false;
+  if (name_) name_->set_exists(false);
   if (joined_) joined_->synchronise();
 }
 

@@ -23,7 +23,7 @@ class SharedPendingFile {
   Team& team_;
   std::optional<PendingFile> leaders_;
   std::optional<File> joined_;
-  InterimName name_;  // a follower tidies up too, since the leader may be killed first
+  std::optional<InterimName> name_;  // a follower tidies up too, since the leader may be killed first
 };
 
 }  // namespace ranksight

@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
 
+#include <csignal>
 #include <cstdlib>
 
 #include "apps/cli/arguments.hpp"
 #include "apps/mpi/mpi_transport.hpp"
+#include "base/interim_name.hpp"
 #include "base/text.hpp"
 #include "probe/fabric/launcher.hpp"
 
@@ -18,6 +20,18 @@ void show_statistics(const MpiTransport& transport) {
                          transport.index(), transport.bytes_sent(), transport.messages_sent(), usage.ru_maxrss)
                  .c_str(),
              stderr);
+}
+
+std::chrono::seconds patience() {
+  const int seconds = parse_integer<int>(environment("RANKSIGHT_MPI_PATIENCE")).value_or(0);
+  return std::chrono::seconds(seconds > 0 ? seconds : 60);
+}
+
+// So a launcher ends the others when one is killed, and a scheduler all when their time is up.
+extern "C" void end_by_signal(int signal) {
+  InterimName::remove_all();
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
 }
 
 ExitStatus run_in_team(std::span<char*> arguments, Team& team) {
@@ -42,7 +56,9 @@ ExitStatus run_in_team(std::span<char*> arguments, Team& team) {
 int run(int argc, char** argv) {
   // Open MPI gives every process a terminal, also when the job's output goes to a file.
   ::setenv("TERM", "dumb", 1);  // NOLINT(concurrency-mt-unsafe): there is no other thread yet
-  MpiTransport transport(argc, argv);
+  MpiTransport transport(argc, argv, patience());
+  std::signal(SIGTERM, end_by_signal);
+  std::signal(SIGINT, end_by_signal);
   if (const auto wrong = fabric::wrong_launcher())
     return wrong->is_first_process ? tell({ExitStatus::wrong_usage, wrong->message}) : 0;
   Team team(transport, transport.size(), transport.index());
