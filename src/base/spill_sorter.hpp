@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -25,6 +26,7 @@ class SpillSorter {
     std::size_t size_on_disk = 0;
     std::uint64_t offset = 0;
     Row first{};
+    std::ptrdiff_t source = 0;
   };
 
  public:
@@ -35,7 +37,8 @@ class SpillSorter {
   void append(std::size_t list, const Row& row) {
     if (list >= lists_.size()) lists_.resize(list + 1);
     std::vector<Page>& pages = lists_[list];
-    if (pages.empty() || pages.back().rows.size() == pages.back().rows.capacity()) add_page(pages);
+    if (pages.empty() || pages.back().rows.size() == pages.back().rows.capacity())
+      add_page(pages, std::clamp(pages.empty() ? 0 : 2 * pages.back().rows.size(), least_rows, most_rows));
     pages.back().rows.push_back(row);
   }
 
@@ -44,8 +47,36 @@ class SpillSorter {
   }
 
   // Each list can be drained once. Its memory is freed as it is read.
-  Cursor drain(std::size_t list) {
-    return Cursor(list < lists_.size() ? std::move(lists_[list]) : std::vector<Page>(), file_);
+  Cursor drain(std::size_t list) { return Cursor(take_pages(list), file_); }
+
+  std::uint64_t size(std::size_t list) const {
+    std::uint64_t rows = 0;
+    for (const Page& page : list < lists_.size() ? lists_[list] : std::span<const Page>())
+      rows += page.rows.size() + page.size_on_disk;
+    return rows;
+  }
+
+  // Moves a list's rows to the end of `bytes`, for another sorter to adopt.
+  void give(std::size_t list, std::string& bytes) {
+    for (const Page& page : take_pages(list)) {
+      bytes.append(reinterpret_cast<const char*>(page.rows.data()), page.rows.size() * sizeof(Row));
+      bytes_in_memory_ -= page.rows.capacity() * sizeof(Row);
+      if (page.size_on_disk == 0) continue;
+      const std::size_t size = page.size_on_disk * sizeof(Row);
+      file_.read(page.offset, std::span(bytes.append(size, '\0')).last(size));
+    }
+  }
+
+  // After the last `append`. Rows that tie come by rising `source`, and the sorter's own have 0.
+  void adopt(std::size_t list, std::ptrdiff_t source, std::string_view bytes) {
+    if (list >= lists_.size()) lists_.resize(list + 1);
+    while (!bytes.empty()) {
+      const std::size_t count = std::min(bytes.size() / sizeof(Row), most_rows);
+      Page& page = add_page(lists_[list], count);
+      page.source = source;
+      page.rows.resize(count);
+      bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(page.rows.data()), count * sizeof(Row)));
+    }
   }
 
  private:
@@ -54,12 +85,18 @@ class SpillSorter {
   static constexpr std::size_t slice_rows = most_rows / 16;
   static constexpr std::ptrdiff_t near_rows = 32;
 
-  void add_page(std::vector<Page>& pages) {
-    const std::size_t before = pages.empty() ? 0 : pages.back().rows.size();
-    const std::size_t capacity = std::clamp(2 * before, least_rows, most_rows);
+  Page& add_page(std::vector<Page>& pages, std::size_t capacity) {
     if (bytes_in_memory_ + capacity * sizeof(Row) > budget_) spill();
     bytes_in_memory_ += capacity * sizeof(Row);
     pages.emplace_back().rows.reserve(capacity);
+    return pages.back();
+  }
+
+  std::vector<Page> take_pages(std::size_t list) {
+    if (list >= lists_.size()) return {};
+    std::vector<Page> pages = std::move(lists_[list]);
+    if (!std::ranges::is_sorted(pages, {}, &Page::source)) std::ranges::stable_sort(pages, {}, &Page::source);
+    return pages;
   }
 
   void spill() {

@@ -17,6 +17,9 @@ class AnnotationLog {
   void append(LaneId lane, const Annotation& annotation);
   void seal() { pieces_.seal(); }
   void drain(LaneId lane, const std::function<void(const Annotation&)>& visit);
+  std::uint64_t size(std::size_t lane) const { return pieces_.size(lane); }
+  void give(std::size_t lane, std::string& bytes) { pieces_.give(lane, bytes); }
+  void adopt(std::size_t lane, std::ptrdiff_t source, std::string_view bytes) { pieces_.adopt(lane, source, bytes); }
 
  private:
   // An annotation takes one or more of these.

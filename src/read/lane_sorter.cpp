@@ -173,6 +173,62 @@ void LaneSorter::add_parcel(LaneId lane, std::string_view bytes) {
     annotations_.append(lane, {begin, end, kind, id, name, values});
 }
 
+void LaneSorter::gather_lanes() {
+  Team& team = team_of(reading_.workspace);
+  LaneTable& lanes = reading_.trace.lanes;
+  lanes.seal();
+  pool_extents(reading_);
+  const std::span<const LaneId> all = lanes.all();
+  std::vector<std::uint64_t> sizes;
+  for (const LaneId id : all)
+    sizes.push_back(states_.size(raw(id)) * sizeof(State) +
+                    (transfers_.size(raw(id)) + annotations_.size(raw(id))) * sizeof(Transfer));
+  team.merge_each(sizes, [](std::uint64_t& ours, std::uint64_t theirs) { ours += theirs; });
+  const Shares shares = Shares::balanced(team, all.size(), [&](std::size_t number) { return sizes[number]; });
+
+  // In each round a process gets a few megabytes, or one lane.
+  constexpr std::uint64_t round_bytes = std::uint64_t{4} << 20U;
+  std::vector<std::vector<std::vector<LaneId>>> rounds;  // by process
+  std::vector<std::pair<std::size_t, std::uint64_t>> filled(team.size());
+  for (std::size_t number = 0; number < all.size(); ++number) {
+    auto& [round, bytes] = filled[lanes.edit(all[number]).reader = shares.owner(number)];
+    if (round == rounds.size()) rounds.emplace_back(team.size());
+    rounds[round][shares.owner(number)].push_back(all[number]);
+    if ((bytes += sizes[number]) > round_bytes) filled[shares.owner(number)] = {round + 1, 0};
+  }
+  for (const auto& round : rounds) {
+    team.exchange([&](std::size_t to) { return given(round[to]); },
+                  [&](std::size_t from, std::string_view bytes) {
+                    adopt(round[team.index()], static_cast<std::ptrdiff_t>(from - team.index()), bytes);
+                  });
+  }
+}
+
+std::string LaneSorter::given(std::span<const LaneId> lanes) {
+  std::string bytes;
+  const auto give = [&](auto& rows, LaneId lane) {
+    const std::size_t start = bytes.append(sizeof(std::uint64_t), '\0').size();
+    rows.give(raw(lane), bytes);
+    const std::uint64_t size = bytes.size() - start;
+    std::memcpy(&bytes[start - sizeof size], &size, sizeof size);
+  };
+  for (const LaneId lane : lanes) {
+    give(states_, lane);
+    give(transfers_, lane);
+    give(annotations_, lane);
+  }
+  return bytes;
+}
+
+void LaneSorter::adopt(std::span<const LaneId> lanes, std::ptrdiff_t source, std::string_view bytes) {
+  ByteReader in(bytes);
+  for (const LaneId lane : lanes) {
+    states_.adopt(raw(lane), source, in.bytes(in.little<std::uint64_t>()));
+    transfers_.adopt(raw(lane), source, in.bytes(in.little<std::uint64_t>()));
+    annotations_.adopt(raw(lane), source, in.bytes(in.little<std::uint64_t>()));
+  }
+}
+
 void LaneSorter::write_lanes() {
   annotations_.seal();
   states_.seal();

@@ -48,6 +48,10 @@ class LaneSorter {
   // Once all is added: for what an input tells only after its events.
   void move(std::span<const LaneMove> moves);
 
+  // Once all is added, where each process of a team has read a stretch of one input, in their order, and all have the
+  // same ids: brings each lane's events to one of them.
+  void gather_lanes();
+
   // Seals the lane table and writes every lane that this process has read.
   void write_lanes();
 
@@ -73,6 +77,8 @@ class LaneSorter {
   void drain(const LaneMove& move, TakeState take_state, TakeTransfer take_transfer, TakeAnnotation take_annotation);
   std::string drained_parcel(const LaneMove& move);
   void add_parcel(LaneId lane, std::string_view bytes);
+  std::string given(std::span<const LaneId> lanes);
+  void adopt(std::span<const LaneId> lanes, std::ptrdiff_t source, std::string_view bytes);
 
   Reading& reading_;
   std::mutex mutex_;

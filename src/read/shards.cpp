@@ -4,20 +4,139 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "team/team.hpp"
 
 namespace ranksight {
 namespace {
 
+template <class Parser>
 struct ShardSlot {
   std::vector<char> buffer;
   std::uint64_t offset = 0;
   std::size_t size = 0;
-  std::unique_ptr<ShardParser> parser;
+  std::unique_ptr<Parser> parser;
 
   std::span<char> room(std::size_t wanted) {
     if (buffer.size() < wanted + shard_padding) buffer.resize(wanted + shard_padding);
     return {buffer.data(), wanted};
   }
+};
+
+// Hands out the shards of an input in order.
+class ShardSource {
+ public:
+  ShardSource(const Input& input, Reading& reading)
+      : input_(input),
+        reading_(reading),
+        file_(input.is_plain() ? std::optional(File::open(input.path())) : std::nullopt),
+        stream_(file_ ? nullptr : input.stream()) {}
+
+  // One at a time. False at the end.
+  template <class Parser>
+  bool take(ShardSlot<Parser>& slot) {
+    slot.offset = position_;
+    if (file_) {
+      slot.size = std::min<std::uint64_t>(reading_.shard_bytes, input_.stored_size() - position_);
+      position_ += slot.size;
+    } else {
+      slot.size = stream_->read(slot.room(reading_.shard_bytes));
+      position_ = input_.is_pipe() ? position_ + slot.size : stream_->stored_position();
+    }
+    reading_.progress.advance(position_ - slot.offset);
+    return slot.size > 0;
+  }
+
+  // On any thread.
+  template <class Parser>
+  void parse(ShardSlot<Parser>& slot, const MakeParser<Parser>& make_parser) const {
+    if (file_) slot.size = file_->read_at(slot.offset, slot.room(slot.size));
+    if (!slot.parser) slot.parser = make_parser();
+    slot.parser->parse({slot.buffer.data(), slot.size});
+  }
+
+  void report_damage() const {
+    if (stream_) input_.report_damage(*stream_, reading_.trace.diagnostics);
+  }
+
+ private:
+  const Input& input_;
+  Reading& reading_;
+  std::optional<File> file_;
+  std::shared_ptr<ByteStream> stream_;
+  std::uint64_t position_ = 0;  // in the file as it is stored
+};
+
+// In each round, every process parses as many shards in a row as it has slots.
+class TeamRounds {
+ public:
+  TeamRounds(ShardSource& source, Team& team, const MakeParser<TeamShardParser>& make_parser)
+      : source_(source), team_(team), make_parser_(make_parser), adopter_(make_parser()) {
+    std::size_t slots = std::max<std::size_t>(pipeline_slots(), least_slots);
+    team.broadcast(slots);  // hosts may differ in their cores
+    slots_.resize(slots);
+    parts_.assign(slots, std::vector<std::string>(team.size()));
+  }
+
+  void run() {
+    for (bool goes_on = true; goes_on;) {
+      goes_on = take_shards();
+      parallel_for(taken_, [this](std::size_t at) {
+        source_.parse(slots_[at], make_parser_);
+        for (std::string& part : parts_[at]) part.clear();
+        slots_[at].parser->write_parts(parts_[at]);
+      });
+      team_.exchange([this](std::size_t to) { return parts_for(to); },
+                     [this](std::size_t from, std::string_view bytes) { received_[from].assign(bytes); });
+      for (std::size_t process = 0; process < team_.size(); ++process) stitch_shards_of(process);
+      parallel_for(taken_, [this](std::size_t at) { slots_[at].parser->deliver(); });
+    }
+  }
+
+ private:
+  static constexpr std::size_t least_slots = 4;
+
+  // False once the input has ended.
+  bool take_shards() {
+    taken_ = 0;
+    for (std::size_t shard = 0; shard < team_.size() * slots_.size(); ++shard) {
+      const bool is_own = shard / slots_.size() == team_.index();
+      if (!source_.take(is_own ? slots_[taken_] : passed_over_)) return false;
+      taken_ += is_own ? 1 : 0;
+    }
+    return true;
+  }
+
+  std::string parts_for(std::size_t process) const {
+    std::size_t size = shard_padding;
+    for (std::size_t at = 0; at < taken_; ++at) size += parts_[at][process].size() + sizeof(std::uint64_t);
+    std::string bytes;
+    bytes.reserve(size);
+    for (std::size_t at = 0; at < taken_; ++at) ByteWriter(bytes).text(parts_[at][process]);
+    bytes.append(shard_padding, '\0');
+    return bytes;
+  }
+
+  void stitch_shards_of(std::size_t process) {
+    if (process == team_.index()) {
+      for (std::size_t at = 0; at < taken_; ++at) slots_[at].parser->stitch();
+      return;
+    }
+    for (ByteReader in(received_[process]); in.rest().size() > shard_padding;) {
+      adopter_->adopt(in.text());
+      adopter_->stitch();
+      adopter_->deliver();
+    }
+  }
+
+  ShardSource& source_;
+  Team& team_;
+  const MakeParser<TeamShardParser>& make_parser_;
+  std::unique_ptr<TeamShardParser> adopter_;
+  std::vector<ShardSlot<TeamShardParser>> slots_;
+  ShardSlot<TeamShardParser> passed_over_;
+  std::size_t taken_ = 0;
+  std::vector<std::vector<std::string>> parts_;  // by slot and process
+  std::vector<std::string> received_{team_.size()};
 };
 
 // Puts together the lines that cuts go through.
@@ -54,9 +173,10 @@ class LineSeam {
 };
 
 // Hands the whole lines of a shard to its parser, and its two ends to the seam.
-class LineShard final : public ShardParser {
+template <class Parser>
+class LineShard : public Parser {
  public:
-  LineShard(std::unique_ptr<ShardParser> parser, LineSeam& seam) : parser_(std::move(parser)), seam_(seam) {}
+  LineShard(std::unique_ptr<Parser> parser, LineSeam& seam) : parser_(std::move(parser)), seam_(seam) {}
 
   void parse(std::string_view text) override {
     head_ = text.substr(0, text.find('\n') + 1);
@@ -75,49 +195,70 @@ class LineShard final : public ShardParser {
     if (!lines_.empty()) parser_->deliver();
   }
 
- private:
-  std::unique_ptr<ShardParser> parser_;
+ protected:
+  std::unique_ptr<Parser> parser_;
   LineSeam& seam_;
   std::string_view head_;
   std::string_view lines_;
   std::string_view tail_;
 };
 
+class TeamLineShard final : public LineShard<TeamShardParser> {
+ public:
+  using LineShard::LineShard;
+
+  // The ends come last, and their sizes after them, so that the parser's bytes need not move.
+  void write_parts(std::span<std::string> parts) override {
+    if (!lines_.empty()) parser_->write_parts(parts);
+    for (std::string& part : parts) {
+      ByteWriter out(part.append(head_).append(tail_));
+      out.little(std::array{head_.size(), tail_.size()});
+    }
+  }
+
+  void adopt(std::string_view part) override {
+    using Sizes = std::array<std::size_t, 2>;
+    part.remove_suffix(sizeof(Sizes));
+    const auto [head_size, tail_size] = load_little<Sizes>(part.data() + part.size());
+    lines_ = part.substr(0, part.size() - head_size - tail_size);
+    head_ = part.substr(lines_.size(), head_size);
+    tail_ = part.substr(lines_.size() + head_size);
+    if (!lines_.empty()) parser_->adopt(lines_);
+  }
+};
+
 }  // namespace
 
-void read_shards(const Input& input, Reading& reading, const MakeShardParser& make_parser) {
-  const std::optional<File> file = input.is_plain() ? std::optional(File::open(input.path())) : std::nullopt;
-  const std::shared_ptr<ByteStream> stream = file ? nullptr : input.stream();
-  std::vector<ShardSlot> slots(pipeline_slots());
-  std::uint64_t position = 0;  // in the file as it is stored
-
-  const auto take = [&](std::size_t index) {
-    ShardSlot& slot = slots[index];
-    slot.offset = position;
-    if (file) {
-      slot.size = std::min<std::uint64_t>(reading.shard_bytes, input.stored_size() - position);
-      position += slot.size;
-    } else {
-      slot.size = stream->read(slot.room(reading.shard_bytes));
-      position = input.is_pipe() ? position + slot.size : stream->stored_position();
-    }
-    reading.progress.advance(position - slot.offset);
-    return slot.size > 0;
-  };
-  const auto prepare = [&](std::size_t index) {
-    ShardSlot& slot = slots[index];
-    if (file) slot.size = file->read_at(slot.offset, slot.room(slot.size));
-    if (!slot.parser) slot.parser = make_parser();
-    slot.parser->parse({slot.buffer.data(), slot.size});
-  };
-  run_pipeline({take, prepare, [&](std::size_t index) { slots[index].parser->stitch(); },
+void read_shards(const Input& input, Reading& reading, const MakeParser<ShardParser>& make_parser) {
+  ShardSource source(input, reading);
+  std::vector<ShardSlot<ShardParser>> slots(pipeline_slots());
+  run_pipeline({[&](std::size_t index) { return source.take(slots[index]); },
+                [&](std::size_t index) { source.parse(slots[index], make_parser); },
+                [&](std::size_t index) { slots[index].parser->stitch(); },
                 [&](std::size_t index) { slots[index].parser->deliver(); }});
-  if (stream) input.report_damage(*stream, reading.trace.diagnostics);
+  source.report_damage();
 }
 
-void read_line_shards(const Input& input, Reading& reading, const MakeShardParser& make_parser) {
+void read_shards(const Input& input, Reading& reading, Team& team, const MakeParser<TeamShardParser>& make_parser) {
+  if (team.is_alone()) {
+    read_shards(input, reading, make_parser);
+    return;
+  }
+  ShardSource source(input, reading);
+  TeamRounds(source, team, make_parser).run();
+  if (team.leads()) source.report_damage();
+}
+
+void read_line_shards(const Input& input, Reading& reading, const MakeParser<ShardParser>& make_parser) {
   LineSeam seam(make_parser());
-  read_shards(input, reading, [&] { return std::make_unique<LineShard>(make_parser(), seam); });
+  read_shards(input, reading, [&] { return std::make_unique<LineShard<ShardParser>>(make_parser(), seam); });
+  seam.flush();
+}
+
+void read_line_shards(const Input& input, Reading& reading, Team& team,
+                      const MakeParser<TeamShardParser>& make_parser) {
+  LineSeam seam(make_parser());
+  read_shards(input, reading, team, [&] { return std::make_unique<TeamLineShard>(make_parser(), seam); });
   seam.flush();
 }
 

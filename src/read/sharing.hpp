@@ -15,11 +15,15 @@ class ReadersShare {
   static ReadersShare of_lanes(Reading& reading, std::span<const LaneId> lanes,
                                const std::function<std::uint64_t(std::size_t)>& bytes_of);
 
-  // For a reader that meets lanes in its files. It then needs `pool_lanes`.
+  // For a reader that meets lanes in its files. It then needs `pool_lanes`. Where the files are much fewer than the
+  // processes, each is every process's own, and they read it together.
   static ReadersShare of_files(Reading& reading, std::span<const Input> inputs);
 
   std::span<const std::uint32_t> own() const { return shares_.own(); }
-  void for_each_own(const std::function<void(std::uint32_t)>& body) const { shares_.for_each_own(body); }
+  void for_each_own(const std::function<void(std::uint32_t)>& body) const;
+
+  // Who reads an own file: this process alone, or all.
+  Team& readers() const { return shares_.team().is_alone() ? *team_ : Team::alone(); }
 
   // About this process's part of the whole, for its progress.
   std::uint64_t part_of(std::uint64_t bytes) const { return bytes / shares_.team().size(); }
@@ -30,14 +34,30 @@ class ReadersShare {
     shares_.pool(items);
   }
 
-  // Adds the lanes that others have met. Returns, by item, what the ids of the lanes met in it must be raised by.
+  // Adds the lanes that others have met. Returns, by process, what the ids of its lanes must be raised by.
   std::vector<std::uint32_t> pool_lanes(LaneTable& lanes) const;
 
  private:
-  explicit ReadersShare(Shares shares) : shares_(std::move(shares)) {}
+  ReadersShare(Team& team, Shares shares) : team_(&team), shares_(std::move(shares)) {}
 
+  Team* team_;
   Shares shares_;
 };
+
+// Gives the lanes of a file that is read together to the processes in turn, as all of them first meet each.
+class Turns {
+ public:
+  explicit Turns(const Team& readers) : readers_(readers.size()) {}
+
+  std::uint32_t next() { return static_cast<std::uint32_t>(taken_++ % readers_); }
+
+ private:
+  std::size_t readers_;
+  std::size_t taken_ = 0;
+};
+
+// Of a lane that has yet to be met.
+constexpr std::uint32_t no_reader = std::numeric_limits<std::uint32_t>::max();
 
 // Flaws that every process meets are noted by the leader alone. While one of these lives, a follower notes its own.
 class OwnShare {
@@ -50,6 +70,9 @@ class OwnShare {
  private:
   Reading& reading_;
 };
+
+// Once the lanes are sealed: gives every process the times that any has seen on each.
+void pool_extents(Reading& reading);
 
 // Adds flaws that every process has met, once.
 void note_common_flaws(Reading& reading, const Diagnostics& flaws);

@@ -52,13 +52,6 @@ std::vector<Id> inverted(const std::vector<Id>& map) {
   return back;
 }
 
-void pool_extents(LaneTable& lanes, Team& team) {
-  std::vector<Extent> extents;
-  for (const LaneId id : lanes.all()) extents.push_back(lanes[id].extent);
-  team.merge_each(extents, [](Extent& ours, const Extent& theirs) { ours.cover(theirs); });
-  for (const LaneId id : lanes.all()) lanes.edit(id).extent = extents[lanes[id].number];
-}
-
 }  // namespace
 
 std::vector<std::uint32_t> pool_lanes(LaneTable& lanes, Team& team) {
@@ -76,6 +69,13 @@ std::vector<std::uint32_t> pool_lanes(LaneTable& lanes, Team& team) {
     for (Lane& lane : by_reader[reader]) lanes.add(std::move(lane));
   }
   return shifts;
+}
+
+void pool_extents(LaneTable& lanes, Team& team) {
+  std::vector<Extent> extents;
+  for (const LaneId id : lanes.all()) extents.push_back(lanes[id].extent);
+  team.merge_each(extents, [](Extent& ours, const Extent& theirs) { ours.cover(theirs); });
+  for (const LaneId id : lanes.all()) lanes.edit(id).extent = extents[lanes[id].number];
 }
 
 IdMap pool_trace(Trace& trace, Team& team) {

@@ -13,6 +13,9 @@ namespace ranksight {
 // lane's reader. Returns, for each process, what its lanes' ids have to be raised by to be this one's.
 std::vector<std::uint32_t> pool_lanes(LaneTable& lanes, Team& team);
 
+// Of a sealed table.
+void pool_extents(LaneTable& lanes, Team& team);
+
 // Once the run is read. All get all functions, contexts, sites and extents; the leader also gets the warnings and the
 // allocation reports. Returns the way from this process's ids to the leader's.
 IdMap pool_trace(Trace& trace, Team& team);

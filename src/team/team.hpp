@@ -16,7 +16,8 @@ class Transport {
  public:
   virtual ~Transport() = default;
 
-  // Returns at once. The message is sure to leave only by `finish_sends`.
+  // Returns at once. The message is sure to leave only by `finish_sends`, which must come before the next to that
+  // process.
   virtual void send(std::size_t to, std::string bytes) = 0;
   virtual std::string receive(std::size_t from) = 0;
   virtual void finish_sends() = 0;

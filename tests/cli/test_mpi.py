@@ -1,10 +1,13 @@
 """ranksight-mpi gives the bytes of ranksight, and ends cleanly when a process fails."""
 
 import dataclasses
+import gzip
+import itertools
 import json
 import random
 import re
 import shutil
+import socket
 import subprocess
 
 import pytest
@@ -127,6 +130,33 @@ def test_the_tables_are_those_of_one_process(tmp_path, folder, kind):
         assert_same(3, tmp_path / "cache", command[0], trace, *command[1:], "--format=json")
 
 
+def long_gasnet(folder):
+    """Its nodes' lines in turn, many times over."""
+    nodes = [path.read_text().splitlines(keepends=True) for path in sorted((EXAMPLES / "gasnet_stencil").iterdir())]
+    lines = [line for turn in itertools.zip_longest(*nodes, fillvalue="") for line in turn]
+    events = "".join(line for line in lines if "GET" in line or "PUT" in line)
+    (folder / "trace").write_text("".join(lines) + events * (8 * 10**6 // len(events)))
+    return folder / "trace"
+
+
+def long_chrome(folder):
+    events = [{"ph": "X", "name": f"f{at % 7}", "pid": at % 5, "tid": 0, "ts": at, "dur": 3, "args": {"at": at}}
+              for at in range(90_000)]
+    (folder / "run.json.gz").write_bytes(gzip.compress(json.dumps(events).encode(), 1))
+    return folder / "run.json.gz"
+
+
+@pytest.mark.parametrize("make", [long_gasnet, long_chrome])
+def test_one_long_file_is_read_together(tmp_path, folder, make):
+    trace = make(folder)
+    for command in ("sites", "profile", "report"):
+        assert_same(3, tmp_path / "cache", command, trace, "--format=json")
+    said = together(2, "index", trace, "-o", tmp_path / "team", "--memory=64M", env={"RANKSIGHT_MPI_STATISTICS": "1"})
+    assert int(re.search(r"process 1 sent (\d+) bytes", said.stderr)[1]) > 10**6
+    ranksight("index", trace, "-o", tmp_path / "alone")
+    assert (tmp_path / "team").read_bytes() == (tmp_path / "alone").read_bytes()
+
+
 @pytest.mark.parametrize("pattern, processes", list(zip(PATTERNS, (7, 3, 2, 3, 7))))
 @pytest.mark.parametrize("blocking", [False, True])
 def test_a_verdict_across_skewed_clocks_is_that_of_one_process(tmp_path, folder, pattern, processes, blocking):
@@ -213,6 +243,16 @@ def test_a_killed_process_ends_the_job_and_leaves_no_index(tmp_path, folder):
     done = subprocess.run([*mpiexec(2), *command, ":", "-n", "1", *preloaded("die_on_write.c"), *command],
                           capture_output=True, timeout=120)
     assert done.returncode != 0 and not list(out.iterdir())
+
+
+def test_a_process_that_falls_silent_ends_the_job_with_its_name_and_leaves_no_index(tmp_path, folder):
+    """As a host does that loses its power."""
+    out = tmp_path / "out"
+    out.mkdir()
+    command = [PROGRAM, "index", pytorch(folder, steps=2000), "-o", out / "run.rsight"]
+    done = call(*mpiexec(2), *preloaded("no_nameless_files.c"), *command, ":", "-n", 1, *preloaded("freeze_on_write.c"),
+                *command, env={"RANKSIGHT_MPI_PATIENCE": "4"}, status=1)
+    assert f"process 2 on the host {socket.gethostname().split('.')[0]}" in done.stderr and not list(out.iterdir())
 
 
 def test_processes_that_cannot_share_a_nameless_file_write_the_same_index(tmp_path, folder):

@@ -64,9 +64,9 @@ void pair_marks(std::span<const FileSummary> files, Pairs& pairs) {
 void pool_files(const ReadersShare& share, std::vector<FileSummary>& files, LaneTable& lanes) {
   const std::vector<std::uint32_t> shifts = share.pool_lanes(lanes);
   share.pool(files);
-  for (std::size_t index = 0; index < files.size(); ++index) {
-    for (auto& [ids, thread] : files[index].threads) {
-      if (thread.lane) thread.lane = LaneId{raw(*thread.lane) + shifts[index]};
+  for (FileSummary& file : files) {
+    for (auto& [ids, thread] : file.threads) {
+      if (thread.lane) thread.lane = LaneId{raw(*thread.lane) + shifts[thread.reader]};
     }
   }
 }
@@ -79,11 +79,14 @@ std::vector<FileSummary> read_files(std::span<const Input> inputs, Reading& read
   const OwnShare noting(reading);
   share.for_each_own([&](std::size_t index) {
     files[index].place = {index, 0, inputs[index].name()};
-    TraceFile file(reading, sorter, pairs, files[index]);
+    TraceFile file(reading, share.readers(), sorter, pairs, files[index]);
     read_document(inputs[index], reading, parsers, file);
   });
   for (const FileSummary& file : files) {
-    for (const auto& [function, work] : file.gpu_work) reading.trace.functions.edit(function).gpu_work = work;
+    for (const auto& [function, work] : file.gpu_work) {
+      GpuWork& known = reading.trace.functions.edit(function).gpu_work;
+      known = std::max(known, work);
+    }
     for (const FunctionId kernel : file.collective_kernels) {
       Role& role = reading.trace.functions.edit(kernel).role;
       if (!is_cooperation(role.category)) role = {Category::communication, Collective::loose};

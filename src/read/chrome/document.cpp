@@ -1,5 +1,6 @@
 #include "read/chrome/document.hpp"
 
+#include "read/chrome/batch_parts.hpp"
 #include "read/chrome/boundaries.hpp"
 #include "read/chrome/repair.hpp"
 #include "read/flaws.hpp"
@@ -121,22 +122,45 @@ class Document {
   bool is_cut_ = false;
 };
 
-class GuessingShard final : public ShardParser {
+class GuessingShard final : public TeamShardParser {
  public:
-  GuessingShard(PerWorker<EventParser>& parsers, Document& document) : parsers_(parsers), document_(document) {}
+  GuessingShard(PerWorker<EventParser>& parsers, Document& document, TraceFile& file)
+      : parsers_(parsers), document_(document), file_(file) {}
 
   void parse(std::string_view text) override {
-    batch_.clear();
+    parsed_by_ = readers_.index();
     events_ = guess_events(text);
     head_ = {text.data(), events_.data()};
     tail_ = text.substr(head_.size() + events_.size());
-    is_parsed_ = !events_.empty() && parsers_.local().parse_padded(events_, batch_);
+    parse_events();
+  }
+
+  void write_parts(std::span<std::string> parts) override {
+    for (std::string& part : parts) {
+      ByteWriter out(part);
+      out.varints(parsed_by_, is_parsed_ ? 1U : 0U);
+      out.text(head_);
+      out.text(tail_);
+    }
+    write_batch_parts(batch_, file_, parts);
+  }
+
+  void adopt(std::string_view part) override {
+    ByteReader in(part);
+    parsed_by_ = in.varint();
+    is_parsed_ = in.varint() != 0;
+    head_ = in.text();
+    tail_ = in.text();
+    read_batch_part(in, adopted_);
   }
 
   void stitch() override {
     document_.feed(head_);
-    if (is_parsed_ && document_.is_between_events()) {
-      document_.accept(batch_);
+    const bool is_right = is_parsed_ && document_.is_between_events();
+    const bool needs_all = !is_right || !file_.can_take_parts();
+    if (needs_all) share_events();
+    if (is_right) {
+      document_.accept(needs_all || parsed_by_ == readers_.index() ? batch_ : adopted_);
     } else {
       document_.feed(events_);
     }
@@ -144,9 +168,30 @@ class GuessingShard final : public ShardParser {
   }
 
  private:
+  void parse_events() {
+    batch_.clear();
+    is_parsed_ = !events_.empty() && parsers_.local().parse_padded(events_, batch_);
+  }
+
+  // Every process then has the shard as if it had parsed it.
+  void share_events() {
+    readers_.send_down([this] { return std::string(events_); },
+                       [this](std::string_view text) {
+                         events_ =
+                             std::string_view(shared_.assign(text).append(shard_padding, '\0')).substr(0, text.size());
+                         parse_events();
+                       },
+                       parsed_by_);
+  }
+
   PerWorker<EventParser>& parsers_;
   Document& document_;
+  TraceFile& file_;
+  Team& readers_ = file_.readers();
+  std::size_t parsed_by_ = 0;
   EventBatch batch_;
+  EventBatch adopted_;
+  std::string shared_;
   std::string_view head_;
   std::string_view events_;
   std::string_view tail_;
@@ -157,7 +202,7 @@ class GuessingShard final : public ShardParser {
 
 void read_document(const Input& input, Reading& reading, PerWorker<EventParser>& parsers, TraceFile& file) {
   Document document(parsers, file);
-  read_shards(input, reading, [&] { return std::make_unique<GuessingShard>(parsers, document); });
+  read_shards(input, reading, file.readers(), [&] { return std::make_unique<GuessingShard>(parsers, document, file); });
   document.finish();
 }
 

@@ -52,7 +52,8 @@ struct EventBatch {
   struct Name {
     std::string text;
     FunctionId function = FunctionId::idle;  // until it is interned
-    GpuWork gpu_work = GpuWork::none;        // as far as the summary has been told
+    GpuWork gpu_work = GpuWork::none;        // these two as far as the summary has been told
+    bool is_collective = false;
   };
 
   struct ThreadIds {

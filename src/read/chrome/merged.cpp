@@ -62,7 +62,7 @@ void find_merged_ranks(FileSummary& file, Diagnostics& diagnostics) {
   const auto hosts =
       pids_with(file, [](const std::string& /*pid*/, const Thread& thread) { return thread.drives_gpu; });
   const auto gpus =
-      pids_with(file, [](const std::string& /*pid*/, const Thread& thread) { return thread.stream != nullptr; });
+      pids_with(file, [](const std::string& /*pid*/, const Thread& thread) { return thread.has_gpu_work; });
   if (gpus.empty()) return;
   if (!take_labelled_ranks(file, hosts, gpus)) {
     if (hosts.size() < 2) return;

@@ -67,6 +67,7 @@ void Pairs::seal() {
 }
 
 void Pairs::annotate(AnnotationKind kind, const Mark& begin, const Mark& end) {
+  if (begin.lane == foreign_lane) return;
   const Texts texts = texts_of(begin);
   const std::string values = merged_objects(texts.values, texts_of(end).values);
   const LaneAnnotation annotation{begin.lane, {begin.time, end.time, kind, 0, texts.name, values}};

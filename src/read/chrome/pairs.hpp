@@ -8,6 +8,9 @@
 
 namespace ranksight::chrome {
 
+// Of a mark on a thread that another process has.
+constexpr LaneId foreign_lane{std::numeric_limits<std::uint32_t>::max()};
+
 // One end of a call (B, E) or of an async span (b, e).
 struct Mark {
   Time time = 0;

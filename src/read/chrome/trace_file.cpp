@@ -33,6 +33,9 @@ bool is_derived_line(std::string_view name) {
                              [&](std::string_view word) { return contains(name, word); });
 }
 
+// Its two ends may lie on different threads.
+bool is_of_span(char phase) { return phase == 'b' || phase == 'S' || phase == 'e' || phase == 'F'; }
+
 std::optional<AnnotationKind> annotation_kind(char phase) {
   switch (phase) {
     case 'X':
@@ -69,6 +72,28 @@ bool FileSummary::is_of_one_process() const {
   return merged_ranks.empty() && (is_pytorch() || has_tensors || (!gpu_pids.empty() && count_hosts(*this) <= 1));
 }
 
+std::uint32_t TraceFile::reader_of(const Event& event, EventBatch& batch) {
+  if (event.phase == unusable) return no_reader;
+  EventBatch::ThreadIds& ids = batch.known->threads[event.thread];
+  if (!ids.thread) {
+    const auto known = summary_.threads.find({ids.pid, ids.tid});
+    if (known == summary_.threads.end()) return no_reader;
+    ids.thread = &known->second;
+  }
+  return ids.thread->reader;
+}
+
+std::uint32_t TraceFile::sole_reader_of(const Event& event, EventBatch& batch) {
+  const bool concerns_all = event.phase == 'M' || (reading_.needs.annotations && is_of_span(event.phase));
+  return concerns_all ? no_reader : reader_of(event, batch);
+}
+
+[[gnu::noinline]] void TraceFile::note(const Flaw& flaw, const Event& event, EventBatch& batch) {
+  const std::uint32_t reader = reader_of(event, batch);
+  if (reader == no_reader ? readers_.leads() : reader == process_)
+    reading_.trace.diagnostics.note(flaw, summary_.place);
+}
+
 [[gnu::flatten]] void TraceFile::add(EventBatch& batch, const Header& header) {
   if (!base_time_) base_time_ = header.base_time.value_or(0);
   for (std::size_t index = 0; index < batch.events.size(); ++index) {
@@ -79,15 +104,15 @@ bool FileSummary::is_of_one_process() const {
     }
     if (event.phase == unusable || !is_valid_time(Int128{event.begin} + *base_time_) ||
         !is_valid_time(Int128{event.end} + *base_time_)) {
-      note(flaws::damaged_record);
+      note(flaws::damaged_record, event, batch);
       continue;
     }
     if (event.begin == 0 && has_lost_its_time(event, batch)) [[unlikely]] {
-      note(timeless_event);
+      note(timeless_event, event, batch);
       continue;
     }
     if (usual_time_ == 0) usual_time_ = event.begin;
-    if (event.end < event.begin) note(negative_duration);
+    if (event.end < event.begin) note(negative_duration, event, batch);
     event.end = std::max(event.begin, event.end) + *base_time_;
     event.begin += *base_time_;
     add_record(event, batch, index);
@@ -118,6 +143,8 @@ Thread& TraceFile::thread_of(EventBatch::ThreadIds& ids) {
   if (!ids.thread) [[unlikely]] {
     ids.thread = &summary_.threads[{ids.pid, ids.tid}];
     lane_limit.check(summary_.threads.size());
+    if (ids.thread->reader == no_reader)
+      ids.thread->reader = readers_.is_alone() ? static_cast<std::uint32_t>(process_) : turns_.next();
   }
   return *ids.thread;
 }
@@ -173,12 +200,10 @@ GpuWork TraceFile::gpu_work_of(const Event& event, const EventBatch::Name& name,
   Thread& thread = *batch.known->threads[event.thread].thread;
   EventBatch::Name& name = batch.known->names[event.name];
   const std::optional<GpuLink> link = event.link == 0 ? std::nullopt : std::optional(batch.links[event.link - 1]);
-  if (name.gpu_work != work) {
-    name.gpu_work = work;
-    summary_.gpu_work.emplace_back(name.function, work);
-    if (link && link->collective) summary_.collective_kernels.push_back(name.function);
-  }
-  if (!thread.stream) thread.stream = &streams_.emplace_back(states_, rows_, thread.extent);
+  if (name.gpu_work < work) summary_.gpu_work.emplace_back(name.function, name.gpu_work = work);
+  if (link && link->collective && !std::exchange(name.is_collective, true))
+    summary_.collective_kernels.push_back(name.function);
+  if (!std::exchange(thread.has_gpu_work, true)) thread.stream = &streams_.emplace_back(states_, rows_, thread.extent);
   thread.stream->add({{thread.lane.value(), {event.begin, event.end, name.function}}, link});
 }
 
@@ -201,6 +226,10 @@ void TraceFile::add_call(const Event& event, EventBatch& batch) {
 
 void TraceFile::add_record(const Event& event, EventBatch& batch, std::size_t index) {
   Thread& thread = thread_of(batch.known->threads[event.thread]);
+  if (thread.reader != process_) {
+    if (reading_.needs.annotations && is_of_span(event.phase)) annotate(event, foreign_lane, batch, index);
+    return;
+  }
   if (!thread.lane) [[unlikely]] {
     thread.lane = reading_.trace.lanes.add({.kind = LaneKind::side});
   }
@@ -224,7 +253,7 @@ void TraceFile::add_record(const Event& event, EventBatch& batch, std::size_t in
   const bool ends_span = event.phase == 'e' || event.phase == 'F';
   if (event.phase == 'B' || event.phase == 'E') {
     call_marks_.back().texts_at = pairs_.keep({}, values);
-  } else if (event.phase == 'b' || event.phase == 'S' || ends_span) {
+  } else if (is_of_span(event.phase)) {
     const std::uint32_t hash = name.empty() ? 0 : static_cast<std::uint32_t>(hash_bytes(name)) | 1U;
     span_marks_.push_back({event.begin, extras.id, pairs_.keep(ends_span ? "" : name, values), hash, lane, ends_span});
   } else if (const std::optional<AnnotationKind> kind = annotation_kind(event.phase)) {
@@ -236,13 +265,29 @@ void TraceFile::add_record(const Event& event, EventBatch& batch, std::size_t in
 }
 
 void TraceFile::finish_streams() {
-  const Extent others = summary_.extent();
+  Extent others = summary_.extent();
+  readers_.merge_all(others, [](Extent& ours, const Extent& theirs) { ours.cover(theirs); });
   for (Stream& stream : streams_) reading_.trace.diagnostics.note(absurd_length, summary_.place, stream.finish(others));
   sorter_.add(states_, rows_);
 }
 
+void TraceFile::pool_threads() {
+  if (readers_.is_alone()) return;
+  std::erase_if(summary_.threads, [this](const auto& one) { return one.second.reader != process_; });
+  auto all = std::tuple(std::move(summary_.threads), summary_.has_tensors, summary_.steps);
+  readers_.merge_all(all, [](auto& ours, auto& theirs) {
+    std::get<0>(ours).merge(std::get<0>(theirs));
+    std::get<1>(ours) |= std::get<1>(theirs);
+    std::get<2>(ours).cover(std::get<2>(theirs));
+  });
+  std::tie(summary_.threads, summary_.has_tensors, summary_.steps) = std::move(all);
+}
+
 void TraceFile::finish(const Header& header) {
   finish_streams();
+  for (auto& [ids, thread] : summary_.threads)
+    thread.first_name = hash_bytes(reading_.trace.functions[thread.first_function].name);
+  pool_threads();
   const std::string& path = summary_.place.text;
   if (header.is_mixed) {
     throw Error(
@@ -250,9 +295,8 @@ void TraceFile::finish(const Header& header) {
   }
   summary_.header = header;
   if (!header.rank) summary_.header.rank = rank_in_name(path);
-  find_merged_ranks(summary_, reading_.trace.diagnostics);
-  for (auto& [ids, thread] : summary_.threads)
-    thread.first_name = hash_bytes(reading_.trace.functions[thread.first_function].name);
+  Diagnostics told_by_leader;
+  find_merged_ranks(summary_, readers_.leads() ? reading_.trace.diagnostics : told_by_leader);
   const Extent extent = summary_.extent();
   if (extent.empty()) return;
   summary_.late_shift = header.base_time.value_or(0) - base_time_.value_or(0);

@@ -11,17 +11,21 @@
 #include "read/chrome/events.hpp"
 #include "read/chrome/pairs.hpp"
 #include "read/chrome/stream.hpp"
+#include "read/sharing.hpp"
 
 namespace ranksight::chrome {
 
 // One pid and tid of one file.
 struct Thread {
   std::optional<LaneId> lane;  // unless it has only metadata
+  std::uint32_t reader =
+      no_reader;  // the process that has its events, and whose id `lane` is until the lanes are pooled
   Extent extent;
   bool has_states = false;
   bool is_gpu = false;
-  bool is_host = false;                     // it has calls that only a host makes
-  bool drives_gpu = false;                  // it calls a GPU's runtime
+  bool is_host = false;     // it has calls that only a host makes
+  bool drives_gpu = false;  // it calls a GPU's runtime
+  bool has_gpu_work = false;
   Stream* stream = nullptr;                 // while its file is read, if it has kernels or copies
   std::optional<bool> has_plain_kernels{};  // its calls are kernels and copies, though they have no such category
   std::string name;
@@ -32,7 +36,8 @@ struct Thread {
   std::uint64_t first_name = 0;  // a hash, which unlike an id is the same in every process
 
   static auto members(auto& self) {
-    return std::tie(self.lane, self.extent, self.has_states, self.is_gpu, self.is_host, self.name, self.first_name);
+    return std::tie(self.lane, self.reader, self.extent, self.has_states, self.is_gpu, self.is_host, self.drives_gpu,
+                    self.has_gpu_work, self.name, self.first_name);
   }
 };
 
@@ -70,18 +75,34 @@ struct FileSummary {
   }
 };
 
-// Sends the events of one file on to the sorter, from one thread at a time.
+// Sends the events of one file on to the sorter, from one thread at a time. Where a team reads it together, each
+// process sends those of its own threads, and all end with the same summary.
 class TraceFile {
  public:
-  TraceFile(Reading& reading, LaneSorter& sorter, Pairs& pairs, FileSummary& summary)
-      : reading_(reading), sorter_(sorter), pairs_(pairs), summary_(summary) {}
+  TraceFile(Reading& reading, Team& readers, LaneSorter& sorter, Pairs& pairs, FileSummary& summary)
+      : reading_(reading), readers_(readers), sorter_(sorter), pairs_(pairs), summary_(summary) {}
+
+  Team& readers() const { return readers_; }
+
+  // The one process that needs the event, if that is known. Any thread may ask, while none adds.
+  std::uint32_t sole_reader_of(const Event& event, EventBatch& batch);
+
+  // Whether a batch may lack the events of other processes: nothing is left to learn from the file's first ones.
+  bool can_take_parts() const { return usual_time_ != 0; }
 
   // `header` is what has been met of it so far.
   void add(EventBatch& batch, const Header& header);
   void finish(const Header& header);
-  void note(const Flaw& flaw) { reading_.trace.diagnostics.note(flaw, summary_.place); }
+
+  // Of a flaw that all its readers meet.
+  void note(const Flaw& flaw) {
+    if (readers_.leads()) reading_.trace.diagnostics.note(flaw, summary_.place);
+  }
 
  private:
+  void note(const Flaw& flaw, const Event& event, EventBatch& batch);
+  std::uint32_t reader_of(const Event& event, EventBatch& batch);
+  void pool_threads();
   Thread& thread_of(EventBatch::ThreadIds& ids);
   FunctionId function_of(const Event& event, EventBatch::Name& name, Thread& thread);
   void note_name(std::string_view name);
@@ -95,6 +116,9 @@ class TraceFile {
   void annotate(const Event& event, LaneId lane, const EventBatch& batch, std::size_t index);
 
   Reading& reading_;
+  Team& readers_;
+  Turns turns_{readers_};
+  std::size_t process_ = team_of(reading_.workspace).index();
   LaneSorter& sorter_;
   Pairs& pairs_;
   FileSummary& summary_;

@@ -108,23 +108,25 @@ constexpr Format format{.name = "gasnet", .recognises = recognises, .read = read
 Facts read_with_facts(std::span<const Input> inputs, Reading& reading, Rules rules) {
   Trace& trace = reading.trace;
   Shared shared(reading, rules);
-  std::deque<TraceFile> files;
-  for (const Input& input : inputs) files.emplace_back(trace, files.size(), input.name(), rules);
   const ReadersShare share = ReadersShare::of_files(reading, inputs);
+  Team& readers = share.readers();
+  std::deque<TraceFile> files;
+  for (const Input& input : inputs) files.emplace_back(trace, files.size(), input.name(), rules, readers);
   std::vector<FileFacts> of_files(files.size());
   {
-    const OwnShare noting(reading);
+    std::optional<OwnShare> noting;
+    if (readers.is_alone()) noting.emplace(reading);
     share.for_each_own([&](std::size_t index) {
-      read_line_shards(inputs[index], reading, [&] { return make_trace_parser(shared, files[index]); });
+      read_line_shards(inputs[index], reading, readers, [&] { return make_trace_parser(shared, files[index]); });
     });
     for (const std::uint32_t index : share.own()) {
       TraceFile& file = files[index];
       file.finish();
       of_files[index] = {file.magic(), file.signs(), file.nodes_in_header(), file.has_trace()};
-      std::ranges::move(file.take_heaps(), std::back_inserter(trace.heaps));
+      if (readers.leads()) std::ranges::move(file.take_heaps(), std::back_inserter(trace.heaps));
     }
   }
-  share.pool_lanes(trace.lanes);
+  if (readers.is_alone()) share.pool_lanes(trace.lanes);
   share.pool(of_files);
   auto [all_magic, signs, nodes_in_headers, has_trace] = FileFacts::of_all(of_files);
   if (!has_trace) trace.timeline = Timeline::none;

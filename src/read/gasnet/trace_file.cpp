@@ -24,8 +24,8 @@ bool read_one_of(Scanner& scanner, std::string_view words, std::int32_t& number,
 
 }  // namespace
 
-TraceFile::TraceFile(Trace& trace, std::size_t number, std::string name, Rules rules)
-    : trace_(trace), number_(number), name_(std::move(name)), rules_(rules), heaps_(trace.sites) {}
+TraceFile::TraceFile(Trace& trace, std::size_t number, std::string name, Rules rules, Team& readers)
+    : trace_(trace), number_(number), name_(std::move(name)), rules_(rules), readers_(readers), heaps_(trace.sites) {}
 
 Thread& TraceFile::thread(std::string_view id) {
   const std::scoped_lock lock(mutex_);
@@ -103,13 +103,19 @@ void TraceFile::place_unlocated(Transfer& transfer, const Thread& thread) {
   if (!started) ++startup_events_;
 }
 
-void TraceFile::describe(Transfer& copy, Thread& thread, std::string_view description) {
+void TraceFile::describe(Transfer* copy, Thread& thread, std::string_view description) {
   std::string& waiting_note = thread.notes.at(thread.in_region ? 1 : 0);
-  copy_key_.assign(std::to_string(raw(copy.site))).append("\n").append(description).append("\n").append(waiting_note);
-  copy.site = copy_sites_.get(copy_key_, [&] {
-    const Site& site = trace_.sites[copy.site];
-    return trace_.sites.intern(site.file, site.line, copy_detail(description, waiting_note));
-  });
+  if (copy) {
+    copy_key_.assign(std::to_string(raw(copy->site)))
+        .append("\n")
+        .append(description)
+        .append("\n")
+        .append(waiting_note);
+    copy->site = copy_sites_.get(copy_key_, [&] {
+      const Site& site = trace_.sites[copy->site];
+      return trace_.sites.intern(site.file, site.line, copy_detail(description, waiting_note));
+    });
+  }
   waiting_note.clear();
 }
 
@@ -136,7 +142,7 @@ void TraceFile::finish() {
   for (RunSign& sign : signs_) sign.has_events = with_events.contains(sign.node);
   for (const auto& [node, nodes] : heaps_.places()) signs_.push_back({RunSign::Kind::heap, name_, node, nodes});
   if (is_cut_ || heaps_.is_unfinished()) note(flaws::cut_file, 0);
-  if (magic_.empty()) trace_.diagnostics.note(taken_for_startup, {number_, 0, name_}, startup_events_);
+  if (magic_.empty()) trace_.diagnostics.note(taken_for_startup, {number_, 0, name_}, readers_.sum(startup_events_));
 }
 
 }  // namespace ranksight::gasnet

@@ -14,6 +14,7 @@
 #include "read/gasnet/heap_reader.hpp"
 #include "read/gasnet/line.hpp"
 #include "read/gasnet/runs.hpp"
+#include "read/sharing.hpp"
 
 namespace ranksight::gasnet {
 
@@ -41,16 +42,25 @@ struct Thread {
   std::string_view id;
   LaneId lane{};
   Node* node = nullptr;
+  std::uint32_t reader = no_reader;  // the process that gets its lane
   Extent extent{};
   bool in_region = false;
   Time last_barrier_end = -time_limit;
   std::array<std::string, 2> notes{};  // for its next copy outside a region, and inside one
 };
 
-// All but `thread` is called by one thread at a time, in the order of the lines.
+// All but `thread` is called by one thread at a time, in the order of the lines. Where a team reads it together,
+// every process is told of every line that bears on later ones, and the leader of every flaw.
 class TraceFile {
  public:
-  TraceFile(Trace& trace, std::size_t number, std::string name, Rules rules);
+  TraceFile(Trace& trace, std::size_t number, std::string name, Rules rules, Team& readers);
+
+  Team& readers() const { return readers_; }
+
+  // Before anything else of a thread.
+  void meet(Thread& thread) {
+    if (thread.reader == no_reader) trace_.lanes.edit(thread.lane).reader = thread.reader = turns_.next();
+  }
 
   // From any thread. `id` is valid.
   Thread& thread(std::string_view id);
@@ -64,8 +74,8 @@ class TraceFile {
     transfer.internal |= thread.in_region;
   }
 
-  // For a copy that is placed.
-  void describe(Transfer& copy, Thread& thread, std::string_view description);
+  // For a copy that is placed, or null if another process has it.
+  void describe(Transfer* copy, Thread& thread, std::string_view description);
 
   // For a last line without a newline that is no event.
   void read_unended(const Line& line);
@@ -91,6 +101,8 @@ class TraceFile {
   std::size_t number_;
   std::string name_;
   Rules rules_;
+  Team& readers_;
+  Turns turns_{readers_};
   std::uint64_t lines_before_ = 0;
 
   std::mutex mutex_;  // for adding to the two maps

@@ -1,6 +1,7 @@
 #include "read/gasnet/trace_parser.hpp"
 
 #include "read/flaws.hpp"
+#include "read/gasnet/shard.hpp"
 #include "read/gasnet/usual_line.hpp"
 
 namespace ranksight::gasnet {
@@ -28,77 +29,67 @@ bool is_whole(const Line& line, std::string_view text) {
   return line.operation == Operation::barrier || line.peer != no_rank || line.peer_in_other_team;
 }
 
-class TraceParser final : public ShardParser {
+class TraceParser final : public TeamShardParser {
  public:
   TraceParser(Shared& shared, TraceFile& file) : shared_(shared), file_(file) {}
 
   void parse(std::string_view text) override {
-    start_shard();
+    sites_ = &shared_.sites.local();
+    shard_.clear();
+    unended_.reset();
+    is_counted_here_ = file_.readers().leads();
     if (text.ends_with('\n')) {
       read_lines(text);
     } else {
       read_unended(text);
     }
-    sites_->resolve(transfers_);
+    end_turn();
+    sites_->resolve(shard_.transfers);
+  }
+
+  // Without a timeline, transfers count where they are parsed.
+  void write_parts(std::span<std::string> parts) override {
+    is_counted_here_ = true;
+    shard_.write_parts(parts, file_, shared_.reading.trace.sites, shared_.sorter.has_value());
+  }
+
+  void adopt(std::string_view part) override {
+    is_counted_here_ = false;
+    shard_.adopt(part, file_, shared_.reading.trace.sites);
   }
 
   void stitch() override {
-    end_turn();
+    states_.clear();
     std::size_t next = 0;
-    auto mark = marks_.begin();
-    for (const Turn& turn : turns_) {
-      if (turn.thread) stitch_turn(turn, next);
-      next = turn.end;
-      if (turn.ends_in_mark) stitch_mark(*mark++, turn);
+    std::size_t kept = 0;
+    auto mark = shard_.marks.begin();
+    for (const Turn& turn : shard_.turns) {
+      const std::span<Transfer> own = stitch_turn(turn, std::exchange(next, turn.end), kept);
+      kept += own.size();
+      if (turn.ends_in_mark) stitch_mark(*mark++, turn, own);
     }
+    shard_.transfers.resize(kept);
     if (unended_) file_.read_unended(*unended_);
-    report(damaged_, flaws::damaged_record);
-    report(salvaged_, torn_line);
-    report(unknown_peers_, flaws::unknown_peer);
-    file_.end_shard(line_);
-    if (shared_.sorter) shared_.sorter->add(states_, transfers_);
+    const auto& [lines, damaged, salvaged, unknown_peers] = shard_.counts;
+    report(damaged, flaws::damaged_record);
+    report(salvaged, torn_line);
+    report(unknown_peers, flaws::unknown_peer);
+    file_.end_shard(lines);
+    if (shared_.sorter) shared_.sorter->add(states_, shard_.transfers);
   }
 
   void deliver() override {
     Reading& reading = shared_.reading;
-    if (!shared_.sorter && reading.needs.transfers) reading.consumer.local().add({.transfers = transfers_});
+    if (!shared_.sorter && reading.needs.transfers) reading.consumer.local().add({.transfers = shard_.transfers});
   }
 
  private:
-  // Lines in a row by one thread, up to one that means something for later lines.
-  struct Turn {
-    Thread* thread = nullptr;
-    Extent extent{};
-    std::size_t end = 0;  // in transfers_
-    bool ends_in_mark = false;
-  };
-
-  struct Mark {
-    Line line;
-    std::uint64_t number;
-  };
-
-  struct Flawed {
-    std::uint64_t count = 0;
-    std::uint64_t first = 0;
-
-    void add(std::uint64_t line) { first = count++ == 0 ? line : first; }
-  };
-
-  void start_shard() {
-    sites_ = &shared_.sites.local();
-    transfers_.clear();
-    states_.clear();
-    turns_.clear();
-    marks_.clear();
-    unended_.reset();
-    line_ = 0;
-  }
+  using Turn = Shard::Turn;
 
   // Flattened, so that the fields of a usual line stay in registers.
   [[gnu::flatten, gnu::hot, gnu::noinline]] void read_lines(std::string_view text) {
     usual_.scan(text);
-    for (std::size_t begin = 0; begin < text.size(); ++line_) {
+    for (std::size_t begin = 0; begin < text.size(); ++shard_.counts.lines) {
       const std::size_t end = usual_.end_of_line(begin);
       if (Line line; usual_.parse(begin, end, line) && (has_turn(line.id) || turn_to(line.id))) [[likely]] {
         turn_.extent.cover(line.time);
@@ -125,19 +116,19 @@ class TraceParser final : public ShardParser {
   }
 
   void end_turn(bool in_mark = false) {
-    turns_.push_back({turn_.thread, turn_.extent, transfers_.size(), in_mark});
+    shard_.turns.push_back({turn_.thread, turn_.extent, shard_.transfers.size(), in_mark});
     turn_.extent = {};
   }
 
   void add_transfer(const Line& line) {
-    Transfer& transfer = transfers_.emplace_back();
+    Transfer& transfer = shard_.transfers.emplace_back();
     transfer.time = transfer.began = line.time;
     transfer.lane = turn_.thread->lane;
     transfer.peer = line.peer;
     transfer.operation = line.operation;
     transfer.type = line.type;
     transfer.internal = line.location.is_internal();
-    if (!line.location.file.empty()) sites_->request(transfers_.size() - 1, line.location);
+    if (!line.location.file.empty()) sites_->request(shard_.transfers.size() - 1, line.location);
     if (line.operation != Operation::barrier) {
       transfer.bytes = line.amount;
       return;
@@ -148,44 +139,51 @@ class TraceParser final : public ShardParser {
     turn_.extent.cover(transfer.began);
   }
 
-  void add_line(const Line& line) {
+  void add_line(const Line& line, std::string_view text) {
     if (line.is_event()) {
       if (!has_turn(line.id)) turn_to(line.id);
       turn_.extent.cover(line.time);
     }
-    if (line.peer_in_other_team) unknown_peers_.add(line_);
+    if (line.peer_in_other_team) shard_.counts.unknown_peers.add(shard_.counts.lines);
     if (line.kind == LineKind::transfer || line.kind == LineKind::copy) add_transfer(line);
     if (line.kind == LineKind::transfer || line.kind == LineKind::uncounted) return;
-    marks_.push_back({line, line_});
+    shard_.marks.push_back({line, text, shard_.counts.lines});
     end_turn(true);
   }
 
   [[gnu::noinline]] void read_unusual(std::string_view text) {
     if (const Line line = parse_line(text); line.kind != LineKind::damaged) {
-      add_line(line);
+      add_line(line, text);
     } else if (const auto rest = shared_.rules == Rules::script ? salvage_line(text) : std::nullopt) {
-      add_line(*rest);
-      salvaged_.add(line_);
+      add_line(*rest, text);
+      shard_.counts.salvaged.add(shard_.counts.lines);
     } else {
-      damaged_.add(line_);
+      shard_.counts.damaged.add(shard_.counts.lines);
     }
   }
 
   void read_unended(std::string_view text) {
     if (const Line line = parse_line(text); line.is_event() && is_whole(line, text)) {
-      add_line(line);
+      add_line(line, text);
     } else {
       unended_ = line;
     }
   }
 
-  void stitch_turn(const Turn& turn, std::size_t first) {
+  // Returns those of its transfers that this process keeps, which it moves from `first` to `place`.
+  std::span<Transfer> stitch_turn(const Turn& turn, std::size_t first, std::size_t place) {
+    if (!turn.thread) return {};
     Thread& thread = *turn.thread;
+    file_.meet(thread);
     thread.extent.cover(turn.extent);
-    for (Transfer& transfer : std::span(transfers_).subspan(first, turn.end - first)) {
+    if (shared_.sorter ? thread.reader != file_.readers().index() : !is_counted_here_) return {};
+    const std::span<Transfer> own = std::span(shard_.transfers).subspan(place, turn.end - first);
+    if (place != first) std::ranges::copy(std::span(shard_.transfers).subspan(first, own.size()), own.begin());
+    for (Transfer& transfer : own) {
       file_.place(transfer, thread);
       if (shared_.sorter && transfer.collective == Collective::barrier) add_state(transfer, thread);
     }
+    return own;
   }
 
   void add_state(const Transfer& barrier, Thread& thread) {
@@ -196,17 +194,16 @@ class TraceParser final : public ShardParser {
     states_.push_back({barrier.lane, {only_rounded ? before : barrier.began, barrier.time, function}});
   }
 
-  void stitch_mark(const Mark& mark, const Turn& turn) {
+  void stitch_mark(const Shard::Mark& mark, const Turn& turn, std::span<Transfer> own) {
     if (mark.line.kind == LineKind::copy) {
-      file_.describe(transfers_[turn.end - 1], *turn.thread, mark.line.text);
+      file_.describe(own.empty() ? nullptr : &own.back(), *turn.thread, mark.line.text);
     } else {
       file_.read_mark(mark.line, mark.line.is_event() ? turn.thread : nullptr, mark.number);
     }
   }
 
-  void report(Flawed& lines, const Flaw& flaw) {
+  void report(const Shard::Flawed& lines, const Flaw& flaw) {
     if (lines.count > 0) file_.note(flaw, lines.first, lines.count);
-    lines = {};
   }
 
   Shared& shared_;
@@ -214,17 +211,13 @@ class TraceParser final : public ShardParser {
   SiteCache* sites_ = nullptr;  // of the worker that parses
   TextMap<Thread*> threads_;
   UsualLines usual_;
-  std::uint64_t line_ = 0;  // within the shard
+
   Turn turn_;
   ShortText turn_id_;
-  std::vector<Turn> turns_;
-  std::vector<Mark> marks_;
-  std::vector<Transfer> transfers_;
+  Shard shard_;
+  bool is_counted_here_ = true;
   std::vector<LaneState> states_;
   std::optional<Line> unended_;
-  Flawed damaged_;
-  Flawed salvaged_;
-  Flawed unknown_peers_;
 };
 
 }  // namespace
@@ -238,7 +231,7 @@ Shared::Shared(Reading& its_reading, Rules its_rules)
   if (reading.needs.timeline) sorter.emplace(reading);
 }
 
-std::unique_ptr<ShardParser> make_trace_parser(Shared& shared, TraceFile& file) {
+std::unique_ptr<TeamShardParser> make_trace_parser(Shared& shared, TraceFile& file) {
   return std::make_unique<TraceParser>(shared, file);
 }
 

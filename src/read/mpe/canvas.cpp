@@ -67,6 +67,11 @@ void Canvas::clear() {
   sorter_ = std::make_unique<LaneSorter>(reading_);
 }
 
+void Canvas::gather_lanes() {
+  flush();
+  sorter_->gather_lanes();
+}
+
 void Canvas::write_lanes() {
   flush();
   sorter_->write_lanes();

@@ -66,6 +66,8 @@ class Canvas {
   // Forgets the drawables, but not the lanes.
   void clear();
 
+  // As LaneSorter's.
+  void gather_lanes();
   void write_lanes();
 
  private:

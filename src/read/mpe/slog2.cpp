@@ -6,6 +6,7 @@
 #include "read/mpe/id_map.hpp"
 #include "read/mpe/mpe.hpp"
 #include "read/mpe/slog2_tree.hpp"
+#include "read/sharing.hpp"
 
 namespace ranksight::mpe {
 namespace {
@@ -29,11 +30,8 @@ class Slog2Reader {
     }
     define_categories();
     place_lines();
-    const TreeOutcome outcome =
-        walk_tree(file_, name_, header_, reading_.progress, [this](const Primitive& primitive) { draw(primitive); });
-    for (const std::uint64_t offset : outcome.damaged_nodes) note(damaged_node, offset);
-    if (damaged_ > 0) note(flaws::damaged_record, first_damaged_, damaged_);
-    if (outcome.root) keep_window(*outcome.root);
+    const std::optional<TimeTree> root = walk_together() ? root_ : walk_whole();
+    if (root) keep_window(*root);
     canvas_.write_lanes();
   }
 
@@ -43,6 +41,47 @@ class Slog2Reader {
     Legend legend;
     bool is_defined;
   };
+
+  // In a team every process does, and the leader keeps the drawables.
+  std::optional<TimeTree> walk_whole() {
+    const TreeOutcome outcome =
+        walk_tree(file_, name_, header_, reading_.progress, [this](const Primitive& primitive) { draw(primitive); });
+    for (const std::uint64_t offset : outcome.damaged_nodes) note(damaged_node, offset);
+    if (damaged_ > 0) note(flaws::damaged_record, first_damaged_, damaged_);
+    return outcome.root;
+  }
+
+  // Each process takes a stretch of the tree. What a damaged or undefined part means depends on all that comes before
+  // it, so then this gives up, with nothing drawn.
+  bool walk_together() {
+    if (team_.is_alone()) return false;
+    bool is_plain = true;
+    StretchOutcome outcome =
+        walk_stretch(file_, header_, team_.index(), team_.size(), reading_.progress, [&](const Primitive& primitive) {
+          is_plain = is_plain && is_foreseen(primitive);
+          if (is_plain) draw(primitive);
+        });
+    root_ = outcome.root;
+    team_.join_up(outcome.nodes);
+    std::ranges::sort(outcome.nodes, {}, &Pointer::offset);
+    const auto overlap = [](Pointer one, Pointer next) { return one.offset + one.size > next.offset; };
+    const bool are_apart = std::ranges::adjacent_find(outcome.nodes, overlap) == outcome.nodes.end();
+    if (team_.any(!is_plain || !outcome.is_sound || !are_apart || damaged_ > 0)) {
+      damaged_ = 0;
+      canvas_.clear();
+      return false;
+    }
+    team_.merge_all(drawn_, [](Extent& ours, const Extent& theirs) { ours.cover(theirs); });
+    canvas_.gather_lanes();
+    return true;
+  }
+
+  // By the tables of categories and lines.
+  bool is_foreseen(const Primitive& primitive) const {
+    if (is_preview(primitive.category) || !has_valid_times(primitive)) return true;
+    return shapes_.find(primitive.category) && lines_.find(primitive.line(0)) &&
+           lines_.find(primitive.line(primitive.vertex_count() - 1));
+  }
 
   bool is_cut(Pointer block) const { return !block.lies_within(file_.size()); }
 
@@ -198,6 +237,7 @@ class Slog2Reader {
   }
 
   Reading& reading_;
+  Team& team_ = team_of(reading_.workspace);
   std::string name_;
   File file_;
   Slog2Header header_;
@@ -206,6 +246,7 @@ class Slog2Reader {
   IdMap<Line> lines_;
   std::int64_t next_rank_ = 0;
   Extent drawn_;
+  std::optional<TimeTree> root_;
   std::uint64_t damaged_ = 0;
   std::uint64_t first_damaged_ = 0;
 };
@@ -219,6 +260,7 @@ void read_slog2(std::span<const Input> inputs, Reading& reading) { Slog2Reader(o
 
 }  // namespace
 
-const Format slog2_format{.name = "slog2", .recognises = is_slog2, .read = read_slog2, .converted_from = "clog2"};
+const Format slog2_format{
+    .name = "slog2", .recognises = is_slog2, .read = read_slog2, .is_shared_out = true, .converted_from = "clog2"};
 
 }  // namespace ranksight::mpe

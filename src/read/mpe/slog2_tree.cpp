@@ -35,18 +35,39 @@ void read_items(BlockReader& in, const Visit& visit) {
   }
 }
 
+struct NodeReachedTwice : Error {
+  using Error::Error;
+};
+
 class TreeWalk {
  public:
-  TreeWalk(const File& file, const std::string& name, const Slog2Header& header, Progress& progress,
+  TreeWalk(const File& file, std::string_view name, const Slog2Header& header, Progress& progress,
            const VisitPrimitive& visit)
       : file_(file), name_(name), header_(header), progress_(progress), visit_(visit), in_(file) {}
 
   TreeOutcome run() {
     const bool has_root = !header_.root.is_null() && header_.root.lies_within(file_size_);
-    if (has_root) descend();
+    if (has_root) descend({{header_.root, false}});
     const bool is_empty = header_.root.is_null() && !header_.categories.is_null();
     if (!is_empty && (!has_root || !outcome_.damaged_nodes.empty())) search();
     return std::move(outcome_);
+  }
+
+  StretchOutcome run_stretch(std::size_t stretch, std::size_t stretches) {
+    constexpr std::size_t tasks_a_stretch = 16;
+    const std::vector<Task> all = top_of_tree(tasks_a_stretch * stretches);
+    // Nodes are written children first, so the offsets tell how much lies below each.
+    std::uint64_t end = 1;
+    for (const Task& task : all) end = std::max(end, task.node.offset + 1);
+    std::vector<Task> own;
+    std::uint64_t reached = 0;
+    for (const Task& task : all) {
+      const std::uint64_t before = std::exchange(reached, std::max(reached, task.node.offset));
+      if ((Int128{before} + reached) * stretches / (Int128{end} * 2) == stretch) own.push_back(task);
+    }
+    std::ranges::reverse(own);
+    descend(std::move(own));
+    return {outcome_.damaged_nodes.empty(), outcome_.root, std::move(drawn_)};
   }
 
  private:
@@ -55,8 +76,25 @@ class TreeWalk {
     bool is_checked;
   };
 
-  void descend() {
+  // In the order of the visits: the upper nodes, which are checked, and at least `count` subtrees if there are so many.
+  std::vector<Task> top_of_tree(std::size_t count) {
     std::vector<Task> tasks{{header_.root, false}};
+    for (std::size_t subtrees = 1; subtrees > 0 && subtrees < count;) {
+      subtrees = 0;
+      for (const Task& task : std::exchange(tasks, {})) {
+        if (!task.is_checked) {
+          if (!claim(task.node) || !check(task.node)) throw Malformed("a node is damaged");
+          for (const Pointer child : children_) tasks.push_back({child, false});
+          subtrees += children_.size();
+        }
+        tasks.push_back({task.node, true});
+      }
+    }
+    return tasks;
+  }
+
+  // From the last task to the first.
+  void descend(std::vector<Task> tasks) {
     while (!tasks.empty()) {
       const Task task = tasks.back();
       tasks.pop_back();
@@ -89,7 +127,7 @@ class TreeWalk {
   }
 
   [[noreturn]] void refuse(Pointer node) const {
-    throw Error(
+    throw NodeReachedTwice(
         fmt::format("{} is damaged: its tree has a cycle, or reaches the node at byte {} twice. Convert it again.",
                     name_, node.offset));
   }
@@ -137,6 +175,7 @@ class TreeWalk {
     } catch (const Malformed&) {
       if (node.lies_within(file_size_)) outcome_.damaged_nodes.push_back(node.offset);
     }
+    drawn_.push_back(node);
     progress_.advance(node.size);
   }
 
@@ -185,13 +224,14 @@ class TreeWalk {
 
   const File& file_;
   std::uint64_t file_size_ = file_.size();
-  const std::string& name_;
+  std::string_view name_;
   const Slog2Header& header_;
   Progress& progress_;
   const VisitPrimitive& visit_;
   BlockReader in_;
   std::map<std::uint64_t, std::uint64_t> claimed_;  // where each node that the root leads to begins and ends
   std::vector<Pointer> children_;
+  std::vector<Pointer> drawn_;
   TreeOutcome outcome_;
 };
 
@@ -200,6 +240,17 @@ class TreeWalk {
 TreeOutcome walk_tree(const File& file, const std::string& name, const Slog2Header& header, Progress& progress,
                       const VisitPrimitive& visit) {
   return TreeWalk(file, name, header, progress, visit).run();
+}
+
+StretchOutcome walk_stretch(const File& file, const Slog2Header& header, std::size_t stretch, std::size_t stretches,
+                            Progress& progress, const VisitPrimitive& visit) {
+  try {
+    return TreeWalk(file, "", header, progress, visit).run_stretch(stretch, stretches);
+  } catch (const Malformed&) {
+    return {false, {}, {}};
+  } catch (const NodeReachedTwice&) {
+    return {false, {}, {}};
+  }
 }
 
 }  // namespace ranksight::mpe

@@ -35,4 +35,14 @@ struct TreeOutcome {
 TreeOutcome walk_tree(const File& file, const std::string& name, const Slog2Header& header, Progress& progress,
                       const VisitPrimitive& visit);
 
+// What one process of several has found in its stretch of that order.
+struct StretchOutcome {
+  bool is_sound = true;  // else the walk has stopped, and must be made whole
+  std::optional<TimeTree> root;
+  std::vector<Pointer> nodes;  // those visited, of which no two in the whole tree may overlap
+};
+
+StretchOutcome walk_stretch(const File& file, const Slog2Header& header, std::size_t stretch, std::size_t stretches,
+                            Progress& progress, const VisitPrimitive& visit);
+
 }  // namespace ranksight::mpe

@@ -45,15 +45,18 @@ std::vector<std::string> label_files(const Input& input) {
   return found;
 }
 
-class TraceShard final : public ShardParser {
+class TraceShard final : public TeamShardParser {
  public:
-  explicit TraceShard(TraceBuilder& builder) : builder_(builder) {}
+  TraceShard(TraceBuilder& builder, const Team& team) : builder_(builder), team_(team) {}
 
   void parse(std::string_view text) override { records_.parse(text); }
+  void write_parts(std::span<std::string> parts) override { records_.write_parts(parts, team_.index()); }
+  void adopt(std::string_view part) override { records_.adopt(part); }
   void stitch() override { builder_.add(records_); }
 
  private:
   TraceBuilder& builder_;
+  const Team& team_;
   Records records_;
 };
 
@@ -106,14 +109,22 @@ void read_job(std::span<const Input> inputs, Reading& reading) {
   }
   if (const Input* const row = files.labels(Part::row))
     labels.read_row(MappedFile(row->seekable(reading.workspace, diagnostics)).bytes());
-  TraceBuilder builder(files.trace(), labels, reading);
-  read_line_shards(files.trace(), reading, [&] { return std::make_unique<TraceShard>(builder); });
+  const ReadersShare share = ReadersShare::of_files(reading, {&files.trace(), 1});
+  Team& team = share.readers();
+  TraceBuilder builder(files.trace(), labels, reading, team);
+  {
+    const OwnShare noting(reading);
+    read_line_shards(files.trace(), reading, team, [&] { return std::make_unique<TraceShard>(builder, team); });
+  }
   builder.finish();
 }
 
 }  // namespace
 
-const Format format{"paraver", [](const Input& input) { return part_of(input.head()) != Part::none; }, read_job,
-                    label_files};
+const Format format{.name = "paraver",
+                    .recognises = [](const Input& input) { return part_of(input.head()) != Part::none; },
+                    .read = read_job,
+                    .companions = label_files,
+                    .is_shared_out = true};
 
 }  // namespace ranksight::paraver

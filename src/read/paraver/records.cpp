@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "base/bytes.hpp"
 #include "base/text.hpp"
 #include "read/paraver/header.hpp"
 
@@ -43,6 +44,7 @@ void Records::parse(std::string_view text) {
   records.clear();
   numbers.clear();
   header = {};
+  messages = 0;
   const bool ends_in_newline = text.ends_with('\n');
   for (lines = 0; !text.empty(); ++lines) {
     const std::size_t size = std::min(text.find('\n'), text.size() - 1) + 1;
@@ -56,8 +58,49 @@ void Records::parse(std::string_view text) {
       RecordKind kind =
           append_numbers(line, numbers) ? kind_of(std::span(numbers).subspan(first)) : RecordKind::damaged;
       if (kind == RecordKind::damaged && !ends_in_newline) kind = RecordKind::cut;
-      records.push_back({kind, lines, first + 1, static_cast<std::uint32_t>(numbers.size() - first - 1)});
+      Record& record = records.emplace_back(Record{kind, lines, first, 0, messages});
+      if (record.is_of_thread()) record.count = static_cast<std::uint32_t>(numbers.size()) - ++record.first;
+      messages += kind == RecordKind::message ? 1 : 0;
     }
+  }
+}
+
+void Records::write_parts(std::span<std::string> parts, std::size_t own) const {
+  for (std::string& part : parts) {
+    ByteWriter out(part);
+    out.varints(lines, messages);
+    out.text(header);
+  }
+  for (const Record& record : records) {
+    const std::span<const std::uint64_t> all = numbers_of(record);
+    const auto send = [&](std::size_t process) {
+      if (process == own) return;
+      ByteWriter(parts[process]).little(record);
+      parts[process].append(reinterpret_cast<const char*>(all.data()), all.size_bytes());
+    };
+    if (!record.is_of_thread()) {
+      for (std::size_t process = 0; process < (record.kind == RecordKind::damaged ? 1 : parts.size()); ++process)
+        send(process);
+      continue;
+    }
+    const std::uint32_t reader = reader_of(all, parts.size());
+    send(reader);
+    if (record.kind != RecordKind::message) continue;
+    if (const std::uint32_t other = reader_of(all.subspan(6), parts.size()); other != reader) send(other);
+  }
+}
+
+void Records::adopt(std::string_view part) {
+  ByteReader in(part);
+  lines = static_cast<std::uint32_t>(in.varint());
+  messages = static_cast<std::uint32_t>(in.varint());
+  header = in.text();
+  records.clear();
+  numbers.resize(std::max(numbers.size(), part.size() / sizeof(std::uint64_t) + 1));
+  for (std::uint32_t first = 0; !in.at_end(); first += records.back().count) {
+    Record& record = records.emplace_back(in.little<Record>());
+    record.first = first;
+    std::ranges::copy(in.bytes(record.count * sizeof(std::uint64_t)), reinterpret_cast<char*>(&numbers[first]));
   }
 }
 

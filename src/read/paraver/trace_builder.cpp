@@ -39,6 +39,11 @@ std::string label_at(const std::vector<std::string>& labels, std::uint64_t index
 
 }  // namespace
 
+TraceBuilder::TraceBuilder(const Input& input, const Labels& labels, Reading& reading, Team& readers)
+    : input_(input), labels_(labels), reading_(reading), readers_(readers), sorter_(reading) {
+  for (const auto& [state, colour] : labels.state_colours) colours_.try_emplace(labels.state_name(state), colour);
+}
+
 void TraceBuilder::begin(std::string_view header_line) {
   if (header_)
     throw Error(fmt::format("{}: it holds two traces, one after the other. Give each a file.", input_.name()));
@@ -57,11 +62,14 @@ void TraceBuilder::begin(std::string_view header_line) {
     for (const Header::Task& task : tasks) {
       std::vector<Thread>& threads = threads_.back().emplace_back();
       while (threads.size() < task.threads) {
+        const std::array<std::uint64_t, 4> place = {0, threads_.size(), threads_.back().size(), threads.size() + 1};
+        const std::uint32_t reader = reader_of(place, readers_.size());
         threads.push_back({lanes.add({.rank = rank,
                                       .thread = std::ssize(threads),
                                       .name = label_at(labels_.threads, lanes.size()),
-                                      .host = label_at(labels_.nodes, task.node - 1)}),
-                           rank});
+                                      .host = label_at(labels_.nodes, task.node - 1),
+                                      .reader = reader}),
+                           rank, reader == readers_.index()});
       }
       ++rank;
     }
@@ -89,8 +97,7 @@ FunctionId TraceBuilder::function_of(std::uint64_t state) {
   Function& function = reading_.trace.functions.edit(id);
   function.role.category = category_of(name);
   function.role.collective = Collective::none;
-  if (const auto colour = labels_.state_colours.find(state); colour != labels_.state_colours.end())
-    function.colour = colour->second;
+  if (const auto colour = colours_.find(name); colour != colours_.end()) function.colour = colour->second;
   return functions_[state] = id;
 }
 
@@ -140,7 +147,7 @@ bool TraceBuilder::add_events(Thread& thread, Numbers numbers) {
 }
 
 // Each side has a logical time, when the program asked, and a physical one, when the data moved.
-bool TraceBuilder::add_message(Thread& sender, Numbers numbers) {
+bool TraceBuilder::add_message(Thread& sender, Numbers numbers, std::uint64_t number) {
   Thread* const receiver = thread_at(numbers.subspan(6));
   const std::optional<Time> sent = time_of(numbers[4]);
   const std::optional<Time> posted = time_of(numbers[10]);
@@ -151,25 +158,29 @@ bool TraceBuilder::add_message(Thread& sender, Numbers numbers) {
   Transfer transfer{.time = *sent,
                     .began = *sent,
                     .bytes = numbers[12],
-                    .tag = messages_++,
+                    .tag = number,
                     .lane = sender.lane,
                     .peer = receiver->rank,
                     .communicator = paired_by_input};
-  transfers_.push_back(transfer);
+  if (sender.is_own) transfers_.push_back(transfer);
   transfer.operation = Operation::receive;
   transfer.began = *posted;
   transfer.time = *received;
   transfer.lane = receiver->lane;
   transfer.peer = sender.rank;
-  transfers_.push_back(transfer);
+  if (receiver->is_own) transfers_.push_back(transfer);
   return true;
 }
 
-bool TraceBuilder::add_record(RecordKind kind, Numbers numbers) {
+// False if it is damaged, and this process is the one to tell.
+bool TraceBuilder::add_record(const Record& record, Numbers numbers) {
+  if (record.kind == RecordKind::damaged) return !readers_.leads();
   Thread* const thread = thread_at(numbers);
-  if (!thread) return false;
-  if (kind == RecordKind::state) return add_state(*thread, numbers);
-  return kind == RecordKind::event ? add_events(*thread, numbers) : add_message(*thread, numbers);
+  if (!thread) return reader_of(numbers, readers_.size()) != readers_.index();
+  if (record.kind == RecordKind::message)
+    return add_message(*thread, numbers, messages_ + record.messages_before) || !thread->is_own;
+  if (!thread->is_own) return true;
+  return record.kind == RecordKind::state ? add_state(*thread, numbers) : add_events(*thread, numbers);
 }
 
 void TraceBuilder::add(const Records& shard) {
@@ -178,12 +189,13 @@ void TraceBuilder::add(const Records& shard) {
       begin(shard.header);
     } else if (record.kind == RecordKind::cut) {
       cut_ = true;
-    } else if (header_ && (record.kind == RecordKind::damaged || !add_record(record.kind, shard.numbers_of(record)))) {
+    } else if (header_ && !add_record(record, shard.numbers_of(record))) {
       const std::uint64_t line = lines_ + record.line + 1;
       reading_.trace.diagnostics.note(flaws::damaged_record, {0, line, fmt::format("{}:{}", input_.name(), line)});
     }
   }
   lines_ += shard.lines;
+  messages_ += shard.messages;
   sorter_.add(states_, transfers_);
   sorter_.annotate(annotations_);
   states_.clear();
@@ -192,17 +204,16 @@ void TraceBuilder::add(const Records& shard) {
 }
 
 void TraceBuilder::finish() {
+  LaneTable& lanes = reading_.trace.lanes;
+  for (const Thread& thread : threads_ | std::views::join | std::views::join) lanes.cover(thread.lane, thread.extent);
+  lanes.seal();
+  pool_extents(reading_);
   Extent all;
   RankRoll roll;
-  for (const auto& tasks : threads_) {
-    for (const std::vector<Thread>& threads : tasks) {
-      for (const Thread& thread : threads) {
-        reading_.trace.lanes.cover(thread.lane, thread.extent);
-        all.cover(thread.extent);
-        roll.declare(thread.rank + 1);
-        if (!thread.extent.empty()) roll.add_present(thread.rank);
-      }
-    }
+  for (const LaneId id : lanes.all()) {
+    all.cover(lanes[id].extent);
+    roll.declare(lanes[id].rank + 1);
+    if (!lanes[id].extent.empty()) roll.add_present(lanes[id].rank);
   }
   // A cut between lines shows only in records that end well before the header says.
   const bool ends_early =

@@ -8,14 +8,14 @@
 #include "read/paraver/header.hpp"
 #include "read/paraver/labels.hpp"
 #include "read/paraver/records.hpp"
+#include "read/sharing.hpp"
 
 namespace ranksight::paraver {
 
-// Turns the records of one trace, in the order of the file, into lanes.
+// Turns the records of one trace, in the order of the file, into lanes: in a team, into those of this process.
 class TraceBuilder {
  public:
-  TraceBuilder(const Input& input, const Labels& labels, Reading& reading)
-      : input_(input), labels_(labels), reading_(reading), sorter_(reading) {}
+  TraceBuilder(const Input& input, const Labels& labels, Reading& reading, Team& readers);
 
   void add(const Records& shard);
   void finish();
@@ -26,16 +26,18 @@ class TraceBuilder {
   struct Thread {
     LaneId lane;
     Rank rank;
+    bool is_own;
     Extent extent{};
     const std::string* call = nullptr;  // the MPI call that it is in
     Transfer collective{};              // when that call began, and what is known of it if it is a collective
   };
 
   void begin(std::string_view header_line);
-  bool add_record(RecordKind kind, Numbers numbers);
+  bool add_record(const Record& record, Numbers numbers);
+
   bool add_state(Thread& thread, Numbers numbers);
   bool add_events(Thread& thread, Numbers numbers);
-  bool add_message(Thread& sender, Numbers numbers);
+  bool add_message(Thread& sender, Numbers numbers, std::uint64_t number);
   void switch_call(Thread& thread, Time time, std::uint64_t type, std::uint64_t value);
   FunctionId function_of(std::uint64_t state);
 
@@ -46,7 +48,9 @@ class TraceBuilder {
   const Input& input_;
   const Labels& labels_;
   Reading& reading_;
+  Team& readers_;
   LaneSorter sorter_;
+  std::map<std::string, std::uint32_t> colours_;  // by the name of a state
   std::optional<Header> header_;
   std::vector<std::vector<std::vector<Thread>>> threads_;  // by application and task
   IntegerMap<FunctionId> functions_;
