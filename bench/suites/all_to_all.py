@@ -29,12 +29,16 @@ def records_of(ranks: int) -> Iterator[str]:
             yield f"3:{places[sender]}:{sent}:{sent}:{places[receiver]}:{sent + exchange}:{sent + exchange}:64:0\n"
 
 
-def checked_report(bench: Bench, cache: str, ranks: int) -> Command:
+def trace_of(bench: Bench, ranks: int) -> Path:
     def make(folder: Path) -> None:
         with (folder / "trace.prv").open("w") as file:
             file.writelines(records_of(ranks))
 
-    trace = bench.kept(f"all-to-all-{ranks}", Path(__file__), make) / "trace.prv"
+    return bench.kept(f"all-to-all-{ranks}", Path(__file__), make) / "trace.prv"
+
+
+def checked_report(bench: Bench, cache: str, ranks: int) -> Command:
+    trace = trace_of(bench, ranks)
     command: Command = ["sh", "-c", 'rm -rf "$0" && exec "$@" --cache "$0"', Path(cache, "cache"),
                         bench.program("ranksight"), "report", trace, "--quiet"]
     messages = json.loads(output_of([*command, "--format=json", "--top=1"]))["run"]["messages"]

@@ -64,14 +64,27 @@ def usual_rows(bench: Bench, index: Path) -> Iterator[Row]:
             yield compared(work, frame.engine_ns, "the plain frame", whole.engine_ns, at_most=3)
 
 
-def hard_rows(bench: Bench, index: Path, name: str) -> Iterator[Row]:
+def hard_shape(bench: Bench, name: str) -> tuple[int, int, int, str]:
     ranks, records, contexts, pace = HARD_SHAPES[name]
-    records = ranks * max(2, bench.scaled(records // ranks))
-    folder = bench.kept(
+    return ranks, ranks * max(2, bench.scaled(records // ranks)), contexts, pace
+
+
+def hard_database(bench: Bench, name: str) -> Path:
+    ranks, records, contexts, pace = hard_shape(bench, name)
+    return bench.kept(
         f"hpctoolkit-{pace}-{ranks}x{records}x{contexts}",
         ROOT / "bench" / "generate_hpctoolkit.cpp",
         lambda made: output_of([bench.baseline("generate_hpctoolkit"), made, ranks, records, contexts, pace]),
     )
+
+
+def within(work: str, time_ns: int, *, most_ms: int) -> Row:
+    return Row(work, "", f"{time_ns / 1e6:,.0f} ms wall", "", "", f"at most {most_ms:,} ms", time_ns <= most_ms * 10**6)
+
+
+def hard_rows(bench: Bench, index: Path, name: str) -> Iterator[Row]:
+    ranks, records, contexts, _ = hard_shape(bench, name)
+    folder = hard_database(bench, name)
     floor = bench.measure(["wc", "-l", *sorted(folder.iterdir())])[0]
     cost = cost_of(index_command(bench, folder, index))
     expect_records(bench, index, records)
@@ -86,6 +99,10 @@ def hard_rows(bench: Bench, index: Path, name: str) -> Iterator[Row]:
     baseline = SAMPLER if ranks == 1000 else f"{SAMPLER}, of one lane a row"
     yield compared(work, whole.engine_ns, baseline, whole.sampler_ns)
     yield compared(f"{name}: the worst zoom, which is {worst.detail}x", worst.engine_ns, baseline, worst.sampler_ns)
+    if name == "many lanes":
+        yield within(f"{name}: the first frame", whole.first_ns, most_ms=1000)
+        yield within(f"{name}: the slowest zoom", max(frame.engine_ns for frame in frames if frame.kind == "zoom"),
+                     most_ms=100)
 
 
 def run(bench: Bench) -> Iterator[Row]:

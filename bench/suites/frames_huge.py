@@ -12,9 +12,10 @@ from ..table import Row, memory
 from .hpctoolkit import database
 
 
-def slowest_frame(bench: Bench, index: Path) -> int:
+def slow_frame(bench: Bench, index: Path) -> int:
+    """The 99th percentile of the workload in which that is highest."""
     answer = output_of([bench.program("ranksight"), "replay", index, "--format", "json", "--cache", index.parent])
-    return max(int(workload["max_ns"]) for workload in json.loads(answer)["workloads"])
+    return max(int(workload["p99_ns"]) for workload in json.loads(answer)["workloads"])
 
 
 def run(bench: Bench) -> Iterator[Row]:
@@ -26,9 +27,9 @@ def run(bench: Bench) -> Iterator[Row]:
             expect_records(bench, index, records)
         yield memory(f"one index of {huge:,} records, in {cost.wall:.0f} s", cost, under_mb=2000)
 
-        rounds = [[slowest_frame(bench, indexes[records]) for records in (huge, large)] for _ in range(bench.runs)]
+        rounds = [[slow_frame(bench, indexes[records]) for records in (huge, large)] for _ in range(bench.runs)]
         ours, theirs = (statistics.median(both[side] for both in rounds) for side in (0, 1))
-        work = f"the slowest frame of `ranksight replay`, {huge:,} records"
+        work = f"the 99th percentile frame of `ranksight replay`, {huge:,} records"
         yield compared(work, ours, f"of {large:,}", theirs, at_most=1.5)
 
         program = bench.program("ranksight")

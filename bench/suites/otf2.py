@@ -21,18 +21,22 @@ def compiled(bench: Bench, name: str) -> Path:
     return bench.kept(name, source, make) / name
 
 
-def checked_profile(bench: Bench, ranks: int, steps: int) -> tuple[Command, Path]:
-    """The command, once it has given the generator's own sums, and the archive's anchor file."""
+def archive(bench: Bench, ranks: int, steps: int) -> Path:
+    """Its anchor file."""
     generator = compiled(bench, "make_otf2_trace")
 
     def make(folder: Path) -> None:
         (folder / "expected.json").write_text(output_of([generator, folder / "archive", ranks, steps, SLOW_RANK]))
 
-    folder = bench.kept(f"otf2-{ranks}x{steps}", generator, make)
-    anchor = folder / "archive" / "traces.otf2"
+    return bench.kept(f"otf2-{ranks}x{steps}", generator, make) / "archive" / "traces.otf2"
+
+
+def checked_profile(bench: Bench, ranks: int, steps: int) -> tuple[Command, Path]:
+    """The command, once it has given the generator's own sums, and the archive's anchor file."""
+    anchor = archive(bench, ranks, steps)
     command: Command = [bench.program("ranksight"), "profile", anchor]
     rows = json.loads(output_of([*command, "--format", "json"]))["rows"]
-    inclusive = json.loads((folder / "expected.json").read_text())["inclusive_s"]
+    inclusive = json.loads((anchor.parents[1] / "expected.json").read_text())["inclusive_s"]
     expect_equal(
         f"profile of {ranks} ranks",
         {row["name"]: (row["calls"], row["inclusive_ns"]) for row in rows},

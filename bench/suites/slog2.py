@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from pathlib import Path
 
 from ..harness import ROOT, Bench, expect_equal
 from ..measure import Command, output_of
@@ -12,15 +13,20 @@ NANOSECONDS_PER_CALL = {"step": 95_000, "compute": 50_000, "MPI_Send": 10_000, "
 TARGET_MILLIONS = 15
 
 
-def run(bench: Bench) -> Iterator[Row]:
-    ranks, steps = 16, bench.scaled(62_500)
-    calls = ranks * steps
-    drawables = calls * DRAWABLES_PER_STEP
-    folder = bench.kept(
+def logs(bench: Bench, ranks: int, steps: int) -> Path:
+    """A folder with run.slog2 and run.clog2."""
+    return bench.kept(
         f"mpe-{ranks}x{steps}",
         ROOT / "bench" / "generate_mpe.cpp",
         lambda folder: output_of([bench.baseline("generate_mpe"), folder, ranks, steps]),
     )
+
+
+def run(bench: Bench) -> Iterator[Row]:
+    ranks, steps = 16, bench.scaled(62_500)
+    calls = ranks * steps
+    drawables = calls * DRAWABLES_PER_STEP
+    folder = logs(bench, ranks, steps)
     for label, name in (("SLOG-2", "run.slog2"), ("CLOG-2", "run.clog2")):
         command: Command = [bench.program("ranksight"), "profile", folder / name]
         rows = json.loads(output_of([*command, "--format", "json"]))["rows"]

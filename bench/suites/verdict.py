@@ -37,7 +37,7 @@ def run(bench: Bench) -> Iterator[Row]:
         tight, _ = checked_report(bench, cache, ranks, 10 * steps, f"--memory={SMALL_MEMORY}")
         floor: Command = [compiled(bench, "read_floor"), anchor, "local"]
         of_small, of_long, of_wide, of_tight, of_floor = bench.measure(small, long, wide, tight, floor)
-    yield no_slower(label(ranks, 10 * steps), of_long, "`read_floor.c`", of_floor, at_most=4)
+    yield no_slower(label(ranks, 10 * steps), of_long, "`read_floor.c`", of_floor, at_most=2)
     yield no_slower(label(ranks, 10 * steps), of_long, "a tenth of the steps", of_small, at_most=12)
     yield no_slower(label(10 * ranks, steps), of_wide, "a tenth of the ranks", of_small, at_most=12)
     yield memory(f"{label(ranks, 10 * steps)}, `--memory {SMALL_MEMORY // 2**20}M`", of_tight,

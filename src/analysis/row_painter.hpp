@@ -72,7 +72,7 @@ class RowPainter {
         [out](std::size_t from, std::size_t to, std::uint32_t value) {
           fill_cells(out.subspan(from, to - from), value);
         },
-        [&](std::size_t cell, std::span<Share> shares) {
+        [&](std::size_t cell, std::span<const Share> shares) {
           out[cell] = static_cast<Value>(colouring_.winner(shares).value());
         });
   }

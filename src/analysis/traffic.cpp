@@ -13,7 +13,7 @@ constexpr std::size_t most_in_table = 16'000;
 // Sorts the volumes, and leaves one sum for each key.
 template <class Volume, class Key>
 void join_equals(std::vector<Volume>& volumes, Key key) {
-  if (!std::ranges::is_sorted(volumes, {}, key)) std::ranges::sort(volumes, {}, key);
+  if (!std::ranges::is_sorted(volumes, {}, key)) std::ranges::stable_sort(volumes, {}, key);
   std::size_t kept = 0;
   for (const Volume& volume : volumes) {
     if (kept == 0 || std::invoke(key, volumes[kept - 1]) != std::invoke(key, volume)) {

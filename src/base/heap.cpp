@@ -56,11 +56,11 @@ struct InScratchHeap {
 };
 
 // Null for ordinary memory, which a failure gets while it is being told of.
-[[gnu::noinline]] void* take_overflow(std::size_t size, std::size_t alignment) {
+[[gnu::noinline]] void* take_overflow(std::size_t size, std::size_t alignment, bool is_bulk) {
   if (!overflow || is_in_scratch_heap || std::uncaught_exceptions() > 0 || std::current_exception()) return nullptr;
   const InScratchHeap inside;
   try {
-    void* const memory = overflow.load()->take(size, alignment);
+    void* const memory = overflow.load()->take(size, alignment, is_bulk);
     note_touch(memory);
     return memory;
   } catch (const Error& error) {
@@ -70,7 +70,7 @@ struct InScratchHeap {
 
 // NOLINTBEGIN(cppcoreguidelines-no-malloc): this is what stands on it
 [[maybe_unused]] void* take_memory(std::size_t size, std::size_t alignment) {
-  void* memory = fits(size) ? nullptr : take_overflow(size, alignment);
+  void* memory = fits(size) ? nullptr : take_overflow(size, alignment, false);
   if (memory) return memory;
   if (alignment <= alignof(std::max_align_t)) {
     memory = std::malloc(size);
@@ -110,8 +110,13 @@ const ScratchHeap* scratch_heap_of(const void* memory) {
 }
 
 void prefer_large_pages(void* memory, std::size_t size) {
-  if (std::align(large_page, large_page, memory, size))
-    ::madvise(memory, size - size % large_page, scratch_heap_of(memory) ? MADV_NORMAL : MADV_HUGEPAGE);
+  if (!scratch_heap_of(memory) && std::align(large_page, large_page, memory, size))
+    ::madvise(memory, size - size % large_page, MADV_HUGEPAGE);
+}
+
+void* new_bulk(std::size_t size) {
+  void* const memory = fits(size) ? nullptr : take_overflow(size, 1, true);
+  return memory ? memory : ::operator new(size);
 }
 
 }  // namespace ranksight

@@ -29,11 +29,13 @@ void overflow_into(ScratchHeap& scratch, void (*on_jump)());
 // How many bytes `new` may hold before it overflows.
 void set_heap_room(std::int64_t bytes);
 
+// As `operator new`, for a large block that is gone through in long runs.
+void* new_bulk(std::size_t size);
+
 // Null unless the memory is that heap's.
 const ScratchHeap* scratch_heap_of(const void* memory);
 
-// For a block of `new` whose pages will all be used: far fewer addresses have to be translated, and where it has
-// overflowed, it is read ahead.
+// For a large block of `new` whose pages will all be used: far fewer addresses have to be translated.
 void prefer_large_pages(void* memory, std::size_t size);
 
 }  // namespace ranksight

@@ -16,7 +16,7 @@ struct LargePages {
 
   static Item* allocate(std::size_t count) {
     void* const memory = ::operator new(count * sizeof(Item), alignment(count));
-    if (!scratch_heap_of(memory)) prefer_large_pages(memory, count * sizeof(Item));
+    prefer_large_pages(memory, count * sizeof(Item));
     return static_cast<Item*>(memory);
   }
 

@@ -12,6 +12,7 @@
 #include <condition_variable>
 #include <cstdlib>
 
+#include "base/error.hpp"
 #include "base/heap.hpp"
 #include "base/scratch_heap.hpp"
 #include "base/units.hpp"
@@ -46,6 +47,8 @@ class Keeper {
     trigger_ = limit_ - limit_ / 8;
     look();
   }
+
+  std::uint64_t limit() const { return static_cast<std::uint64_t>(limit_); }
 
   // Returns how much more may come in before the next look.
   std::int64_t look() {
@@ -133,10 +136,11 @@ MemoryLimit::MemoryLimit(const Workspace& workspace, std::size_t workers) {
 #ifdef RANKSIGHT_SANITIZED
   return;  // most of the memory is the sanitizer's
 #endif
-  // Each worker's part of malloc keeps up to twice this of what is freed.
-  const auto kept = static_cast<int>(std::clamp<std::uint64_t>(workspace.memory / 16 / workers, 1U << 17U, 1U << 24U));
+  // Each arena of malloc keeps up to twice this of what is freed, and only the first can be made to give it back.
+  const auto kept = static_cast<int>(std::min<std::uint64_t>(workspace.memory / 8, 16U << 20U));
   ::mallopt(M_MMAP_THRESHOLD, kept);
   ::mallopt(M_TRIM_THRESHOLD, 2 * kept);
+  ::mallopt(M_ARENA_MAX, static_cast<int>(std::clamp<std::uint64_t>(workspace.memory >> 27U, 1, 1024)));
   static auto* const keeper = new Keeper(workspace);  // never destroyed, since anything may lie in its heap
   keeper->start(workspace.memory, workers);
   active_keeper = keeper;
@@ -147,6 +151,15 @@ MemoryLimit::~MemoryLimit() {
   active_keeper = nullptr;
   watcher_ = {};
   set_heap_room(std::numeric_limits<std::int64_t>::max());
+}
+
+void require_memory(std::uint64_t count, std::uint64_t bytes_each, std::string_view things) {
+  const Keeper* const keeper = active_keeper;
+  if (!keeper || count * bytes_each <= keeper->limit()) return;
+  throw Error(
+      fmt::format("this input has over {} {}, which do not fit in --memory {}M. Run the command again with {}M for "
+                  "each million of them.",
+                  count_text(keeper->limit() / bytes_each), things, keeper->limit() >> 20U, bytes_each));
 }
 
 void note_jump() {

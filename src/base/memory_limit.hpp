@@ -24,6 +24,9 @@ class MemoryLimit {
   std::jthread watcher_;
 };
 
+// For a table that is used at random, which would take for ever in the cache folder. Throws Error past the limit.
+void require_memory(std::uint64_t count, std::uint64_t bytes_each, std::string_view things);
+
 // One touch of a mapped file can bring in megabytes, which is faster than that thread can follow. So whoever jumps
 // about in large data calls this after each jump. It is quick while there is room.
 void note_jump();

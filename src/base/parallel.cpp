@@ -12,6 +12,8 @@
 #include <mutex>
 #include <numeric>
 
+#include "base/memory_limit.hpp"
+
 namespace ranksight {
 namespace {
 
@@ -72,6 +74,7 @@ void parallel_for(std::size_t count, std::size_t most_workers, const std::functi
     for (std::size_t index = next++; index < count; index = next++) {
       try {
         body(index);
+        note_jump();
       } catch (...) {
         next = count;
         const std::scoped_lock lock(mutex);

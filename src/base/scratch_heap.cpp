@@ -71,30 +71,39 @@ std::uint64_t ScratchHeap::offset_of(const void* memory) const {
   return segment.offset + static_cast<std::uint64_t>(static_cast<const char*>(memory) - segment.address);
 }
 
-// A gap in the file keeps the stretches of two segments apart.
-void ScratchHeap::add_segment(std::uint64_t least_size) {
-  if (!file_) file_ = workspace_.scratch_file();
-  const std::uint64_t offset =
-      segments().empty() ? 0 : segments().back().offset + segments().back().size + stretch_unit;
-  const std::uint64_t size = std::max({least_size, least_segment, whole_units(offset / 2)});
+// In the place of any mapping that it has.
+char* ScratchHeap::map(const Segment& segment) const {
   void* const address =
-      ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file_->descriptor(), static_cast<off_t>(offset));
-  if (address == MAP_FAILED) throw Error(fmt::format("cannot map a file {}: {}.", file_->label(), last_system_error()));
-
-  ::madvise(address, size, MADV_RANDOM);  // else one touch can bring in megabytes
-  segments_.at(segment_count_) = {static_cast<char*>(address), offset, size};
-  ++segment_count_;
-  free_.add(offset, size);
+      ::mmap(segment.address, segment.size, PROT_READ | PROT_WRITE, MAP_SHARED | (segment.address ? MAP_FIXED : 0),
+             file_->descriptor(), static_cast<off_t>(segment.offset));
+  if (address == MAP_FAILED) return nullptr;
+  if (!segment.is_bulk) ::madvise(address, segment.size, MADV_RANDOM);
+  return static_cast<char*>(address);
 }
 
-void* ScratchHeap::do_allocate(std::size_t size, std::size_t /*alignment*/) {
+// A gap in the file keeps the stretches of two segments apart.
+void ScratchHeap::add_segment(std::uint64_t least_size, bool is_bulk) {
+  if (!file_) file_ = workspace_.scratch_file();
+  std::uint64_t of_its_kind = 0;
+  for (const Segment& one : segments()) of_its_kind += one.is_bulk == is_bulk ? one.size : 0;
+  const std::uint64_t offset =
+      segments().empty() ? 0 : segments().back().offset + segments().back().size + stretch_unit;
+  Segment segment{nullptr, offset, std::max({least_size, least_segment, whole_units(of_its_kind / 2)}), is_bulk};
+  segment.address = map(segment);
+  if (!segment.address) throw Error(fmt::format("cannot map a file {}: {}.", file_->label(), last_system_error()));
+  segments_.at(segment_count_) = segment;
+  ++segment_count_;
+  free_in(is_bulk).add(offset, segment.size);
+}
+
+void* ScratchHeap::take_pages(std::size_t size, bool is_bulk) {
   size = whole_units(size);
   std::optional<std::uint64_t> offset;
-  while (!(offset = free_.take(size))) add_segment(size);
+  while (!(offset = free_in(is_bulk).take(size))) add_segment(size, is_bulk);
   // Room is claimed now, since a mapped page that finds the disk full kills the process.
   if (const int failure =
           ::posix_fallocate(file_->descriptor(), static_cast<off_t>(*offset), static_cast<off_t>(size))) {
-    free_.add(*offset, size);
+    free_in(is_bulk).add(*offset, size);
     throw Error(fmt::format("cannot write {}: {}.", file_->label(), std::generic_category().message(failure)));
   }
   const Segment& segment = *std::prev(std::ranges::upper_bound(segments(), *offset, {}, &Segment::offset));
@@ -104,11 +113,8 @@ void* ScratchHeap::do_allocate(std::size_t size, std::size_t /*alignment*/) {
 void ScratchHeap::do_deallocate(void* memory, std::size_t size, std::size_t /*alignment*/) {
   size = whole_units(size);
 
-  if (size >= least_hole) {
-    ::madvise(memory, size, MADV_REMOVE);
-    ::madvise(memory, size, MADV_RANDOM);
-  }
-  free_.add(offset_of(memory), size);
+  if (size >= least_hole) ::madvise(memory, size, MADV_REMOVE);
+  free_in(segment_of(memory)->is_bulk).add(offset_of(memory), size);
 }
 
 std::pmr::memory_resource& ScratchHeap::source_of(std::size_t size) {
@@ -118,13 +124,14 @@ std::pmr::memory_resource& ScratchHeap::source_of(std::size_t size) {
   return *small_blocks_;
 }
 
-void* ScratchHeap::take(std::size_t size, std::size_t alignment) {
+void* ScratchHeap::take(std::size_t size, std::size_t alignment, bool is_bulk) {
   std::size_t room = size + (alignment > alignof(BlockHeader) ? alignment : 0);
   // The pool aligns a block only as well as its size is aligned.
   const std::size_t whole = (room / sizeof(BlockHeader) + 2) * sizeof(BlockHeader);
   if (whole < size || whole > std::numeric_limits<std::size_t>::max() / 4) throw std::bad_alloc();
   std::unique_lock lock(mutex_);
-  const BlockHeader header{source_of(whole).allocate(whole), whole};
+  const BlockHeader header{
+      is_bulk && whole > largest_small_block ? take_pages(whole, true) : source_of(whole).allocate(whole), whole};
   lock.unlock();
   void* memory = static_cast<BlockHeader*>(header.block) + 1;
   std::align(alignment, size, memory, room);
@@ -138,8 +145,11 @@ void ScratchHeap::give_back(void* memory) {
   source_of(header.size).deallocate(header.block, header.size);
 }
 
+// Under MADV_DONTNEED, other threads would go on bringing pages in, and faster.
 void ScratchHeap::drop_pages() const {
-  for (const Segment& one : segments()) ::madvise(one.address, one.size, MADV_DONTNEED);
+  for (const Segment& one : segments()) {
+    if (!map(one)) ::madvise(one.address, one.size, MADV_DONTNEED);
+  }
 }
 
 }  // namespace ranksight

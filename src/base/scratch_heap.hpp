@@ -37,8 +37,8 @@ class ScratchHeap final : private std::pmr::memory_resource {
   ScratchHeap& operator=(const ScratchHeap&) = delete;
   ~ScratchHeap() override;
 
-  // Throws Error if the folder has no room.
-  void* take(std::size_t size, std::size_t alignment);
+  // Throws Error if the folder has no room. A touch of a bulk block reads ahead, and so can bring in megabytes.
+  void* take(std::size_t size, std::size_t alignment, bool is_bulk = false);
   void give_back(void* memory);
 
   bool holds(const void* memory) const { return segment_of(memory) != nullptr; }
@@ -47,7 +47,7 @@ class ScratchHeap final : private std::pmr::memory_resource {
   void read(const void* memory, std::span<char> into) const { file_->read_at(offset_of(memory), into); }
   void write(void* memory, std::string_view bytes) const { file_->write_at(offset_of(memory), bytes); }
 
-  // Takes all its pages out of the process. Their contents stay.
+  // Takes all its pages out of the process. Their contents stay. Threads that touch them meanwhile wait.
   void drop_pages() const;
 
  private:
@@ -56,6 +56,7 @@ class ScratchHeap final : private std::pmr::memory_resource {
     char* address = nullptr;
     std::uint64_t offset = 0;
     std::uint64_t size = 0;
+    bool is_bulk = false;
   };
 
   std::span<const Segment> segments() const { return {segments_.data(), segment_count_.load()}; }
@@ -69,11 +70,14 @@ class ScratchHeap final : private std::pmr::memory_resource {
   }
 
   std::uint64_t offset_of(const void* memory) const;
-  void add_segment(std::uint64_t least_size);
+  char* map(const Segment& segment) const;
+  void add_segment(std::uint64_t least_size, bool is_bulk);
+  void* take_pages(std::size_t size, bool is_bulk);
+  FreeStretches& free_in(bool is_bulk) { return is_bulk ? free_in_bulk_ : free_; }
   std::pmr::memory_resource& source_of(std::size_t size);
 
   // Whole pages.
-  void* do_allocate(std::size_t size, std::size_t alignment) override;
+  void* do_allocate(std::size_t size, std::size_t /*alignment*/) override { return take_pages(size, false); }
   void do_deallocate(void* memory, std::size_t size, std::size_t alignment) override;
   bool do_is_equal(const std::pmr::memory_resource& other) const noexcept override { return this == &other; }
 
@@ -83,6 +87,7 @@ class ScratchHeap final : private std::pmr::memory_resource {
   std::array<Segment, 96> segments_;  // each adds half to the total, so these outlast the address space
   std::atomic<std::size_t> segment_count_ = 0;
   FreeStretches free_;
+  FreeStretches free_in_bulk_;
   std::optional<std::pmr::unsynchronized_pool_resource> small_blocks_;
 };
 

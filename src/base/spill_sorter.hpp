@@ -85,7 +85,7 @@ class SpillSorter {
   static constexpr std::size_t slice_rows = most_rows / 16;
   static constexpr std::ptrdiff_t near_rows = 32;
 
-  Page& add_page(std::vector<Page>& pages, std::size_t capacity) {
+  [[gnu::noinline]] Page& add_page(std::vector<Page>& pages, std::size_t capacity) {
     if (bytes_in_memory_ + capacity * sizeof(Row) > budget_) spill();
     bytes_in_memory_ += capacity * sizeof(Row);
     pages.emplace_back().rows.reserve(capacity);

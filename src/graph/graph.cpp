@@ -1,7 +1,5 @@
 #include "graph/graph.hpp"
 
-#include "base/memory_limit.hpp"
-
 namespace ranksight {
 
 Graph::Graph(const LaneTable& table, Shares of_ranks, GraphMeans means)
@@ -16,7 +14,7 @@ void Graph::for_each_rank(const std::function<void(std::uint32_t)>& body) const 
   progress->start(shares.own().size());
   shares.for_each_own([&](std::uint32_t rank) {
     body(rank);
-    note_jump();
+
     progress->advance(1);
   });
 }

@@ -1,8 +1,11 @@
 #include "model/call_tree.hpp"
 
+#include "base/memory_limit.hpp"
 #include "model/limits.hpp"
 
 namespace ranksight {
+
+constexpr std::uint64_t bytes_for_a_path = 256;  // here and in the analyses
 
 ContextId CallTree::child(ContextId parent, FunctionId function) {
   const std::scoped_lock lock(mutex_);
@@ -12,6 +15,7 @@ ContextId CallTree::child(ContextId parent, FunctionId function) {
   const std::uint32_t depth = (*this)[parent].depth + 1;
   depth_limit.check(depth);
   context_limit.check(size());
+  require_memory(size(), bytes_for_a_path, "call paths");
   if (raw(function) >= least_depth_.size()) least_depth_.resize(raw(function) + 1, depth_limit.most);
   least_depth_[raw(function)] = std::min(least_depth_[raw(function)], depth);
   const ContextId id{contexts_.append({parent, function, depth, is_on_stack(parent, function)})};

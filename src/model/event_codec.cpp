@@ -22,21 +22,23 @@ Time time_after(Time before, ByteReader& in) {
 }
 
 [[gnu::flatten]] Transfer decode(const Transfer& before, ByteReader& in) {
+  ByteReader own = in;  // a copy stays in registers
   Transfer transfer{.lane = before.lane};
-  const auto operation = in.below<unsigned>(2U * raw(Operation::launched) + 2);
+  const auto operation = own.below<unsigned>(2U * raw(Operation::launched) + 2);
   transfer.operation = static_cast<Operation>(operation / 2);
   transfer.internal = operation % 2 == 1;
-  transfer.type = in.below<TransferType>(raw(TransferType::single) + 1);
-  transfer.collective = in.below<Collective>(raw(Collective::loose) + 1);
-  transfer.time = time_after(before.time, in);
-  transfer.began = time_after(transfer.time, in);
-  transfer.step = before.step + in.varint();
-  transfer.context = in.below<ContextId>(id_range);
-  transfer.site = in.below<SiteId>(id_range);
-  transfer.bytes = in.varint();
-  transfer.tag = in.varint();
-  transfer.peer = static_cast<Rank>(in.signed_varint());
-  transfer.communicator = static_cast<std::uint32_t>(in.signed_varint());
+  transfer.type = own.below<TransferType>(raw(TransferType::single) + 1);
+  transfer.collective = own.below<Collective>(raw(Collective::loose) + 1);
+  transfer.time = time_after(before.time, own);
+  transfer.began = time_after(transfer.time, own);
+  transfer.step = before.step + own.varint();
+  transfer.context = own.below<ContextId>(id_range);
+  transfer.site = own.below<SiteId>(id_range);
+  transfer.bytes = own.varint();
+  transfer.tag = own.varint();
+  transfer.peer = static_cast<Rank>(own.signed_varint());
+  transfer.communicator = static_cast<std::uint32_t>(own.signed_varint());
+  in = own;
   return transfer;
 }
 

@@ -92,7 +92,7 @@ LaneSorter::LaneSorter(Reading& reading)
       transfers_(reading.workspace, reading.workspace.memory / 8),
       annotations_(reading.workspace, reading.workspace.memory / 8) {}
 
-void LaneSorter::add(std::span<const LaneState> states, std::span<const Transfer> transfers) {
+[[gnu::flatten]] void LaneSorter::add(std::span<const LaneState> states, std::span<const Transfer> transfers) {
   const std::scoped_lock lock(mutex_);
   for (const LaneState& one : states) states_.append(raw(one.lane), one.state);
   if (!reading_.needs.transfers) return;

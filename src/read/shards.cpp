@@ -69,9 +69,8 @@ class ShardSource {
 // In each round, every process parses as many shards in a row as it has slots.
 class TeamRounds {
  public:
-  TeamRounds(ShardSource& source, Team& team, const MakeParser<TeamShardParser>& make_parser)
+  TeamRounds(ShardSource& source, Team& team, std::size_t slots, const MakeParser<TeamShardParser>& make_parser)
       : source_(source), team_(team), make_parser_(make_parser), adopter_(make_parser()) {
-    std::size_t slots = std::max<std::size_t>(pipeline_slots(), least_slots);
     team.broadcast(slots);  // hosts may differ in their cores
     slots_.resize(slots);
     parts_.assign(slots, std::vector<std::string>(team.size()));
@@ -93,8 +92,6 @@ class TeamRounds {
   }
 
  private:
-  static constexpr std::size_t least_slots = 4;
-
   // False once the input has ended.
   bool take_shards() {
     taken_ = 0;
@@ -245,7 +242,9 @@ void read_shards(const Input& input, Reading& reading, Team& team, const MakePar
     return;
   }
   ShardSource source(input, reading);
-  TeamRounds(source, team, make_parser).run();
+  // All wait for the slowest in each round, so a longer one evens out more.
+  const std::size_t slots = std::clamp<std::uint64_t>(reading.workspace.memory / 64 / reading.shard_bytes, 2, 16);
+  TeamRounds(source, team, std::max(slots, pipeline_slots()), make_parser).run();
   if (team.leads()) source.report_damage();
 }
 

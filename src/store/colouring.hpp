@@ -40,9 +40,9 @@ struct Colouring {
   // The value is 1 where any of the functions, which rise, is on the stack, however briefly.
   static Colouring by_presence(const Trace& trace, std::span<const FunctionId> functions);
 
-  // The one that a cell would rather show.
+  // The one that a cell would rather show. One of no time loses.
   Share better(Share one, Share other) const {
-    if (marks) return other.value() > one.value() ? other : one;
+    if (marks) return other.time() > 0 && (other.value() > one.value() || one.time() == 0) ? other : one;
     return longer(one, other);
   }
 

@@ -24,19 +24,25 @@ bool GroupSweep::gather(std::span<const LaneId> lanes, std::span<const Time> edg
   moves_.clear();
   first_moves_.assign(edges.size() - 1, no_move);
   const std::optional<int> level = level_of(edges);
-  std::size_t cell = 0;
-  std::uint32_t current = 0;
+  std::pair<std::size_t, std::uint32_t> reached;  // by the lane: its cell and its value
   const std::function<void(std::span<const Change>)> take = [&](std::span<const Change> changes) {
+    while (!changes.empty() && changes.back().time == edges.back()) changes = changes.first(changes.size() - 1);
+    auto number = static_cast<std::uint32_t>(moves_.size());
+    moves_.resize(number + changes.size());
+    auto [cell, value] = reached;
     for (const Change& change : changes) {
-      if (change.time == edges.back()) return;
       cell =
           level ? static_cast<std::size_t>((change.time - edges.front()) >> *level) : cell_of(change.time, edges, cell);
-      const std::uint32_t next = std::exchange(first_moves_[cell], static_cast<std::uint32_t>(moves_.size()));
-      moves_.push_back({edges[cell + 1] - change.time, std::exchange(current, change.value), change.value, next});
+      Move& move = moves_[number];
+      move.rest = edges[cell + 1] - change.time;
+      move.from = value;
+      move.to = value = change.value;
+      move.next = std::exchange(first_moves_[cell], number++);
     }
+    reached = {cell, value};
   };
   for (const LaneId lane : lanes) {
-    cell = current = 0;
+    reached = {};
     read_changes(index_.lane(lane), clocks_.of(lane), colouring_, {edges.front(), edges.back()}, take);
     if (moves_.size() > most_moves_ + lanes.size() && edges.size() > 2) return false;
   }
@@ -73,7 +79,9 @@ inline void GroupSweep::open_cell(std::size_t cell) {
     const Move& move = moves_[at];
     shift(move.from, -1, -move.rest);
     shift(move.to, 1, move.rest);
-    if (!std::exchange(holdings_[move.to].is_listed, true)) listed_.push_back(move.to);
+    if (std::exchange(holdings_[move.to].is_listed, true)) continue;
+    holdings_[move.to].place = static_cast<std::uint32_t>(listed_.size());
+    listed_.push_back(move.to);
   }
   moved_count_ = count;
 }
@@ -81,13 +89,14 @@ inline void GroupSweep::open_cell(std::size_t cell) {
 inline void GroupSweep::close_cell() {
   for (const std::uint32_t value : moved()) {
     Holding& holding = holdings_[value];
-    holding = {.lanes = holding.lanes + holding.more_lanes, .is_listed = true};
+    holding = {.lanes = holding.lanes + holding.more_lanes, .place = holding.place, .is_listed = true};
   }
 }
 
 void GroupSweep::drop_vacant() {
   std::erase_if(listed_,
                 [this](std::uint32_t value) { return !(holdings_[value].is_listed = holdings_[value].lanes > 0); });
+  for (std::uint32_t place = 0; place < listed_.size(); ++place) holdings_[listed_[place]].place = place;
 }
 
 // The best of the values that no lane takes or leaves, with its lanes in place of a time; none if they have no lanes.
@@ -102,35 +111,37 @@ Share GroupSweep::most_held() const {
   return lanes == 0 ? Share(0, 0) : Share(~static_cast<std::uint32_t>(best), lanes);
 }
 
+// The shares stay in place from cell to cell, and only those of the values that move are worked out anew.
 void GroupSweep::run(std::span<const LaneId> lanes, std::span<const Time> edges, const Even& even, const Mixed& mixed) {
+  constexpr std::size_t cells_between_drops = 128;
   in_parts(lanes, edges, 0, [&](std::size_t first, std::span<const Time> part) {
-    for (std::size_t cell = 0; cell < first_moves_.size();) {
-      std::size_t quiet_until = cell;
-      while (listed_.size() == 1 && quiet_until < first_moves_.size() && first_moves_[quiet_until] == no_move)
-        ++quiet_until;
-      if (quiet_until > cell) {
-        even(first + std::exchange(cell, quiet_until), first + quiet_until, listed_.front());
+    Time width = 0;
+    const auto renew = [&](std::span<const std::uint32_t> values) {
+      shares_.resize(listed_.size());
+      for (const std::uint32_t value : values) shares_[holdings_[value].place] = share_of(value, width);
+    };
+    for (std::size_t cell = 0, most_listed = 0; cell < first_moves_.size(); ++cell) {
+      if (cell % cells_between_drops == 0 || listed_.size() > most_listed || width != part[cell + 1] - part[cell]) {
+        drop_vacant();
+        most_listed = 2 * listed_.size();
+        width = part[cell + 1] - part[cell];
+        renew(listed_);
+      }
+      if (listed_.size() == 1 && first_moves_[cell] == no_move) {
+        even(first + cell, first + cell + 1, listed_.front());
         continue;
       }
       open_cell(cell);
-      shares_.resize(std::max(shares_.size(), listed_.size()));
-      std::size_t count = 0;
-      for (const std::uint32_t value : listed_) {
-        shares_[count] = share_of(value, part[cell + 1] - part[cell]);
-        count += shares_[count].time() > 0 ? 1U : 0U;
-      }
-      mixed(first + cell++, std::span(shares_).first(count));
+      renew(moved());
+      mixed(first + cell, shares_);
       close_cell();
-      if (listed_.size() > count + count / 4) drop_vacant();
+      renew(moved());
     }
   });
 }
 
 std::span<const std::uint32_t> GroupSweep::winners(std::span<const LaneId> lanes, std::span<const Time> edges) {
   winners_.resize(edges.size() - 1);
-  const auto better = [this](Share best, Share other) {
-    return other.time() > 0 ? colouring_.better(best, other) : best;
-  };
   in_parts(lanes, edges, 0, [&](std::size_t first, std::span<const Time> part) {
     Share usual = most_held();
     std::size_t most_listed = 0;
@@ -144,8 +155,8 @@ std::span<const std::uint32_t> GroupSweep::winners(std::span<const LaneId> lanes
       const Time width = part[cell + 1] - part[cell];
       Share winner(usual.value(), usual.time() * width);
       for (const std::uint32_t value : moved()) {
-        winner = better(winner, share_of(value, width));
-        usual = better(usual, {value, holdings_[value].lanes + holdings_[value].more_lanes});
+        winner = colouring_.better(winner, share_of(value, width));
+        usual = colouring_.better(usual, {value, holdings_[value].lanes + holdings_[value].more_lanes});
       }
       winners_[first + cell] = winner.value();
       close_cell();

@@ -22,7 +22,7 @@ inline std::size_t cell_of(Time time, std::span<const Time> edges, std::size_t c
 class GroupSweep {
  public:
   using Even = std::function<void(std::size_t first, std::size_t last, std::uint32_t value)>;
-  using Mixed = std::function<void(std::size_t cell, std::span<Share> shares)>;
+  using Mixed = std::function<void(std::size_t cell, std::span<const Share> shares)>;
 
   // No more than `most_moves` changes are held at once, unless they lie in one cell.
   GroupSweep(const Index& index, const Clocks& clocks, const Colouring& colouring, std::size_t most_moves = 1U << 17U)
@@ -49,6 +49,7 @@ class GroupSweep {
     Int128 more_time = 0;  // in the current cell, than if no lane moved
     std::int32_t lanes = 0;
     std::int32_t more_lanes = 0;
+    std::uint32_t place = 0;  // in `listed_`, if it is there
     bool is_moved = false;
     bool is_listed = false;
   };

@@ -16,7 +16,7 @@ constexpr std::size_t most_swept_cells = 1U << 17U;
 
 double LevelBuilder::steps_before(Time time) const {
   double steps = 0;
-  for (const LaneId lane : lanes_) steps += picture_.index.lane(lane).position_of(picture_.clocks.of(lane).local(time));
+  for (const auto& [lane, clock] : stored_) steps += lane.position_of(clock.local(time));
   return steps;
 }
 
@@ -71,12 +71,19 @@ void LevelBuilder::sweep_planned() {
 Share LevelBuilder::join(const Half& first, std::size_t middle) {
   Share* const shares = shares_.data();
   std::uint32_t* const places = places_.data();
-  const std::size_t begin = first.begin;
   const std::size_t last = share_count_;
-  for (std::size_t at = begin; at < middle; ++at) places[shares[at].value()] = static_cast<std::uint32_t>(at + 1);
   Share best = first.winner;
+  // Those of a group of lanes mostly come in the same order.
+  std::size_t begin = first.begin;
+  std::size_t next = middle;
+  for (; lanes_.size() > 1 && begin < middle && next < last && shares[begin].value() == shares[next].value();
+       ++begin, ++next) {
+    shares[begin].add(shares[next].time());
+    best = picture_.colouring.better(best, shares[begin]);
+  }
+  for (std::size_t at = begin; at < middle; ++at) places[shares[at].value()] = static_cast<std::uint32_t>(at + 1);
   std::size_t end = middle;
-  for (std::size_t at = middle; at < last; ++at) {
+  for (std::size_t at = next; at < last; ++at) {
     const Share share = shares[at];
     const std::size_t place = places[share.value()];
     shares[end] = {share.value(), 0};
@@ -92,9 +99,9 @@ Share LevelBuilder::join(const Half& first, std::size_t middle) {
 
 void LevelBuilder::add_cell(unsigned level, std::uint64_t cell, std::span<const Share> shares) {
   if (share_count_ + shares.size() > shares_.size()) shares_.resize(2 * (share_count_ + shares.size()));
-  Half half{share_count_, shares.front()};
-  for (const Share& share : shares)
-    half.winner = picture_.colouring.better(half.winner, shares_[share_count_++] = share);
+  Half half{share_count_, picture_.colouring.winner(shares)};
+  Share* const kept = &shares_[std::exchange(share_count_, share_count_ + shares.size())];
+  for (std::size_t at = 0; at < shares.size(); ++at) kept[at] = shares[at];
   for (; level <= top_level; ++level, cell /= 2) {
     Level& here = levels_[level];
     here.winners[cell % tile_cells] = half.winner.value();
@@ -126,6 +133,8 @@ void LevelBuilder::write_tiles(Level& level) {
 
 std::uint64_t LevelBuilder::build(std::span<const LaneId> lanes, SpillBuffer& out) {
   lanes_ = lanes;
+  stored_.clear();
+  for (const LaneId lane : lanes) stored_.emplace_back(picture_.index.lane(lane), picture_.clocks.of(lane));
   out_ = &out;
   share_count_ = 0;
   busy_steps_ = std::max(busy_steps_per_cell * tile_cells, busy_steps_per_lane * static_cast<double>(lanes.size()));
@@ -142,7 +151,9 @@ std::uint64_t LevelBuilder::build(std::span<const LaneId> lanes, SpillBuffer& ou
     close_tile(level);
   }
   for (Level& level : levels_) write_tiles(level);
-  for (const LaneId lane : lanes) picture_.index.lane(lane).release();
+  for (const auto& [lane, clock] : stored_) {
+    if (lanes.size() == 1 || lane.block_count() > summary_fan) lane.release();
+  }
 
   std::ranges::sort(directory_);
   std::string bytes;

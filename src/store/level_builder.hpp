@@ -49,6 +49,7 @@ class LevelBuilder {
   const Picture& picture_;
   RowSweep sweep_;
   std::span<const LaneId> lanes_;
+  std::vector<std::pair<StoredLane, RankClock>> stored_;
   SpillBuffer* out_ = nullptr;
   double busy_steps_ = 0;
   std::vector<Time> edges_;  // of the cells that are planned but not yet swept

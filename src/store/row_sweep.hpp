@@ -20,7 +20,7 @@ class RowSweep {
 
   // Cell i is from edges[i] to edges[i + 1], in the run's time. In order of cells, calls
   //   even(first, last, value)   for cells from `first` up to `last` in which every lane has this value throughout, or
-  //   mixed(cell, shares)        with a share above 0 for each value in the cell, in any order.
+  //   mixed(cell, shares)        with a share for each value in the cell, and maybe some of no time, in any order.
   template <class Even, class Mixed>
   void run(std::span<const LaneId> lanes, std::span<const Time> edges, Even even, Mixed mixed) {
     if (lanes.size() == 1) {

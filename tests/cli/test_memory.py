@@ -75,6 +75,11 @@ def test_less_than_the_program_needs_is_refused():
     assert "at least 32M" in errors
 
 
+def test_more_call_paths_than_fit_are_refused_with_what_they_need(tmp_path):
+    errors = ranksight("profile", many_names(tmp_path, 140_000), "--memory=32M", status=1).stderr
+    assert "over 131,072 call paths" in errors and "256M for each million" in errors
+
+
 def test_what_a_library_holds_beyond_the_limit_is_refused_with_the_size_to_give(tmp_path):
     """To unpack this, xz needs all of its dictionary."""
     text = json.dumps([{"ph": "X", "name": "f" * 900, "pid": 0, "tid": 0, "ts": at, "dur": 1}

@@ -53,7 +53,7 @@ TEST(ScratchHeap, BlocksKeepTheirBytesWhileOthersComeAndGoAndPagesAreDropped) {
   for (int round = 0; round < 600; ++round) {
     const std::size_t size = random() % (std::size_t{1} << random() % 24);
     const std::size_t alignment = std::size_t{1} << random() % 14;
-    const std::span block = blocks.emplace_back(static_cast<char*>(heap.take(size, alignment)), size);
+    const std::span block = blocks.emplace_back(static_cast<char*>(heap.take(size, alignment, round % 3 == 0)), size);
     ASSERT_EQ(reinterpret_cast<std::uintptr_t>(block.data()) % alignment, 0U);
     ASSERT_TRUE(heap.holds(block.data()));
     round % 2 == 0 ? heap.write(block.data(), filling_of(block)) : void(filling_of(block).copy(block.data(), size));

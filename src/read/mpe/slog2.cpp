@@ -55,18 +55,16 @@ class Slog2Reader {
   // it, so then this gives up, with nothing drawn.
   bool walk_together() {
     if (team_.is_alone()) return false;
-    bool is_plain = true;
-    StretchOutcome outcome =
-        walk_stretch(file_, header_, team_.index(), team_.size(), reading_.progress, [&](const Primitive& primitive) {
-          is_plain = is_plain && is_foreseen(primitive);
-          if (is_plain) draw(primitive);
-        });
+    walks_stretch_ = true;
+    StretchOutcome outcome = walk_stretch(file_, header_, team_.index(), team_.size(), reading_.progress,
+                                          [this](const Primitive& primitive) { draw(primitive); });
+    walks_stretch_ = false;
     root_ = outcome.root;
     team_.join_up(outcome.nodes);
     std::ranges::sort(outcome.nodes, {}, &Pointer::offset);
     const auto overlap = [](Pointer one, Pointer next) { return one.offset + one.size > next.offset; };
     const bool are_apart = std::ranges::adjacent_find(outcome.nodes, overlap) == outcome.nodes.end();
-    if (team_.any(!is_plain || !outcome.is_sound || !are_apart || damaged_ > 0)) {
+    if (team_.any(!outcome.is_sound || !are_apart || damaged_ > 0)) {
       damaged_ = 0;
       canvas_.clear();
       return false;
@@ -76,11 +74,8 @@ class Slog2Reader {
     return true;
   }
 
-  // By the tables of categories and lines.
-  bool is_foreseen(const Primitive& primitive) const {
-    if (is_preview(primitive.category) || !has_valid_times(primitive)) return true;
-    return shapes_.find(primitive.category) && lines_.find(primitive.line(0)) &&
-           lines_.find(primitive.line(primitive.vertex_count() - 1));
+  void give_up_stretch() const {
+    if (walks_stretch_) throw Malformed("the tables lack a category or a line");
   }
 
   bool is_cut(Pointer block) const { return !block.lies_within(file_.size()); }
@@ -150,6 +145,7 @@ class Slog2Reader {
 
   const Line& line(std::int32_t id) {
     if (const Line* const found = lines_.find(id)) return *found;
+    give_up_stretch();
     reading_.trace.diagnostics.note(unmapped_line);
     return add_line(id, {});
   }
@@ -163,6 +159,7 @@ class Slog2Reader {
   // Without a definition, the vertices tell the shape. An arrow to its own line looks like a state, so once a category
   // has joined two lines it is one of arrows.
   const Shape& guess_shape(const Primitive& primitive, Shape* shape) {
+    give_up_stretch();
     if (!shape) {
       note(unnamed_category, primitive.position);
       const Topology topology = primitive.vertex_count() == 1 ? Topology::event : Topology::state;
@@ -247,6 +244,7 @@ class Slog2Reader {
   std::int64_t next_rank_ = 0;
   Extent drawn_;
   std::optional<TimeTree> root_;
+  bool walks_stretch_ = false;
   std::uint64_t damaged_ = 0;
   std::uint64_t first_damaged_ = 0;
 };

@@ -53,7 +53,7 @@ void Records::parse(std::string_view text) {
     const auto first = static_cast<std::uint32_t>(numbers.size());
     if (line.starts_with('#') && starts_header(line)) {
       if (header.empty()) header = line;
-      records.push_back({RecordKind::header, lines, first, 0});
+      records.push_back({RecordKind::header, lines, first, 0, messages});
     } else if (!line.empty() && !line.starts_with('#') && !is_unused(line)) {
       RecordKind kind =
           append_numbers(line, numbers) ? kind_of(std::span(numbers).subspan(first)) : RecordKind::damaged;
@@ -98,7 +98,8 @@ void Records::adopt(std::string_view part) {
   records.clear();
   numbers.resize(std::max(numbers.size(), part.size() / sizeof(std::uint64_t) + 1));
   for (std::uint32_t first = 0; !in.at_end(); first += records.back().count) {
-    Record& record = records.emplace_back(in.little<Record>());
+    Record& record = records.emplace_back();
+    std::memcpy(&record, in.bytes(sizeof record).data(), sizeof record);
     record.first = first;
     std::ranges::copy(in.bytes(record.count * sizeof(std::uint64_t)), reinterpret_cast<char*>(&numbers[first]));
   }

@@ -16,7 +16,7 @@ struct Record {
   std::uint32_t line;   // within the shard, from 0
   std::uint32_t first;  // of its numbers, which start at its CPU
   std::uint32_t count;
-  std::uint32_t messages_before = 0;  // within the shard
+  std::uint32_t messages_before;  // within the shard
 
   bool is_of_thread() const {
     return kind == RecordKind::state || kind == RecordKind::event || kind == RecordKind::message;
