@@ -1,4 +1,4 @@
-"""Prints the calls that Pipit finds in an OTF2 archive, once it has made its flat profile, and then its version."""
+"""Prints the calls that Pipit finds in the folder of an OTF2 archive, after its flat profile, and its version."""
 
 import importlib
 import importlib.metadata

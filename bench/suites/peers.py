@@ -68,10 +68,10 @@ def run(bench: Bench) -> Iterator[Row]:
     yield beside(bench, ["report", anchor], f"otf2-print {version}", ["otf2-print", anchor])
 
     if python := os.environ.get("PIPIT_PYTHON"):
-        pipit: Command = [python, ROOT / "bench" / "pipit_profile.py", anchor]
+        pipit: Command = [python, ROOT / "bench" / "pipit_profile.py", anchor.parent]
         found, version = output_of(pipit).split()[-2:]
-        expect_equal("Pipit", {"calls": int(found)}, right)
-        yield beside(bench, ["profile", anchor], f"Pipit {version}, its flat profile", pipit)
+        peer = f"Pipit {version}, a flat profile of {found} of the {right['calls']} calls"  # it leaves out the GPUs'
+        yield beside(bench, ["profile", anchor], peer, pipit)
     else:
         print("bench: suite peers leaves out Pipit, since PIPIT_PYTHON names no Python that has it", file=sys.stderr)
 

@@ -19,10 +19,11 @@
 namespace ranksight {
 namespace {
 
-// Nothing is allocated or freed under its lock, since either may call `release_all`.
+// Nothing is allocated or freed under its lock, since either may call `release_until`.
 struct Mappings {
   std::mutex mutex;
   std::set<const MappedFile*> files;
+  std::uint64_t slices_released = 0;
 };
 
 Mappings& mappings() {
@@ -114,9 +115,14 @@ void MappedFile::release(std::uint64_t offset, std::uint64_t size) const {
   ::madvise(static_cast<char*>(address_) + offset - into_page, size + into_page, MADV_DONTNEED);
 }
 
-void MappedFile::release_all() {
-  const std::scoped_lock lock(mappings().mutex);
-  for (const MappedFile* file : mappings().files) file->release(0, file->size_);
+void MappedFile::release_until(const std::function<bool()>& enough) {
+  constexpr std::uint64_t slices = 16;
+  Mappings& all = mappings();
+  const std::scoped_lock lock(all.mutex);
+  for (std::uint64_t left = slices; left > 0 && !all.files.empty() && !enough(); --left) {
+    const std::uint64_t slice = all.slices_released++ % slices;
+    for (const MappedFile* file : all.files) file->release(file->size_ * slice / slices, file->size_ / slices);
+  }
 }
 
 MappedFile::~MappedFile() {

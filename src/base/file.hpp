@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -53,7 +54,8 @@ class MappedFile {
 
   // Takes these bytes out of the process's memory until they are used again.
   void release(std::uint64_t offset, std::uint64_t size) const;
-  static void release_all();
+  // The same for all mapped files, a slice at a time from where the last call stopped, until there is `enough` room.
+  static void release_until(const std::function<bool()>& enough);
 
  private:
   void* address_ = nullptr;

@@ -23,6 +23,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::int64_t largest_touch = std::int64_t{2} << 20U;
+constexpr std::int64_t least_dropped = std::int64_t{128} << 20U;
 constexpr std::int64_t most_bytes_a_nanosecond = 32;  // that a worker brings in as it reads on
 
 // In bytes.
@@ -42,7 +43,7 @@ class Keeper {
   void start(std::uint64_t memory, std::size_t workers) {
     limit_ = static_cast<std::int64_t>(std::min(memory, std::uint64_t{1} << 56U));
     workers_ = static_cast<std::int64_t>(workers);
-    MappedFile::release_all();  // so that its first use, which allocates, is not within a look
+    MappedFile::release_until([] { return true; });  // so that its first use, which allocates, is not within a look
     at_start_ = resident();
     trigger_ = limit_ - limit_ / 8;
     look();
@@ -72,7 +73,8 @@ class Keeper {
 
   Resident make_room() {
     scratch_.drop_pages();
-    MappedFile::release_all();
+    // Dropping gigabytes at once would hold up a frame.
+    MappedFile::release_until([this] { return resident().all < limit_ - limit_ / 8 - least_dropped; });
     Resident left = resident();
     anonymous_when_trimmed_ = std::min(anonymous_when_trimmed_, left.anonymous());
     if (left.anonymous() > anonymous_when_trimmed_ + limit_ / 32) {

@@ -242,8 +242,9 @@ void read_shards(const Input& input, Reading& reading, Team& team, const MakePar
     return;
   }
   ShardSource source(input, reading);
-  // All wait for the slowest in each round, so a longer one evens out more.
-  const std::size_t slots = std::clamp<std::uint64_t>(reading.workspace.memory / 64 / reading.shard_bytes, 2, 16);
+  // All wait for the slowest in each round, so a longer one evens out more. But each may be sent all of it.
+  const std::size_t in_a_round = std::min<std::uint64_t>(reading.workspace.memory / 32 / reading.shard_bytes, 32);
+  const std::size_t slots = in_a_round / team.size();
   TeamRounds(source, team, std::max(slots, pipeline_slots()), make_parser).run();
   if (team.leads()) source.report_damage();
 }

@@ -49,7 +49,6 @@ Graph write_index(const ReadRun& read, const Workspace& workspace, Progress& pro
   const ClockRepair repair = repair_clocks(graph, trace);
   write_clock_repair(repair, writer);
   if (with_levels) {
-    progress.enter("drawing");
     write_zoom_levels({index, Clocks(trace.lanes, repair.corrections), Colouring::by_function(trace, 0),
                        Rows::of_every_lane(trace.lanes)},
                       workspace, progress, writer);

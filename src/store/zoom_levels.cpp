@@ -25,6 +25,7 @@ Shares Picture::row_shares(Team& team) const {
 
 void write_zoom_levels(const Picture& picture, const Workspace& workspace, Progress& progress,
                        ContainerWriter& writer) {
+  progress.enter("drawing");
   PerWorker<LevelBuilder> builders([&] { return std::make_unique<LevelBuilder>(picture); });
   std::vector<std::uint64_t> directory_sizes(picture.rows.count);
   const Shares shares = picture.row_shares(team_of(workspace));
