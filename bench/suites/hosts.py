@@ -22,8 +22,8 @@ PATIENCE = 5
 def on_hosts(bench: Bench, hosts: int, *arguments: str | Path, first: str = ":") -> subprocess.CompletedProcess[str]:
     """Each host runs the shell's line `first`, and then the program, which sees no process of another host."""
     program = shlex.join(words([bench.baseline("ranksight-openmpi").resolve(), *arguments, "--jobs=1", "--memory=64G"]))
-    command: Command = [sys.executable, bench.shared_file("cluster/run"), "--hosts", hosts, "--mbit", 10_000, "--", "env",
-                        "RANKSIGHT_MPI_STATISTICS=1", f"RANKSIGHT_MPI_PATIENCE={PATIENCE}", "sh", "-c",
+    command: Command = [sys.executable, bench.shared_file("cluster/run"), "--hosts", hosts, "--mbit", 10_000, "--",
+                        "env", "RANKSIGHT_MPI_STATISTICS=1", f"RANKSIGHT_MPI_PATIENCE={PATIENCE}", "sh", "-c",
                         f"{first}; exec unshare --pid --fork --kill-child --mount-proc {program}"]
     return subprocess.run(words(command), stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120)
 
@@ -38,7 +38,7 @@ def same_report(bench: Bench, what: str, trace: Path, folder: Path, *, has_targe
         expect_equal(f"the report on {hosts} hosts", {what: done.stdout}, {what: right})
         peaks.append(max(1024 * int(kib) for _, kib in STATISTICS.findall(done.stderr)))
     part, whole = peaks
-    return Row(f"the same report of {what} on {HOSTS} hosts; the largest", "1 process", f"{part / MEGABYTE:.0f} MB peak",
+    return Row(f"the same report of {what} on {HOSTS} hosts, each", "1 process", f"{part / MEGABYTE:.0f} MB peak",
                f"{whole / MEGABYTE:.0f} MB peak", f"{part / whole:.2f}x the memory",
                "at most 0.25x" if has_target else "none", not has_target or 4 * part <= whole)
 

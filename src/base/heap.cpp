@@ -43,7 +43,7 @@ bool fits(std::size_t size) {
 
 void note_touch(const void* memory) {
   constexpr std::uintptr_t nearby = std::uintptr_t{64} * 1024;
-  constinit thread_local std::array<std::uintptr_t, 16> recent{};
+  static constinit thread_local std::array<std::uintptr_t, 16> recent{};
   const std::uintptr_t place = reinterpret_cast<std::uintptr_t>(memory) / nearby;
   if (std::exchange(recent[place % recent.size()], place) != place) tell_of_jump();
 }
@@ -55,7 +55,7 @@ struct InScratchHeap {
   ~InScratchHeap() { is_in_scratch_heap = false; }
 };
 
-// Null for ordinary memory, which a failure gets while it is being told of.
+// Null for ordinary memory: while a failure is being told of, or if only that has room.
 [[gnu::noinline]] void* take_overflow(std::size_t size, std::size_t alignment, bool is_bulk) {
   if (!overflow || is_in_scratch_heap || std::uncaught_exceptions() > 0 || std::current_exception()) return nullptr;
   const InScratchHeap inside;
@@ -64,7 +64,8 @@ struct InScratchHeap {
     note_touch(memory);
     return memory;
   } catch (const Error& error) {
-    throw NoRoom(error);
+    if (heap_bytes() + static_cast<std::int64_t>(size) <= heap_room) return nullptr;
+    throw NoRoom(error.what());
   }
 }
 

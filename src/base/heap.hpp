@@ -2,8 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <new>
-#include <stdexcept>
+#include <string>
 
 namespace ranksight {
 
@@ -12,11 +13,11 @@ class ScratchHeap;
 // Neither memory nor the cache folder has room.
 class NoRoom : public std::bad_alloc {
  public:
-  explicit NoRoom(const std::runtime_error& cause) : cause_(cause) {}
-  const char* what() const noexcept override { return cause_.what(); }
+  explicit NoRoom(const char* cause) : cause_(std::make_shared<std::string>(cause)) {}
+  const char* what() const noexcept override { return cause_->c_str(); }
 
  private:
-  std::runtime_error cause_;
+  std::shared_ptr<const std::string> cause_;  // so that a copy cannot throw
 };
 
 // Of `new`, outside the scratch heap.

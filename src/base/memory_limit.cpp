@@ -122,13 +122,45 @@ void ask_to_wake_promptly() {
   ::syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
+// In nanoseconds, of all threads but this one.
+std::int64_t others_cpu_time() {
+  const auto time_of = [](clockid_t clock) {
+    timespec time{};
+    ::clock_gettime(clock, &time);
+    return std::int64_t{time.tv_sec} * 1'000'000'000 + time.tv_nsec;
+  };
+  return time_of(CLOCK_PROCESS_CPUTIME_ID) - time_of(CLOCK_THREAD_CPUTIME_ID);
+}
+
+// Whether the process has done next to nothing for a second, as a viewer does that nobody looks at.
+class Idleness {
+ public:
+  bool holds() {
+    constexpr std::int64_t next_to_nothing = 5'000'000;
+    const auto now = std::chrono::steady_clock::now();
+    const bool is_due = now - since_ > 1s;
+    if (!is_due && !holds_) return false;
+    const std::int64_t used = others_cpu_time();
+    holds_ = used - used_ < next_to_nothing;
+    if (is_due || !holds_) std::tie(since_, used_) = std::pair(now, used);
+    return holds_;
+  }
+
+ private:
+  std::chrono::steady_clock::time_point since_ = std::chrono::steady_clock::now();
+  std::int64_t used_ = 0;
+  bool holds_ = false;
+};
+
 void watch(const std::stop_token& stop, Keeper* keeper) {
   ask_to_wake_promptly();
   std::mutex mutex;
   std::condition_variable_any alarm;
+  Idleness idleness;
   for (std::unique_lock lock(mutex); !stop.stop_requested();) {
     const std::chrono::nanoseconds safe(keeper->look() / most_bytes_a_nanosecond);
-    alarm.wait_for(lock, stop, std::clamp<std::chrono::nanoseconds>(safe, 200us, 100ms), [] { return false; });
+    alarm.wait_for(lock, stop, std::clamp<std::chrono::nanoseconds>(safe, idleness.holds() ? 20ms : 200us, 100ms),
+                   [] { return false; });
   }
 }
 
@@ -165,8 +197,9 @@ void require_memory(std::uint64_t count, std::uint64_t bytes_each, std::string_v
 }
 
 void note_jump() {
-  constinit thread_local std::int64_t room = 0;
-  if ((room -= largest_touch) > 0) return;
+  static constinit thread_local std::int64_t room = 0;
+  room -= largest_touch;
+  if (room > 0) return;
   Keeper* const keeper = active_keeper;
   room = keeper ? keeper->look() / 2 : std::int64_t{1} << 30U;
 }

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "team/team.hpp"
 
 namespace ranksight {
 namespace {
@@ -64,76 +63,6 @@ class ShardSource {
   std::optional<File> file_;
   std::shared_ptr<ByteStream> stream_;
   std::uint64_t position_ = 0;  // in the file as it is stored
-};
-
-// In each round, every process parses as many shards in a row as it has slots.
-class TeamRounds {
- public:
-  TeamRounds(ShardSource& source, Team& team, std::size_t slots, const MakeParser<TeamShardParser>& make_parser)
-      : source_(source), team_(team), make_parser_(make_parser), adopter_(make_parser()) {
-    team.broadcast(slots);  // hosts may differ in their cores
-    slots_.resize(slots);
-    parts_.assign(slots, std::vector<std::string>(team.size()));
-  }
-
-  void run() {
-    for (bool goes_on = true; goes_on;) {
-      goes_on = take_shards();
-      parallel_for(taken_, [this](std::size_t at) {
-        source_.parse(slots_[at], make_parser_);
-        for (std::string& part : parts_[at]) part.clear();
-        slots_[at].parser->write_parts(parts_[at]);
-      });
-      team_.exchange([this](std::size_t to) { return parts_for(to); },
-                     [this](std::size_t from, std::string_view bytes) { received_[from].assign(bytes); });
-      for (std::size_t process = 0; process < team_.size(); ++process) stitch_shards_of(process);
-      parallel_for(taken_, [this](std::size_t at) { slots_[at].parser->deliver(); });
-    }
-  }
-
- private:
-  // False once the input has ended.
-  bool take_shards() {
-    taken_ = 0;
-    for (std::size_t shard = 0; shard < team_.size() * slots_.size(); ++shard) {
-      const bool is_own = shard / slots_.size() == team_.index();
-      if (!source_.take(is_own ? slots_[taken_] : passed_over_)) return false;
-      taken_ += is_own ? 1 : 0;
-    }
-    return true;
-  }
-
-  std::string parts_for(std::size_t process) const {
-    std::size_t size = shard_padding;
-    for (std::size_t at = 0; at < taken_; ++at) size += parts_[at][process].size() + sizeof(std::uint64_t);
-    std::string bytes;
-    bytes.reserve(size);
-    for (std::size_t at = 0; at < taken_; ++at) ByteWriter(bytes).text(parts_[at][process]);
-    bytes.append(shard_padding, '\0');
-    return bytes;
-  }
-
-  void stitch_shards_of(std::size_t process) {
-    if (process == team_.index()) {
-      for (std::size_t at = 0; at < taken_; ++at) slots_[at].parser->stitch();
-      return;
-    }
-    for (ByteReader in(received_[process]); in.rest().size() > shard_padding;) {
-      adopter_->adopt(in.text());
-      adopter_->stitch();
-      adopter_->deliver();
-    }
-  }
-
-  ShardSource& source_;
-  Team& team_;
-  const MakeParser<TeamShardParser>& make_parser_;
-  std::unique_ptr<TeamShardParser> adopter_;
-  std::vector<ShardSlot<TeamShardParser>> slots_;
-  ShardSlot<TeamShardParser> passed_over_;
-  std::size_t taken_ = 0;
-  std::vector<std::vector<std::string>> parts_;  // by slot and process
-  std::vector<std::string> received_{team_.size()};
 };
 
 // Puts together the lines that cuts go through.
@@ -200,7 +129,7 @@ class LineShard : public Parser {
   std::string_view tail_;
 };
 
-class TeamLineShard final : public LineShard<TeamShardParser> {
+class SharedLineShard final : public LineShard<SharedShardParser> {
  public:
   using LineShard::LineShard;
 
@@ -226,6 +155,77 @@ class TeamLineShard final : public LineShard<TeamShardParser> {
 
 }  // namespace
 
+// In each round, every process parses as many shards in a row as it has slots.
+class SharedRounds {
+ public:
+  SharedRounds(ShardSource& source, const Readers& readers, std::size_t slots,
+               const MakeParser<SharedShardParser>& make_parser)
+      : source_(source), team_(*readers.team_), make_parser_(make_parser), adopter_(make_parser()) {
+    team_.broadcast(slots);  // hosts may differ in their cores
+    slots_.resize(slots);
+    parts_.assign(slots, std::vector<std::string>(team_.size()));
+  }
+
+  void run() {
+    for (bool goes_on = true; goes_on;) {
+      goes_on = take_shards();
+      parallel_for(taken_, [this](std::size_t at) {
+        source_.parse(slots_[at], make_parser_);
+        for (std::string& part : parts_[at]) part.clear();
+        slots_[at].parser->write_parts(parts_[at]);
+      });
+      team_.exchange([this](std::size_t to) { return parts_for(to); },
+                     [this](std::size_t from, std::string_view bytes) { received_[from].assign(bytes); });
+      for (std::size_t process = 0; process < team_.size(); ++process) stitch_shards_of(process);
+      parallel_for(taken_, [this](std::size_t at) { slots_[at].parser->deliver(); });
+    }
+  }
+
+ private:
+  // False once the input has ended.
+  bool take_shards() {
+    taken_ = 0;
+    for (std::size_t shard = 0; shard < team_.size() * slots_.size(); ++shard) {
+      const bool is_own = shard / slots_.size() == team_.index();
+      if (!source_.take(is_own ? slots_[taken_] : passed_over_)) return false;
+      taken_ += is_own ? 1 : 0;
+    }
+    return true;
+  }
+
+  std::string parts_for(std::size_t process) const {
+    std::size_t size = shard_padding;
+    for (std::size_t at = 0; at < taken_; ++at) size += parts_[at][process].size() + sizeof(std::uint64_t);
+    std::string bytes;
+    bytes.reserve(size);
+    for (std::size_t at = 0; at < taken_; ++at) ByteWriter(bytes).text(parts_[at][process]);
+    bytes.append(shard_padding, '\0');
+    return bytes;
+  }
+
+  void stitch_shards_of(std::size_t process) {
+    if (process == team_.index()) {
+      for (std::size_t at = 0; at < taken_; ++at) slots_[at].parser->stitch();
+      return;
+    }
+    for (ByteReader in(received_[process]); in.rest().size() > shard_padding;) {
+      adopter_->adopt(in.text());
+      adopter_->stitch();
+      adopter_->deliver();
+    }
+  }
+
+  ShardSource& source_;
+  Team& team_;
+  const MakeParser<SharedShardParser>& make_parser_;
+  std::unique_ptr<SharedShardParser> adopter_;
+  std::vector<ShardSlot<SharedShardParser>> slots_;
+  ShardSlot<SharedShardParser> passed_over_;
+  std::size_t taken_ = 0;
+  std::vector<std::vector<std::string>> parts_;  // by slot and process
+  std::vector<std::string> received_{team_.size()};
+};
+
 void read_shards(const Input& input, Reading& reading, const MakeParser<ShardParser>& make_parser) {
   ShardSource source(input, reading);
   std::vector<ShardSlot<ShardParser>> slots(pipeline_slots());
@@ -236,17 +236,18 @@ void read_shards(const Input& input, Reading& reading, const MakeParser<ShardPar
   source.report_damage();
 }
 
-void read_shards(const Input& input, Reading& reading, Team& team, const MakeParser<TeamShardParser>& make_parser) {
-  if (team.is_alone()) {
+void read_shards(const Input& input, Reading& reading, const Readers& readers,
+                 const MakeParser<SharedShardParser>& make_parser) {
+  if (readers.is_alone()) {
     read_shards(input, reading, make_parser);
     return;
   }
   ShardSource source(input, reading);
   // All wait for the slowest in each round, so a longer one evens out more. But each may be sent all of it.
   const std::size_t in_a_round = std::min<std::uint64_t>(reading.workspace.memory / 32 / reading.shard_bytes, 32);
-  const std::size_t slots = in_a_round / team.size();
-  TeamRounds(source, team, std::max(slots, pipeline_slots()), make_parser).run();
-  if (team.leads()) source.report_damage();
+  const std::size_t slots = in_a_round / readers.size();
+  SharedRounds(source, readers, std::max(slots, pipeline_slots()), make_parser).run();
+  if (readers.leads()) source.report_damage();
 }
 
 void read_line_shards(const Input& input, Reading& reading, const MakeParser<ShardParser>& make_parser) {
@@ -255,10 +256,10 @@ void read_line_shards(const Input& input, Reading& reading, const MakeParser<Sha
   seam.flush();
 }
 
-void read_line_shards(const Input& input, Reading& reading, Team& team,
-                      const MakeParser<TeamShardParser>& make_parser) {
+void read_line_shards(const Input& input, Reading& reading, const Readers& readers,
+                      const MakeParser<SharedShardParser>& make_parser) {
   LineSeam seam(make_parser());
-  read_shards(input, reading, team, [&] { return std::make_unique<TeamLineShard>(make_parser(), seam); });
+  read_shards(input, reading, readers, [&] { return std::make_unique<SharedLineShard>(make_parser(), seam); });
   seam.flush();
 }
 

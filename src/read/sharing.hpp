@@ -3,6 +3,7 @@
 
 #include <span>
 #include "base/input.hpp"
+#include "read/readers.hpp"
 #include "read/reading.hpp"
 #include "team/shares.hpp"
 
@@ -22,8 +23,8 @@ class ReadersShare {
   std::span<const std::uint32_t> own() const { return shares_.own(); }
   void for_each_own(const std::function<void(std::uint32_t)>& body) const;
 
-  // Who reads an own file: this process alone, or all.
-  Team& readers() const { return shares_.team().is_alone() ? *team_ : Team::alone(); }
+  // Of an own file.
+  Readers readers() const { return {*team_, shares_.team().is_alone()}; }
 
   // About this process's part of the whole, for its progress.
   std::uint64_t part_of(std::uint64_t bytes) const { return bytes / shares_.team().size(); }
@@ -43,21 +44,6 @@ class ReadersShare {
   Team* team_;
   Shares shares_;
 };
-
-// Gives the lanes of a file that is read together to the processes in turn, as all of them first meet each.
-class Turns {
- public:
-  explicit Turns(const Team& readers) : readers_(readers.size()) {}
-
-  std::uint32_t next() { return static_cast<std::uint32_t>(taken_++ % readers_); }
-
- private:
-  std::size_t readers_;
-  std::size_t taken_ = 0;
-};
-
-// Of a lane that has yet to be met.
-constexpr std::uint32_t no_reader = std::numeric_limits<std::uint32_t>::max();
 
 // Flaws that every process meets are noted by the leader alone. While one of these lives, a follower notes its own.
 class OwnShare {

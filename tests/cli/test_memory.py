@@ -97,6 +97,6 @@ def test_a_cache_folder_without_room_is_named(tmp_path):
 
     index = tmp_path / "run.rsight"
     ranksight("index", long_pair(tmp_path), "-o", index)
-    done = subprocess.run([BUILD / "bin" / "ranksight", "report", index, "--memory=32M"], capture_output=True, text=True,
-                          preexec_fn=limit_files, timeout=600)
+    done = subprocess.run([BUILD / "bin" / "ranksight", "report", index, "--memory=32M"], capture_output=True,
+                          text=True, preexec_fn=limit_files, timeout=600)
     assert (done.returncode, done.stdout) == (1, "") and "cannot write in the cache folder" in done.stderr

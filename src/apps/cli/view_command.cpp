@@ -10,6 +10,7 @@
 
 #include "apps/cli/session.hpp"
 #include "apps/serve/viewer.hpp"
+#include "base/interim_name.hpp"
 #include "base/replacing.hpp"
 #include "base/text.hpp"
 #include "base/unicode.hpp"
@@ -32,8 +33,8 @@ extern "C" void remove_viewer_files() {
   for (const std::string& path : files_to_remove) ::unlink(path.c_str());
 }
 
-// An index that is half made has no name yet, so nothing else needs tidying.
 extern "C" void stop_serving(int /*signal*/) {
+  InterimName::remove_all();
   remove_viewer_files();
   ::_exit(0);
 }

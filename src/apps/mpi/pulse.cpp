@@ -24,6 +24,7 @@ Pulse::Pulse(std::chrono::seconds patience) : patience_(patience) {
   MPI_Comm_dup(MPI_COMM_WORLD, &ring_);
   MPI_Comm_size(ring_, &size);
   MPI_Comm_rank(ring_, &index);
+  MPI_Bcast(&patience_, sizeof patience_, MPI_BYTE, 0, ring_);  // a launcher may pass a setting to one host only
   next_ = (index + 1) % size;
   before_ = (index + size - 1) % size;
   std::array<char, MPI_MAX_PROCESSOR_NAME> host{};

@@ -122,7 +122,7 @@ class Document {
   bool is_cut_ = false;
 };
 
-class GuessingShard final : public TeamShardParser {
+class GuessingShard final : public SharedShardParser {
  public:
   GuessingShard(PerWorker<EventParser>& parsers, Document& document, TraceFile& file)
       : parsers_(parsers), document_(document), file_(file) {}
@@ -175,19 +175,16 @@ class GuessingShard final : public TeamShardParser {
 
   // Every process then has the shard as if it had parsed it.
   void share_events() {
-    readers_.send_down([this] { return std::string(events_); },
-                       [this](std::string_view text) {
-                         events_ =
-                             std::string_view(shared_.assign(text).append(shard_padding, '\0')).substr(0, text.size());
-                         parse_events();
-                       },
-                       parsed_by_);
+    readers_.share(parsed_by_, events_, [this](std::string_view text) {
+      events_ = std::string_view(shared_.assign(text).append(shard_padding, '\0')).substr(0, text.size());
+      parse_events();
+    });
   }
 
   PerWorker<EventParser>& parsers_;
   Document& document_;
   TraceFile& file_;
-  Team& readers_ = file_.readers();
+  const Readers& readers_ = file_.readers();
   std::size_t parsed_by_ = 0;
   EventBatch batch_;
   EventBatch adopted_;

@@ -90,7 +90,7 @@ std::uint32_t TraceFile::sole_reader_of(const Event& event, EventBatch& batch) {
 
 [[gnu::noinline]] void TraceFile::note(const Flaw& flaw, const Event& event, EventBatch& batch) {
   const std::uint32_t reader = reader_of(event, batch);
-  if (reader == no_reader ? readers_.leads() : reader == process_)
+  if (reader == no_reader ? readers_.leads() : readers_.is_own(reader))
     reading_.trace.diagnostics.note(flaw, summary_.place);
 }
 
@@ -143,8 +143,7 @@ Thread& TraceFile::thread_of(EventBatch::ThreadIds& ids) {
   if (!ids.thread) [[unlikely]] {
     ids.thread = &summary_.threads[{ids.pid, ids.tid}];
     lane_limit.check(summary_.threads.size());
-    if (ids.thread->reader == no_reader)
-      ids.thread->reader = readers_.is_alone() ? static_cast<std::uint32_t>(process_) : turns_.next();
+    if (ids.thread->reader == no_reader) ids.thread->reader = readers_.next_turn();
   }
   return *ids.thread;
 }
@@ -226,7 +225,7 @@ void TraceFile::add_call(const Event& event, EventBatch& batch) {
 
 void TraceFile::add_record(const Event& event, EventBatch& batch, std::size_t index) {
   Thread& thread = thread_of(batch.known->threads[event.thread]);
-  if (thread.reader != process_) {
+  if (!readers_.is_own(thread.reader)) {
     if (reading_.needs.annotations && is_of_span(event.phase)) annotate(event, foreign_lane, batch, index);
     return;
   }
@@ -265,17 +264,16 @@ void TraceFile::add_record(const Event& event, EventBatch& batch, std::size_t in
 }
 
 void TraceFile::finish_streams() {
-  Extent others = summary_.extent();
-  readers_.merge_all(others, [](Extent& ours, const Extent& theirs) { ours.cover(theirs); });
+  const Extent others = readers_.covering(summary_.extent());
   for (Stream& stream : streams_) reading_.trace.diagnostics.note(absurd_length, summary_.place, stream.finish(others));
   sorter_.add(states_, rows_);
 }
 
 void TraceFile::pool_threads() {
   if (readers_.is_alone()) return;
-  std::erase_if(summary_.threads, [this](const auto& one) { return one.second.reader != process_; });
+  std::erase_if(summary_.threads, [this](const auto& one) { return !readers_.is_own(one.second.reader); });
   auto all = std::tuple(std::move(summary_.threads), summary_.has_tensors, summary_.steps);
-  readers_.merge_all(all, [](auto& ours, auto& theirs) {
+  readers_.merge(all, [](auto& ours, auto& theirs) {
     std::get<0>(ours).merge(std::get<0>(theirs));
     std::get<1>(ours) |= std::get<1>(theirs);
     std::get<2>(ours).cover(std::get<2>(theirs));

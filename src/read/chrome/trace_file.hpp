@@ -11,7 +11,7 @@
 #include "read/chrome/events.hpp"
 #include "read/chrome/pairs.hpp"
 #include "read/chrome/stream.hpp"
-#include "read/sharing.hpp"
+#include "read/readers.hpp"
 
 namespace ranksight::chrome {
 
@@ -75,14 +75,14 @@ struct FileSummary {
   }
 };
 
-// Sends the events of one file on to the sorter, from one thread at a time. Where a team reads it together, each
+// Sends the events of one file on to the sorter, from one thread at a time. Where several read it together, each
 // process sends those of its own threads, and all end with the same summary.
 class TraceFile {
  public:
-  TraceFile(Reading& reading, Team& readers, LaneSorter& sorter, Pairs& pairs, FileSummary& summary)
+  TraceFile(Reading& reading, const Readers& readers, LaneSorter& sorter, Pairs& pairs, FileSummary& summary)
       : reading_(reading), readers_(readers), sorter_(sorter), pairs_(pairs), summary_(summary) {}
 
-  Team& readers() const { return readers_; }
+  const Readers& readers() const { return readers_; }
 
   // The one process that needs the event, if that is known. Any thread may ask, while none adds.
   std::uint32_t sole_reader_of(const Event& event, EventBatch& batch);
@@ -116,9 +116,7 @@ class TraceFile {
   void annotate(const Event& event, LaneId lane, const EventBatch& batch, std::size_t index);
 
   Reading& reading_;
-  Team& readers_;
-  Turns turns_{readers_};
-  std::size_t process_ = team_of(reading_.workspace).index();
+  Readers readers_;
   LaneSorter& sorter_;
   Pairs& pairs_;
   FileSummary& summary_;

@@ -109,7 +109,7 @@ Facts read_with_facts(std::span<const Input> inputs, Reading& reading, Rules rul
   Trace& trace = reading.trace;
   Shared shared(reading, rules);
   const ReadersShare share = ReadersShare::of_files(reading, inputs);
-  Team& readers = share.readers();
+  const Readers readers = share.readers();
   std::deque<TraceFile> files;
   for (const Input& input : inputs) files.emplace_back(trace, files.size(), input.name(), rules, readers);
   std::vector<FileFacts> of_files(files.size());

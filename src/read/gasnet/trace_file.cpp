@@ -24,7 +24,7 @@ bool read_one_of(Scanner& scanner, std::string_view words, std::int32_t& number,
 
 }  // namespace
 
-TraceFile::TraceFile(Trace& trace, std::size_t number, std::string name, Rules rules, Team& readers)
+TraceFile::TraceFile(Trace& trace, std::size_t number, std::string name, Rules rules, const Readers& readers)
     : trace_(trace), number_(number), name_(std::move(name)), rules_(rules), readers_(readers), heaps_(trace.sites) {}
 
 Thread& TraceFile::thread(std::string_view id) {

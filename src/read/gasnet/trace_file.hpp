@@ -14,7 +14,7 @@
 #include "read/gasnet/heap_reader.hpp"
 #include "read/gasnet/line.hpp"
 #include "read/gasnet/runs.hpp"
-#include "read/sharing.hpp"
+#include "read/readers.hpp"
 
 namespace ranksight::gasnet {
 
@@ -49,17 +49,17 @@ struct Thread {
   std::array<std::string, 2> notes{};  // for its next copy outside a region, and inside one
 };
 
-// All but `thread` is called by one thread at a time, in the order of the lines. Where a team reads it together,
+// All but `thread` is called by one thread at a time, in the order of the lines. Where several read it together,
 // every process is told of every line that bears on later ones, and the leader of every flaw.
 class TraceFile {
  public:
-  TraceFile(Trace& trace, std::size_t number, std::string name, Rules rules, Team& readers);
+  TraceFile(Trace& trace, std::size_t number, std::string name, Rules rules, const Readers& readers);
 
-  Team& readers() const { return readers_; }
+  const Readers& readers() const { return readers_; }
 
   // Before anything else of a thread.
   void meet(Thread& thread) {
-    if (thread.reader == no_reader) trace_.lanes.edit(thread.lane).reader = thread.reader = turns_.next();
+    if (thread.reader == no_reader) trace_.lanes.edit(thread.lane).reader = thread.reader = readers_.next_turn();
   }
 
   // From any thread. `id` is valid.
@@ -101,8 +101,7 @@ class TraceFile {
   std::size_t number_;
   std::string name_;
   Rules rules_;
-  Team& readers_;
-  Turns turns_{readers_};
+  Readers readers_;
   std::uint64_t lines_before_ = 0;
 
   std::mutex mutex_;  // for adding to the two maps

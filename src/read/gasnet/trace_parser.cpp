@@ -29,7 +29,7 @@ bool is_whole(const Line& line, std::string_view text) {
   return line.operation == Operation::barrier || line.peer != no_rank || line.peer_in_other_team;
 }
 
-class TraceParser final : public TeamShardParser {
+class TraceParser final : public SharedShardParser {
  public:
   TraceParser(Shared& shared, TraceFile& file) : shared_(shared), file_(file) {}
 
@@ -176,7 +176,7 @@ class TraceParser final : public TeamShardParser {
     Thread& thread = *turn.thread;
     file_.meet(thread);
     thread.extent.cover(turn.extent);
-    if (shared_.sorter ? thread.reader != file_.readers().index() : !is_counted_here_) return {};
+    if (shared_.sorter ? !file_.readers().is_own(thread.reader) : !is_counted_here_) return {};
     const std::span<Transfer> own = std::span(shard_.transfers).subspan(place, turn.end - first);
     if (place != first) std::ranges::copy(std::span(shard_.transfers).subspan(first, own.size()), own.begin());
     for (Transfer& transfer : own) {
@@ -231,7 +231,7 @@ Shared::Shared(Reading& its_reading, Rules its_rules)
   if (reading.needs.timeline) sorter.emplace(reading);
 }
 
-std::unique_ptr<TeamShardParser> make_trace_parser(Shared& shared, TraceFile& file) {
+std::unique_ptr<SharedShardParser> make_trace_parser(Shared& shared, TraceFile& file) {
   return std::make_unique<TraceParser>(shared, file);
 }
 

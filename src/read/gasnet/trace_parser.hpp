@@ -22,6 +22,6 @@ struct Shared {
   std::optional<LaneSorter> sorter;  // only if the timeline is needed
 };
 
-std::unique_ptr<TeamShardParser> make_trace_parser(Shared& shared, TraceFile& file);
+std::unique_ptr<SharedShardParser> make_trace_parser(Shared& shared, TraceFile& file);
 
 }  // namespace ranksight::gasnet

@@ -6,7 +6,7 @@
 #include "read/mpe/id_map.hpp"
 #include "read/mpe/mpe.hpp"
 #include "read/mpe/slog2_tree.hpp"
-#include "read/sharing.hpp"
+#include "read/readers.hpp"
 
 namespace ranksight::mpe {
 namespace {
@@ -42,7 +42,7 @@ class Slog2Reader {
     bool is_defined;
   };
 
-  // In a team every process does, and the leader keeps the drawables.
+  // Every reader does, and the leader keeps the drawables.
   std::optional<TimeTree> walk_whole() {
     const TreeOutcome outcome =
         walk_tree(file_, name_, header_, reading_.progress, [this](const Primitive& primitive) { draw(primitive); });
@@ -54,22 +54,22 @@ class Slog2Reader {
   // Each process takes a stretch of the tree. What a damaged or undefined part means depends on all that comes before
   // it, so then this gives up, with nothing drawn.
   bool walk_together() {
-    if (team_.is_alone()) return false;
+    if (readers_.is_alone()) return false;
     walks_stretch_ = true;
-    StretchOutcome outcome = walk_stretch(file_, header_, team_.index(), team_.size(), reading_.progress,
+    StretchOutcome outcome = walk_stretch(file_, header_, readers_.index(), readers_.size(), reading_.progress,
                                           [this](const Primitive& primitive) { draw(primitive); });
     walks_stretch_ = false;
     root_ = outcome.root;
-    team_.join_up(outcome.nodes);
+    readers_.gather(outcome.nodes);
     std::ranges::sort(outcome.nodes, {}, &Pointer::offset);
     const auto overlap = [](Pointer one, Pointer next) { return one.offset + one.size > next.offset; };
     const bool are_apart = std::ranges::adjacent_find(outcome.nodes, overlap) == outcome.nodes.end();
-    if (team_.any(!outcome.is_sound || !are_apart || damaged_ > 0)) {
+    if (readers_.any(!outcome.is_sound || !are_apart || damaged_ > 0)) {
       damaged_ = 0;
       canvas_.clear();
       return false;
     }
-    team_.merge_all(drawn_, [](Extent& ours, const Extent& theirs) { ours.cover(theirs); });
+    drawn_ = readers_.covering(drawn_);
     canvas_.gather_lanes();
     return true;
   }
@@ -234,7 +234,7 @@ class Slog2Reader {
   }
 
   Reading& reading_;
-  Team& team_ = team_of(reading_.workspace);
+  Readers readers_ = Readers::all(reading_.workspace);
   std::string name_;
   File file_;
   Slog2Header header_;

@@ -45,18 +45,18 @@ std::vector<std::string> label_files(const Input& input) {
   return found;
 }
 
-class TraceShard final : public TeamShardParser {
+class TraceShard final : public SharedShardParser {
  public:
-  TraceShard(TraceBuilder& builder, const Team& team) : builder_(builder), team_(team) {}
+  TraceShard(TraceBuilder& builder, const Readers& readers) : builder_(builder), readers_(readers) {}
 
   void parse(std::string_view text) override { records_.parse(text); }
-  void write_parts(std::span<std::string> parts) override { records_.write_parts(parts, team_.index()); }
+  void write_parts(std::span<std::string> parts) override { records_.write_parts(parts, readers_.index()); }
   void adopt(std::string_view part) override { records_.adopt(part); }
   void stitch() override { builder_.add(records_); }
 
  private:
   TraceBuilder& builder_;
-  const Team& team_;
+  const Readers& readers_;
   Records records_;
 };
 
@@ -109,12 +109,11 @@ void read_job(std::span<const Input> inputs, Reading& reading) {
   }
   if (const Input* const row = files.labels(Part::row))
     labels.read_row(MappedFile(row->seekable(reading.workspace, diagnostics)).bytes());
-  const ReadersShare share = ReadersShare::of_files(reading, {&files.trace(), 1});
-  Team& team = share.readers();
-  TraceBuilder builder(files.trace(), labels, reading, team);
+  const Readers readers = Readers::all(reading.workspace);
+  TraceBuilder builder(files.trace(), labels, reading, readers);
   {
     const OwnShare noting(reading);
-    read_line_shards(files.trace(), reading, team, [&] { return std::make_unique<TraceShard>(builder, team); });
+    read_line_shards(files.trace(), reading, readers, [&] { return std::make_unique<TraceShard>(builder, readers); });
   }
   builder.finish();
 }

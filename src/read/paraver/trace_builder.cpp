@@ -39,7 +39,7 @@ std::string label_at(const std::vector<std::string>& labels, std::uint64_t index
 
 }  // namespace
 
-TraceBuilder::TraceBuilder(const Input& input, const Labels& labels, Reading& reading, Team& readers)
+TraceBuilder::TraceBuilder(const Input& input, const Labels& labels, Reading& reading, const Readers& readers)
     : input_(input), labels_(labels), reading_(reading), readers_(readers), sorter_(reading) {
   for (const auto& [state, colour] : labels.state_colours) colours_.try_emplace(labels.state_name(state), colour);
 }

@@ -12,10 +12,11 @@
 
 namespace ranksight::paraver {
 
-// Turns the records of one trace, in the order of the file, into lanes: in a team, into those of this process.
+// Turns the records of one trace, in the order of the file, into lanes: where several read it, into those of this
+// process.
 class TraceBuilder {
  public:
-  TraceBuilder(const Input& input, const Labels& labels, Reading& reading, Team& readers);
+  TraceBuilder(const Input& input, const Labels& labels, Reading& reading, const Readers& readers);
 
   void add(const Records& shard);
   void finish();
@@ -48,7 +49,7 @@ class TraceBuilder {
   const Input& input_;
   const Labels& labels_;
   Reading& reading_;
-  Team& readers_;
+  Readers readers_;
   LaneSorter sorter_;
   std::map<std::string, std::uint32_t> colours_;  // by the name of a state
   std::optional<Header> header_;
