@@ -214,7 +214,8 @@ class Replay::Play {
     store<Time>(played_, &state.shifts[state.script.first]);
     writer_.write_next(lane, state.script);
     state.cue = 0;
-    if (constexpr std::size_t batch = 1U << 16U; (untold_calls_ += state.script.parts.size()) >= batch)
+    untold_calls_ += state.script.parts.size();
+    if (constexpr std::size_t batch = 1U << 16U; untold_calls_ >= batch)
       graph_.progress->advance(std::exchange(untold_calls_, 0));
     return true;
   }

@@ -23,9 +23,10 @@ GpuLoad load_of(const GpuJob& job, const GpuJob::Gpu& gpu, std::size_t steps) {
     if (is_load(doing)) load.load_by_step[job.step_of(gpu.rank, stretch)] += length_of(stretch);
   }
   for (std::uint8_t doing = 0; doing < doing_count; ++doing) {
-    for (const auto& [key, time] : times[doing])
+    for (const auto& [key, time] : times[doing]) {
       load.activities[{Doing{doing}, FunctionId{static_cast<std::uint32_t>(key >> 32U)},
                        FunctionId{static_cast<std::uint32_t>(key)}}] = time;
+    }
   }
   std::set<std::uint32_t> lanes;
   for (const GpuOperation& one : work.operations) {

@@ -67,9 +67,10 @@ Post::Post(const Shares& ranks, Arena& arena)
       next_owners_(ranks.count()),
       outgoing_(ranks.team().size()),
       incoming_(outgoing_.size()) {
-  for (auto next = static_cast<std::uint32_t>(ranks.count()); next > 0; --next)
+  for (auto next = static_cast<std::uint32_t>(ranks.count()); next > 0; --next) {
     next_owners_[next - 1] =
         next < ranks.count() && ranks.owner(next) == ranks.owner(next - 1) ? next_owners_[next] : next;
+  }
 }
 
 void Post::send(std::uint32_t sender, std::span<SendEnd> sends) {

@@ -180,9 +180,11 @@ void LaneSorter::gather_lanes() {
   pool_extents(reading_);
   const std::span<const LaneId> all = lanes.all();
   std::vector<std::uint64_t> sizes;
-  for (const LaneId id : all)
+  sizes.reserve(all.size());
+  for (const LaneId id : all) {
     sizes.push_back(states_.size(raw(id)) * sizeof(State) +
                     (transfers_.size(raw(id)) + annotations_.size(raw(id))) * sizeof(Transfer));
+  }
   team.merge_each(sizes, [](std::uint64_t& ours, std::uint64_t theirs) { ours += theirs; });
   const Shares shares = Shares::balanced(team, all.size(), [&](std::size_t number) { return sizes[number]; });
 
@@ -191,10 +193,12 @@ void LaneSorter::gather_lanes() {
   std::vector<std::vector<std::vector<LaneId>>> rounds;  // by process
   std::vector<std::pair<std::size_t, std::uint64_t>> filled(team.size());
   for (std::size_t number = 0; number < all.size(); ++number) {
-    auto& [round, bytes] = filled[lanes.edit(all[number]).reader = shares.owner(number)];
+    lanes.edit(all[number]).reader = shares.owner(number);
+    auto& [round, bytes] = filled[shares.owner(number)];
     if (round == rounds.size()) rounds.emplace_back(team.size());
     rounds[round][shares.owner(number)].push_back(all[number]);
-    if ((bytes += sizes[number]) > round_bytes) filled[shares.owner(number)] = {round + 1, 0};
+    bytes += sizes[number];
+    if (bytes > round_bytes) filled[shares.owner(number)] = {round + 1, 0};
   }
   for (const auto& round : rounds) {
     team.exchange([&](std::size_t to) { return given(round[to]); },

@@ -49,7 +49,6 @@ bool GroupSweep::gather(std::span<const LaneId> lanes, std::span<const Time> edg
   return true;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): each call halves the cells
 void GroupSweep::in_parts(std::span<const LaneId> lanes, std::span<const Time> edges, std::size_t first,
                           const std::function<void(std::size_t, std::span<const Time>)>& walk) {
   if (!gather(lanes, edges)) {
