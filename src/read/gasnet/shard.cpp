@@ -41,6 +41,17 @@ void write_sites(std::span<const Transfer> transfers, const SiteTable& sites, By
   out.varint(raw(SiteId::none));
 }
 
+std::span<const Transfer> wanted_by(std::size_t process, std::uint32_t reader, std::span<const Transfer> transfers) {
+  return transfers.first(reader == no_reader || reader == process ? transfers.size() : 0);
+}
+
+void write_turn(std::size_t thread, std::span<const Transfer> transfers, const Shard::Mark* mark, std::string& part) {
+  ByteWriter out(part);
+  out.varints(thread, mark ? mark->number + 1 : 0);
+  out.text({reinterpret_cast<const char*>(transfers.data()), transfers.size_bytes()});
+  if (mark) out.text(mark->text);
+}
+
 IntegerMap<SiteId> read_sites(ByteReader& in, SiteTable& sites) {
   IntegerMap<SiteId> ours = {{raw(SiteId::none), SiteId::none}};
   while (const std::uint64_t theirs = in.varint()) {
@@ -73,20 +84,17 @@ void Shard::write_parts(std::span<std::string> parts, const TraceFile& file, con
   for (std::size_t first = 0; const Turn& turn : turns) {
     const auto own = std::span(transfers).subspan(first, transfers_too ? turn.end - first : 0);
     const std::uint32_t reader = turn.thread ? turn.thread->reader : no_reader;
+    const Mark* const last = turn.ends_in_mark ? &*mark++ : nullptr;
     const auto send = [&](std::size_t process) {
       if (process == file.readers().index()) return;
-      ByteWriter out(parts[process]);
-      out.varints(threads.number_of(turn.thread), turn.ends_in_mark ? mark->number + 1 : 0);
-      out.text(
-          {reinterpret_cast<const char*>(own.data()), reader == no_reader || reader == process ? own.size_bytes() : 0});
-      if (turn.ends_in_mark) out.text(mark->text);
+      write_turn(threads.number_of(turn.thread), wanted_by(process, reader, own), last, parts[process]);
     };
     if (turn.ends_in_mark || (reader == no_reader && !own.empty())) {
       for (std::size_t process = 0; process < parts.size(); ++process) send(process);
     } else if (!own.empty()) {
       send(reader);
     }
-    mark += turn.ends_in_mark ? 1 : 0;
+
     first = turn.end;
   }
 }
