@@ -57,7 +57,7 @@ struct InScratchHeap {
 
 // Null for ordinary memory: while a failure is being told of, or if only that has room.
 [[gnu::noinline]] void* take_overflow(std::size_t size, std::size_t alignment, bool is_bulk) {
-  if (!overflow.load() || is_in_scratch_heap || std::uncaught_exceptions() > 0 || std::current_exception())
+  if (overflow.load() == nullptr || is_in_scratch_heap || std::uncaught_exceptions() > 0 || std::current_exception())
     return nullptr;
   const InScratchHeap inside;
   try {
