@@ -87,6 +87,8 @@ void Pulse::give_up() const {
                            fmt::format("process {} on the host {} has given no sign of life for {} s, so the job ends. "
                                        "Check that host and its network, and run the command again.",
                                        before_, host_before_, patience_.count())});
+  // MPI may leave by `exit`, which would destroy what the other threads still use.
+  std::atexit([] { std::_Exit(static_cast<int>(ExitStatus::unusable_input)); });
   call_mpi(MPI_Abort, ring_, status);
   std::_Exit(status);
 }
