@@ -24,7 +24,8 @@ using namespace std::chrono_literals;
 
 constexpr std::int64_t largest_touch = std::int64_t{2} << 20U;
 constexpr std::int64_t least_dropped = std::int64_t{128} << 20U;
-constexpr std::int64_t most_bytes_a_nanosecond = 32;  // that a worker brings in as it reads on
+constexpr std::int64_t least_slack = std::int64_t{24} << 20U;  // comes in while the watcher waits for a busy core
+constexpr std::int64_t most_bytes_a_nanosecond = 32;           // that a worker brings in as it reads on
 
 // In bytes.
 struct Resident {
@@ -45,7 +46,8 @@ class Keeper {
     workers_ = static_cast<std::int64_t>(workers);
     MappedFile::release_until([] { return true; });  // so that its first use, which allocates, is not within a look
     at_start_ = resident();
-    trigger_ = limit_ - limit_ / 8;
+    aim_ = std::clamp(limit_ + limit_ / 4 - least_slack, limit_ - limit_ / 4, limit_);
+    trigger_ = aim_ - aim_ / 8;
     look();
   }
 
@@ -57,8 +59,8 @@ class Keeper {
     Resident now = resident();
     if (now.all > trigger_) now = make_room();
     const std::int64_t of_others = std::max<std::int64_t>(now.anonymous() - heap_bytes(), 0);
-    set_heap_room((limit_ - at_start_.mapped) / 8 * 5 - of_others);
-    return std::max(limit_ + limit_ / 8 - now.all, limit_ / 16) / workers_;
+    set_heap_room((aim_ - at_start_.mapped) / 8 * 5 - of_others);
+    return std::max(aim_ + aim_ / 8 - now.all, limit_ / 16) / workers_;
   }
 
  private:
@@ -74,7 +76,7 @@ class Keeper {
   Resident make_room() {
     scratch_.drop_pages();
     // Dropping gigabytes at once would hold up a frame.
-    MappedFile::release_until([this] { return resident().all < limit_ - limit_ / 8 - least_dropped; });
+    MappedFile::release_until([this] { return resident().all < aim_ - aim_ / 8 - least_dropped; });
     Resident left = resident();
     anonymous_when_trimmed_ = std::min(anonymous_when_trimmed_, left.anonymous());
     if (left.anonymous() > anonymous_when_trimmed_ + limit_ / 32) {
@@ -83,7 +85,7 @@ class Keeper {
       anonymous_when_trimmed_ = left.anonymous();
     }
     if (const std::int64_t needed = left.anonymous() + at_start_.mapped; needed > limit_ + limit_ / 8) refuse(needed);
-    trigger_ = std::clamp(left.all + limit_ / 16, limit_ - limit_ / 8, limit_);
+    trigger_ = std::clamp(left.all + aim_ / 16, aim_ - aim_ / 8, aim_);
     return left;
   }
 
@@ -101,6 +103,7 @@ class Keeper {
   File sizes_{::open("/proc/self/statm", O_RDONLY | O_CLOEXEC), ""};
   std::mutex mutex_;
   std::int64_t limit_ = 0;
+  std::int64_t aim_ = 0;  // less than a small limit, to leave `least_slack` below what is promised
   std::int64_t workers_ = 1;
   Resident at_start_;
   std::int64_t trigger_ = 0;
