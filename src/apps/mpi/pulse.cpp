@@ -89,7 +89,7 @@ void Pulse::give_up() const {
                                        before_, host_before_, patience_.count())});
   // MPI may leave by `exit`, which would destroy what the other threads still use.
   std::atexit([] { std::_Exit(static_cast<int>(ExitStatus::unusable_input)); });
-  call_mpi(MPI_Abort, ring_, status);
+  call_mpi(MPI_Abort, MPI_COMM_WORLD, status);
   std::_Exit(status);
 }
 
