@@ -138,6 +138,14 @@ def test_one_stall_counts_only_if_it_is_long(stall, named, tmp_path):
     assert accused(ask("report", job)) == named
 
 
+@pytest.mark.parametrize("scale, named", [(1, []), (100, [(3, "compute")])])
+def test_a_few_lost_time_slices_make_no_culprit(scale, named, tmp_path):
+    def work(rank, step):
+        return {"compute": scale * (17_000 if rank == 3 and 5 <= step < 9 else 15_000)}
+
+    assert accused(ask("report", in_lockstep(tmp_path, work, steps=30))) == named
+
+
 def test_a_sampled_trace(tmp_path):
     def samples(working):
         stacks = [("main", "solve")] * working + [("main", "MPI_Barrier", "poll")] * (100 - working)

@@ -6,6 +6,13 @@
 namespace ranksight {
 namespace {
 
+// A busy machine takes a few time slices from one rank by chance, which in a short run looks like a sure excess.
+double least_cost_beyond_chance(const Excess& excess, const Judged& judged) {
+  const auto struck = static_cast<double>(std::ssize(excess.by_bin) - std::ranges::count(excess.by_bin, 0.0F));
+  if (excess.amount < threshold::shortest_slice_ns * struck) return 0;
+  return std::min(threshold::chance_slices_ns / static_cast<double>(judged.length), threshold::least_slices_cost);
+}
+
 double least_cost_for(const Suspect& suspect, const Evidence& evidence) {
   const Excess& main = suspect.excesses.front();
   if (evidence.judged.chosen.size() <= threshold::few_peers && main.amount < threshold::most_drift * main.usual)
@@ -55,8 +62,9 @@ void accuse(const Lineup& suspects, std::size_t count, const Loop& loop, const E
   std::vector<Rank> ranks;
   for (const Suspect* suspect : std::span(suspects).first(count)) {
     if (may_be_starving(*suspect, evidence.judged)) continue;
-    Charge charge{
-        .guilty = {suspect}, .least_cost = least_cost_for(*suspect, evidence), .mended = suspects, .has_pattern = true};
+    const double least_cost = std::max(least_cost_for(*suspect, evidence),
+                                       least_cost_beyond_chance(suspect->excesses.front(), evidence.judged));
+    Charge charge{.guilty = {suspect}, .least_cost = least_cost, .mended = suspects, .has_pattern = true};
     std::erase(charge.mended, suspect);
     const bool is_steady = suspect->excesses.front().occasion == Occasion::steady;
     if ((is_steady && has_larger_part(*suspect, loop, evidence)) || !press(charge, loop, evidence, found)) continue;

@@ -63,6 +63,10 @@ constexpr double least_one_off_cost = 0.1;     // any machine stalls a rank now 
 constexpr double least_start_up_cost = 0.05;
 constexpr double start_up_worth_a_finding = 0.25;  // it is paid once, so a longer run makes it vanish
 
+constexpr double shortest_slice_ns = 1e6;  // that the system gives a core away for
+constexpr double chance_slices_ns = 50e6;  // that one rank may lose more than the others
+constexpr double least_slices_cost = 0.05;
+
 // ---- Whom to accuse
 
 constexpr std::size_t most_accused = 3;     // more slow ranks are a pattern, and no accident
