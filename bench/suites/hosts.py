@@ -28,7 +28,7 @@ def on_hosts(bench: Bench, hosts: int, *arguments: str | Path, first: str = ":")
     return subprocess.run(words(command), stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120)
 
 
-def same_report(bench: Bench, what: str, trace: Path, folder: Path, *, has_target: bool) -> Row:
+def same_report(bench: Bench, what: str, trace: Path, folder: Path) -> Row:
     right = output_of([bench.program("ranksight"), "report", trace, "--format=json"])
     peaks = []
     for hosts in (HOSTS, 1):
@@ -40,7 +40,7 @@ def same_report(bench: Bench, what: str, trace: Path, folder: Path, *, has_targe
     part, whole = peaks
     return Row(f"the same report of {what} on {HOSTS} hosts, each", "1 process", f"{part / MEGABYTE:.0f} MB peak",
                f"{whole / MEGABYTE:.0f} MB peak", f"{part / whole:.2f}x the memory",
-               "at most 0.25x" if has_target else "none", not has_target or 4 * part <= whole)
+               "at most 0.25x", 4 * part <= whole)
 
 
 def lost_host(bench: Bench, trace: Path, folder: Path) -> Row:
@@ -62,8 +62,7 @@ def run(bench: Bench) -> Iterator[Row]:
         return
     trace = archive(bench, RANKS, bench.scaled(7000))
     with scratch(bench) as folder:
-        yield same_report(bench, "OTF2", trace, folder, has_target=True)
-        # One process needs so little for this that the program and MPI are most of it.
+        yield same_report(bench, "OTF2", trace, folder)
         events = chrome.stencil_trace(bench, bench.scaled(4_000_000)).path
-        yield same_report(bench, "one Chrome file", events, folder, has_target=False)
+        yield same_report(bench, "one Chrome file", events, folder)
         yield lost_host(bench, trace, folder / "out")

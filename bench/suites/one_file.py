@@ -1,13 +1,19 @@
 """`ranksight-mpi` on one large file, which the processes read together."""
 
+import shlex
 from collections.abc import Iterator
 
 from ..harness import Bench, expect_equal
 from ..indexes import scratch
-from ..measure import output_of
+from ..measure import Command, output_of, words
 from ..table import MEGABYTE, Row, faster
 from . import all_to_all, chrome, gasnet, slog2
 from .mpi import team
+
+
+def at_once(first: Command, second: Command) -> Command:
+    """Jobs that share nothing show what the machine's second core can give."""
+    return ["sh", "-c", f"{shlex.join(words(first))} & {shlex.join(words(second))} && wait $!"]
 
 
 def run(bench: Bench) -> Iterator[Row]:
@@ -23,5 +29,8 @@ def run(bench: Bench) -> Iterator[Row]:
                 work = f"`ranksight-mpi {command}`, one {name} file ({trace.stat().st_size / MEGABYTE:.0f} MB)"
                 one, two = (team(bench, count, folder / "cache", command, trace) for count in (1, 2))
                 expect_equal(work, {"output": output_of(two)}, {"output": output_of(one)})
-                of_one, of_two = bench.measure(one, two)
-                yield faster(f"{work}, 2 processes", of_two, "1 process", of_one, at_least=1.7)
+                twins = at_once(one, team(bench, 1, folder / "other", command, trace))
+                of_one, of_two, of_twins = bench.measure(one, two, twins)
+                best = 2 * of_one.wall / of_twins.wall
+                yield faster(f"{work}, 2 processes", of_two, f"1 process; two such jobs at once gain {best:.1f}x",
+                             of_one, at_least=1.7)

@@ -14,7 +14,6 @@ void* Arena::take(std::size_t bytes) {
     const std::size_t size = std::max(bytes, std::clamp(2 * size_, least_chunk, largest_usual_chunk));
     chunks_.emplace_back().reset(new_bulk(size));
     free_ = {static_cast<char*>(chunks_.back().get()), size};
-
     size_ += size;
   }
   void* const taken = free_.data();

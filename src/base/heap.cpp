@@ -70,7 +70,6 @@ struct InScratchHeap {
   }
 }
 
-// NOLINTBEGIN(cppcoreguidelines-no-malloc): this is what stands on it
 [[maybe_unused]] void* take_memory(std::size_t size, std::size_t alignment) {
   void* memory = fits(size) ? nullptr : take_overflow(size, alignment, false);
   if (memory) return memory;
@@ -95,7 +94,6 @@ struct InScratchHeap {
   count(-static_cast<std::int64_t>(::malloc_usable_size(memory)));
   std::free(memory);
 }
-// NOLINTEND(cppcoreguidelines-no-malloc)
 
 }  // namespace
 

@@ -64,17 +64,16 @@ void add_stalls(const GpuJob& job, const GpuJob::Gpu& gpu, std::map<Activity, St
 
 Time long_host_gaps_of(std::span<const GpuStretch> stretches) {
   constexpr Time least_long_gap = 1'000'000;
+  const auto if_long = [](Time gap) { return gap >= least_long_gap ? gap : 0; };
   Time sum = 0;
   Time gap = 0;
   std::uint32_t ended_by = no_number;
   for (const GpuStretch& stretch : stretches) {
     if (stretch.activity.doing != Doing::host) continue;
-    if (std::exchange(ended_by, stretch.operation) != stretch.operation) gap = 0;
-    sum -= gap >= least_long_gap ? gap : 0;
+    if (std::exchange(ended_by, stretch.operation) != stretch.operation) sum += if_long(std::exchange(gap, 0));
     gap += length_of(stretch);
-    sum += gap >= least_long_gap ? gap : 0;
   }
-  return sum;
+  return sum + if_long(gap);
 }
 
 std::optional<Window> usual_step_of(const RankWork& work) {

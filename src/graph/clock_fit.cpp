@@ -280,7 +280,6 @@ bool settle(const Graph& graph, Corrections& corrections) {
   for (int sweep = 0; sweep < most_sweeps; ++sweep) {
     const std::vector<Time> early = early_exits(graph, tried);
     bool moved = false;
-
     for (std::uint32_t rank = 0; rank < tried.size(); ++rank) {
       Int128 shortfall = early[rank];
       for (const Quickest& from : into[rank])

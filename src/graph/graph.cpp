@@ -14,7 +14,6 @@ void Graph::for_each_rank(const std::function<void(std::uint32_t)>& body) const 
   progress->start(shares.own().size());
   shares.for_each_own([&](std::uint32_t rank) {
     body(rank);
-
     progress->advance(1);
   });
 }

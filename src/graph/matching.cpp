@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "base/memory_limit.hpp"
+#include "base/search_near.hpp"
 #include "graph/bundles.hpp"
 #include "graph/meetings.hpp"
 #include "graph/turns.hpp"
@@ -66,13 +67,9 @@ Edge edge_from(const SendEnd& send) {
 
 // Most receives are posted a call or two before they complete.
 CallRef posting_of(const MessageEnd& receive, const Graph& graph) {
-  const std::span<const SyncCall> calls = graph.lanes[receive.ref.lane].calls;
-  std::uint32_t first = receive.ref.call;
-  for (std::uint32_t stride = 1; first > 0 && calls[first].begin > receive.posted; stride *= 2)
-    first -= std::min(first, stride);
-  const auto between = calls.subspan(first + 1, receive.ref.call - first);
-  const auto before = std::ranges::upper_bound(between, receive.posted, {}, &SyncCall::begin) - between.begin();
-  return {receive.ref.lane, first + static_cast<std::uint32_t>(before)};
+  const std::span<const SyncCall> calls = graph.lanes[receive.ref.lane].calls.subspan(1, receive.ref.call);
+  const auto has_begun = [&](const SyncCall& call) { return call.begin <= receive.posted; };
+  return {receive.ref.lane, static_cast<std::uint32_t>(count_before_near(calls, calls.size(), has_begun))};
 }
 
 // In shared memory, even a small send may end only when its receiver is back in MPI. Both are then on one clock, and

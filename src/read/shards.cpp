@@ -163,19 +163,19 @@ class SharedRounds {
       : source_(source), team_(*readers.team_), make_parser_(make_parser), adopter_(make_parser()) {
     team_.broadcast(slots);  // hosts may differ in their cores
     slots_.resize(slots);
-    parts_.assign(slots, std::vector<std::string>(team_.size()));
+    parts_.resize(slots);
+    received_.assign(team_.size(), std::vector<std::string>(slots));
   }
 
   void run() {
     for (bool goes_on = true; goes_on;) {
       goes_on = take_shards();
-      parallel_for(taken_, [this](std::size_t at) {
-        source_.parse(slots_[at], make_parser_);
-        for (std::string& part : parts_[at]) part.clear();
-        slots_[at].parser->write_parts(parts_[at]);
-      });
-      team_.exchange([this](std::size_t to) { return parts_for(to); },
-                     [this](std::size_t from, std::string_view bytes) { received_[from].assign(bytes); });
+      parallel_for(slots_.size(), [this](std::size_t at) { write_parts(at); });
+      // A shard at a time: small messages need no fresh memory.
+      for (std::size_t at = 0; at < slots_.size(); ++at) {
+        team_.exchange([&](std::size_t to) { return std::move(parts_[at][to]); },
+                       [&](std::size_t from, std::string_view bytes) { received_[from][at].assign(bytes); });
+      }
       for (std::size_t process = 0; process < team_.size(); ++process) stitch_shards_of(process);
       parallel_for(taken_, [this](std::size_t at) { slots_[at].parser->deliver(); });
     }
@@ -193,14 +193,14 @@ class SharedRounds {
     return true;
   }
 
-  std::string parts_for(std::size_t process) const {
-    std::size_t size = shard_padding;
-    for (std::size_t at = 0; at < taken_; ++at) size += parts_[at][process].size() + sizeof(std::uint64_t);
-    std::string bytes;
-    bytes.reserve(size);
-    for (std::size_t at = 0; at < taken_; ++at) ByteWriter(bytes).text(parts_[at][process]);
-    bytes.append(shard_padding, '\0');
-    return bytes;
+  // Those of a slot without a shard are empty.
+  void write_parts(std::size_t at) {
+    parts_[at].assign(team_.size(), {});
+    if (at >= taken_) return;
+    source_.parse(slots_[at], make_parser_);
+    for (std::string& part : parts_[at]) part.reserve(2 * slots_[at].size / team_.size());
+    slots_[at].parser->write_parts(parts_[at]);
+    for (std::string& part : parts_[at]) part.append(shard_padding, '\0');
   }
 
   void stitch_shards_of(std::size_t process) {
@@ -208,8 +208,9 @@ class SharedRounds {
       for (std::size_t at = 0; at < taken_; ++at) slots_[at].parser->stitch();
       return;
     }
-    for (ByteReader in(received_[process]); in.rest().size() > shard_padding;) {
-      adopter_->adopt(in.text());
+    for (const std::string_view part : received_[process]) {
+      if (part.empty()) break;
+      adopter_->adopt(part.substr(0, part.size() - shard_padding));
       adopter_->stitch();
       adopter_->deliver();
     }
@@ -222,8 +223,8 @@ class SharedRounds {
   std::vector<ShardSlot<SharedShardParser>> slots_;
   ShardSlot<SharedShardParser> passed_over_;
   std::size_t taken_ = 0;
-  std::vector<std::vector<std::string>> parts_;  // by slot and process
-  std::vector<std::string> received_{team_.size()};
+  std::vector<std::vector<std::string>> parts_;     // by slot and process
+  std::vector<std::vector<std::string>> received_;  // by process and slot
 };
 
 void read_shards(const Input& input, Reading& reading, const MakeParser<ShardParser>& make_parser) {

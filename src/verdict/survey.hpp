@@ -8,6 +8,9 @@
 
 namespace ranksight {
 
+// How many others each rank sends to or receives from, by its position.
+std::vector<std::size_t> partners_in(const Traffic& traffic, const LaneTable& lanes);
+
 Judged judged_part(const Scope& scope, const Traffic& traffic);
 Gaps gaps_in(const Scope& scope);
 Ties ties_in(const Scope& scope);

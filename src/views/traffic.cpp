@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <ranges>
+#include <unordered_map>
 
 #include "base/units.hpp"
 #include "render/text_table.hpp"
@@ -67,9 +68,15 @@ void print_collectives(const Traffic& traffic, std::size_t most, Page& page) {
 }  // namespace
 
 HeatMap bytes_map(const Traffic& traffic, std::size_t room, std::span<const Rank> silent) {
-  std::set<Rank> taking_part(silent.begin(), silent.end());
-  for (const Flow& flow : traffic.flows) taking_part.insert({flow.from, flow.to});
-  const std::vector<Rank> ranks(taking_part.begin(), taking_part.end());
+  std::unordered_map<Rank, std::size_t> rows;
+  for (const Rank rank : silent) rows.try_emplace(rank);
+  for (const Flow& flow : traffic.flows) {
+    rows.try_emplace(flow.from);
+    rows.try_emplace(flow.to);
+  }
+  std::vector<Rank> ranks(rows.size());
+  std::ranges::copy(std::views::keys(rows), ranks.begin());
+  std::ranges::sort(ranks);
   const std::size_t group = (ranks.size() + room - 1) / room;
 
   HeatMap map{{}, {}, [](double bytes) { return size_text(static_cast<Int128>(std::round(bytes))); }};
@@ -79,12 +86,9 @@ HeatMap bytes_map(const Traffic& traffic, std::size_t room, std::span<const Rank
                                        : fmt::format("{}-{}", ranks[first], ranks[last]));
   }
   map.values.resize(map.labels.size() * map.labels.size());
-  const auto row_of = [&](Rank rank) {
-    return static_cast<std::size_t>(std::ranges::lower_bound(ranks, rank) - ranks.begin()) / group;
-  };
-  for (const Flow& flow : traffic.flows) {
-    map.values[row_of(flow.from) * map.labels.size() + row_of(flow.to)] += static_cast<double>(flow.bytes);
-  }
+  for (std::size_t at = 0; at < ranks.size(); ++at) rows[ranks[at]] = at / group;
+  for (const Flow& flow : traffic.flows)
+    map.values[rows[flow.from] * map.labels.size() + rows[flow.to]] += static_cast<double>(flow.bytes);
   map.chosen_scale = bytes_scale(map.values);
   return map;
 }

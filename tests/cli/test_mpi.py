@@ -38,8 +38,8 @@ def assert_same(processes, cache, *arguments):
     assert (team.stdout, team.stderr) == (alone.stdout, alone.stderr)
 
 
-def preloaded(source):
-    library = compiled(mpis()[0].tool("mpicc"), source, "-shared", "-fPIC")
+def preloaded(source, *flags):
+    library = compiled(mpis()[0].tool("mpicc"), source, "-shared", "-fPIC", *flags)
     return "env", f"LD_PRELOAD={library}", "ASAN_OPTIONS=verify_asan_link_order=0"
 
 
@@ -240,8 +240,8 @@ def test_a_killed_process_ends_the_job_and_leaves_no_index(tmp_path, folder):
     out = tmp_path / "out"
     out.mkdir()
     command = [PROGRAM, "index", pytorch(folder, steps=2000), "-o", out / "run.rsight"]
-    done = subprocess.run([*mpiexec(2), *command, ":", "-n", "1", *preloaded("die_on_write.c"), *command],
-                          capture_output=True, timeout=120)
+    dying = preloaded("signal_on_write.c", "-DSIGNAL=SIGKILL")
+    done = subprocess.run([*mpiexec(2), *command, ":", "-n", "1", *dying, *command], capture_output=True, timeout=120)
     assert done.returncode != 0 and not list(out.iterdir())
 
 
@@ -250,8 +250,9 @@ def test_a_process_that_falls_silent_ends_the_job_with_its_name_and_leaves_no_in
     out = tmp_path / "out"
     out.mkdir()
     command = [PROGRAM, "index", pytorch(folder, steps=2000), "-o", out / "run.rsight"]
-    done = call(*mpiexec(2), *preloaded("no_nameless_files.c"), *command, ":", "-n", 1, *preloaded("freeze_on_write.c"),
-                *command, env={"RANKSIGHT_MPI_PATIENCE": "4"}, status=1)
+    freezing = preloaded("signal_on_write.c", "-DSIGNAL=SIGSTOP")
+    done = call(*mpiexec(2), *preloaded("no_nameless_files.c"), *command, ":", "-n", 1, *freezing, *command,
+                env={"RANKSIGHT_MPI_PATIENCE": "4"}, status=1)
     assert f"process 2 on the host {socket.gethostname().split('.')[0]}" in done.stderr and not list(out.iterdir())
 
 

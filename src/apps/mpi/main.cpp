@@ -57,8 +57,9 @@ int run(int argc, char** argv) {
   // Open MPI gives every process a terminal, also when the job's output goes to a file.
   ::setenv("TERM", "dumb", 1);  // NOLINT(concurrency-mt-unsafe): there is no other thread yet
   MpiTransport transport(argc, argv, patience());
-  std::signal(SIGTERM, end_by_signal);
-  std::signal(SIGINT, end_by_signal);
+  for (const int signal : {SIGTERM, SIGINT}) {
+    if (std::signal(signal, end_by_signal) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
   if (const auto wrong = fabric::wrong_launcher())
     return wrong->is_first_process ? tell({ExitStatus::wrong_usage, wrong->message}) : 0;
   Team team(transport, transport.size(), transport.index());

@@ -1,23 +1,25 @@
 #include "verdict/detectors/traffic_hub.hpp"
 #include <algorithm>
-#include <map>
+#include <unordered_map>
 #include "verdict/evidence/evidence.hpp"
 #include "verdict/evidence/thresholds.hpp"
 
 namespace ranksight {
 
 std::vector<Found<TrafficHub>> TrafficHub::find(const Evidence& evidence) {
-  std::map<Rank, TrafficHub> inflows;
+  const std::size_t ranks = evidence.judged.chosen.size();
+  if (evidence.gpus || !evidence.is_ailing() || ranks < threshold::least_ranks_round_a_hub) return {};
+  std::unordered_map<Rank, TrafficHub> inflows;
   Int128 total = 0;
   for (const Flow& flow : evidence.flows) {
     if (flow.from == flow.to) continue;
-    inflows[flow.to].bytes += flow.bytes;
-    inflows[flow.to].messages += flow.messages;
-    ++inflows[flow.to].senders;
+    TrafficHub& inflow = inflows[flow.to];
+    inflow.bytes += flow.bytes;
+    inflow.messages += flow.messages;
+    ++inflow.senders;
     total += flow.bytes;
   }
-  const std::size_t ranks = evidence.judged.chosen.size();
-  if (evidence.gpus || !evidence.is_ailing() || total == 0 || ranks < threshold::least_ranks_round_a_hub) return {};
+  if (total == 0) return {};
   auto [rank, hub] = *std::ranges::max_element(inflows, {}, [](const auto& one) { return one.second.bytes; });
   hub.share_of_bytes = share(hub.bytes, total);
   if (hub.share_of_bytes < threshold::hub_share || share(hub.senders, ranks - 1) < threshold::most_ranks) return {};
