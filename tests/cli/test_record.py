@@ -129,10 +129,24 @@ def test_without_a_recorder_for_its_mpi_the_program_runs_and_says_so(tmp_path):
 
 
 @pytest.mark.parametrize("build_id", ["-Wl,--build-id", "-Wl,--build-id=none"])
-def test_a_rebuilt_program_gives_addresses_and_not_wrong_lines(tmp_path, build_id):
+def test_a_rebuilt_program_keeps_its_lines_but_not_its_code(tmp_path, build_id):
     mpi = mpis()[0]
     program = shutil.copy(compiled(mpi.tool("mpicc"), "faults.c", build_id), tmp_path / "app")
     recorded(tmp_path, mpi, 2, program, "late", 0, 1)
+    before = ask("sites", tmp_path / "run")
+    assert line_of("faults.c", "/* relay */") in [row["line"] for row in before["rows"]]
+    (kept,) = (tmp_path / "run").glob(".names-*")
+    call("objcopy", "--dump-section", f".text={tmp_path}/code", program, tmp_path / "unused")
+    assert (tmp_path / "code").read_bytes()[:64] not in kept.read_bytes()
+    shutil.copy(compiled(mpi.tool("mpicc"), "kinds.c", build_id), program)
+    assert ask("sites", tmp_path / "run") == before
+
+
+@pytest.mark.parametrize("build_id", ["-Wl,--build-id", "-Wl,--build-id=none"])
+def test_a_rebuilt_program_that_a_script_ran_gives_addresses_and_not_wrong_lines(tmp_path, build_id):
+    mpi = mpis()[0]
+    program = shutil.copy(compiled(mpi.tool("mpicc"), "faults.c", build_id), tmp_path / "app")
+    recorded(tmp_path, mpi, 2, "sh", "-c", "./app late 0 1")
     assert line_of("faults.c", "/* relay */") in [row["line"] for row in ask("sites", tmp_path / "run")["rows"]]
     shutil.copy(compiled(mpi.tool("mpicc"), "kinds.c", build_id), program)
     answer = ask("sites", tmp_path / "run")
@@ -143,7 +157,7 @@ def test_a_rebuilt_program_gives_addresses_and_not_wrong_lines(tmp_path, build_i
 def test_cached_source_lines_come_and_go_with_the_program(tmp_path, is_packed):
     mpi = mpis()[0]
     program = Path(shutil.copy(faults(mpi), tmp_path / "app"))
-    recorded(tmp_path, mpi, 2, program, "late", 0, 1)
+    recorded(tmp_path, mpi, 2, "sh", "-c", "./app late 0 1")
     run = shutil.make_archive(tmp_path / "packed", "gztar", tmp_path, "run") if is_packed else tmp_path / "run"
     for is_there in (True, False, True):
         program = program.rename(tmp_path / ("app" if is_there else "away"))

@@ -37,7 +37,7 @@ def totals(run):
 def test_the_totals_are_those_of_the_whole_recording(tmp_path, mode):
     thinned, whole = run_of(tmp_path / "thinned", mode, SIZE), run_of(tmp_path / "whole", mode, "1G")
     assert max(path.stat().st_size for path in thinned.iterdir()) <= SIZE
-    assert min(path.stat().st_size for path in whole.iterdir()) > 2 * SIZE
+    assert min(path.stat().st_size for path in whole.glob("*.rsrec")) > 2 * SIZE
     assert totals(thinned) == totals(whole)
     ranksight("index", thinned, "-o", tmp_path / "run.rsight")
     assert totals(tmp_path / "run.rsight") == totals(whole)

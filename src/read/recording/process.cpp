@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <filesystem>
 
 #include "base/text.hpp"
 #include "model/limits.hpp"
@@ -107,7 +108,7 @@ bool is_original(const Input& input, std::uint64_t inode, Time start) {
 }  // namespace
 
 Process::Process(const Input& input, const Workspace& workspace, Diagnostics& diagnostics)
-    : file(input, workspace, diagnostics) {
+    : file(input, workspace, diagnostics), folder(std::filesystem::path(input.path()).replace_filename(".")) {
   try {
     file.for_each_record(layout::definitions_stream, [this](std::uint8_t tag, ByteReader& in) {
       define(static_cast<layout::Definition>(tag), ByteReader(in.text()));

@@ -134,6 +134,7 @@ struct Process {
   }
 
   StreamFile file;
+  std::string folder;
   std::string run;  // empty if the file ends before it says
   Rank rank = 0;
   std::uint64_t ranks = 0;

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/text.hpp"
+#include "symbols/kept_names.hpp"
 #include "symbols/module.hpp"
 
 namespace ranksight::recording {
@@ -46,9 +47,17 @@ std::vector<SourceFrame> frames_at(symbols::Module* code, const Module& module, 
   return frames;
 }
 
-void look_up(const Module& module, std::map<std::uint64_t, Sources::Known>& spots, Trace& trace) {
+// Returns the file that it has read: the module itself, or the names that are kept of it in the recording's folder.
+std::string look_up(const Module& module, const std::string& folder, std::map<std::uint64_t, Sources::Known>& spots,
+                    Trace& trace) {
   const bool is_file = module.path.starts_with('/');
-  const auto code = is_file ? symbols::open_module(module.path, module.build_id, trace.consulted) : nullptr;
+  std::string path = module.path;
+  std::vector<FileState> never_changed;
+  auto code = is_file ? symbols::open_module(path, module.build_id, trace.consulted) : nullptr;
+  if (const std::string kept = symbols::kept_names_path(folder, module.build_id); is_file && !code) {
+    code = symbols::open_module(kept, module.build_id, never_changed);
+    if (code) path = kept;
+  }
   if (!symbols::can_open_modules()) {
     trace.diagnostics.note(no_libdw);
   } else if (!code && is_file && provenance_of_module(module.path) == Provenance::program) {
@@ -56,6 +65,7 @@ void look_up(const Module& module, std::map<std::uint64_t, Sources::Known>& spot
   }
   for (auto& [address, known] : spots)
     known = {frames_at(code.get(), module, address, trace.sites), site_at(code.get(), module, address, trace.sites)};
+  return path;
 }
 
 Sources::Known known_of_script(const Spot& spot, SiteTable& table) {
@@ -103,8 +113,8 @@ Sources::Sources(std::span<Process> processes, Trace& trace) {
     }
   }
   for (auto& [module, spots] : modules_) {
-    look_up(module, spots, trace);
-    note_files_of(spots, modified_at(module.path), trace.sites, files);
+    const std::string path = look_up(module, processes.front().folder, spots, trace);
+    note_files_of(spots, modified_at(path), trace.sites, files);
   }
   for (Process& process : processes) {
     for (Call& call : process.calls) call.site = call.module > 0 ? of_call(process, call).site : SiteId::none;

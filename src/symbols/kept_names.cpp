@@ -1,0 +1,68 @@
+#include "symbols/kept_names.hpp"
+
+#include <gelf.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <filesystem>
+#include <numeric>
+#include <vector>
+
+#include "base/pending_file.hpp"
+#include "probe/journal/modules.hpp"
+#include "symbols/elf_file.hpp"
+
+namespace ranksight::symbols {
+namespace {
+
+// The job starts only when they are copied.
+constexpr std::uint64_t most_kept_bytes = std::uint64_t{256} << 20U;
+
+struct FilePart {
+  std::uint64_t offset;
+  std::uint64_t size;
+};
+
+// All but what is loaded as code and data.
+std::vector<FilePart> describing_parts(Elf* elf) {
+  GElf_Ehdr top{};
+  if (!::gelf_getehdr(elf, &top) || (top.e_type != ET_EXEC && top.e_type != ET_DYN)) return {};
+  std::vector<FilePart> parts = {{0, top.e_ehsize},
+                                 {top.e_phoff, std::uint64_t{top.e_phnum} * top.e_phentsize},
+                                 {top.e_shoff, std::uint64_t{top.e_shnum} * top.e_shentsize}};
+  for (Elf_Scn* section = nullptr; (section = ::elf_nextscn(elf, section)) != nullptr;) {
+    GElf_Shdr header{};
+    if (!::gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS) continue;
+    if (header.sh_type != SHT_PROGBITS || (header.sh_flags & unsigned{SHF_ALLOC}) == 0)
+      parts.push_back({header.sh_offset, header.sh_size});
+  }
+  return parts;
+}
+
+}  // namespace
+
+// The copy has holes for the rest, and the program's size and date, which tell the build where there is no id.
+void keep_names(const std::string& program, const std::string& folder) {
+  const std::optional<ElfFile> file = ElfFile::open(program);
+  struct stat status{};
+  if (!file || !file->has_all_symbols() || ::stat(program.c_str(), &status) != 0) return;
+  const std::vector<FilePart> parts = describing_parts(file->elf());
+  const std::uint64_t total = std::transform_reduce(parts.begin(), parts.end(), std::uint64_t{0}, std::plus(),
+                                                    [](const FilePart& part) { return part.size; });
+  const std::string id = file->build_id();
+  const std::string path = kept_names_path(folder, id.empty() ? probe::stamp_of(program) : id);
+  if (parts.empty() || total > most_kept_bytes || is_ordinary_file(path)) return;
+
+  std::filesystem::create_directories(folder);
+  PendingFile copy(path, path);
+  std::size_t size = 0;
+  const char* const first = ::elf_rawfile(file->elf(), &size);
+  const std::string_view bytes(first, size);
+  for (const FilePart& part : parts) copy.file().write_at(part.offset, bytes.substr(part.offset, part.size));
+  const std::array times = {status.st_atim, status.st_mtim};
+  const int descriptor = copy.file().descriptor();
+  if (::ftruncate(descriptor, status.st_size) == 0 && ::futimens(descriptor, times.data()) == 0) copy.commit();
+}
+
+}  // namespace ranksight::symbols
