@@ -44,6 +44,40 @@ std::size_t assignment_in(std::string_view text, auto test) {
   return std::string_view::npos;
 }
 
+// As their issuers make them: a prefix, and then at least so many random characters.
+bool is_access_token(std::string_view word) {
+  constexpr auto kinds = std::to_array<std::pair<std::string_view, std::size_t>>({{"hf_", 30},
+                                                                                  {"ghp_", 30},
+                                                                                  {"gho_", 30},
+                                                                                  {"ghs_", 30},
+                                                                                  {"github_pat_", 20},
+                                                                                  {"glpat-", 20},
+                                                                                  {"sk-", 20},
+                                                                                  {"xoxb-", 20},
+                                                                                  {"xoxp-", 20},
+                                                                                  {"AKIA", 16},
+                                                                                  {"ASIA", 16},
+                                                                                  {"AIza", 30},
+                                                                                  {"wandb_v1_", 20},
+                                                                                  {"eyJ", 16}});
+  return std::ranges::any_of(kinds, [&](const auto& kind) {
+    if (!word.starts_with(kind.first)) return false;
+    const std::string_view rest = word.substr(kind.first.size());
+    const bool has_words = kind.first == "hf_" && contains(rest, "_");
+    return rest.size() >= kind.second && !has_words && std::ranges::any_of(rest, is_upper);
+  });
+}
+
+// As in https://name:password@host.
+bool has_address_with_password(std::string_view text) {
+  for (std::size_t at = 0; (at = text.find("://")) != std::string_view::npos;) {
+    text.remove_prefix(at + 3);
+    const std::string_view authority = text.substr(0, text.find_first_of("/ \""));
+    if (contains(authority, "@") && authority.find(':') < authority.find('@')) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 // Words end at what is no letter, and where a capital follows a small letter.
@@ -60,11 +94,22 @@ bool is_spelled_like_variable(std::string_view name) {
   return name.size() > 2 && is_upper(name.front()) && std::ranges::all_of(name, is_of_variable);
 }
 
+bool holds_credential(std::string_view text) {
+  constexpr std::size_t shortest = 19;
+  if (text.size() < shortest) return false;
+  const auto is_of_word = [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '-'; };
+  for (std::size_t begin = 0, end = 0; begin < text.size(); begin = ++end) {
+    while (end < text.size() && is_of_word(text[end])) ++end;
+    if (end - begin >= shortest && is_access_token(text.substr(begin, end - begin))) return true;
+  }
+  return contains(text, "Bearer ") || contains(text, "PRIVATE KEY-") || has_address_with_password(text);
+}
+
 bool may_hold_secret(std::string_view text) {
   const auto is_suspect = [](std::string_view name) { return is_spelled_like_variable(name) || names_secret(name); };
   return (is_spelled_like_variable(text) && names_secret(text)) || option_in(text) != std::string_view::npos ||
          assignment_in(text, is_suspect) != std::string_view::npos ||
-         (contains(text, "\":") && names_private_data(text));
+         (contains(text, "\":") && names_private_data(text)) || holds_credential(text);
 }
 
 std::string_view without_secrets(std::string_view name) {

@@ -12,6 +12,9 @@ bool names_private_data(std::string_view name);
 // As "HF_HOME" is.
 bool is_spelled_like_variable(std::string_view name);
 
+// By its form alone: the access token of a common service, a private key, or an address with a password.
+bool holds_credential(std::string_view text);
+
 // Whether a value looks like a part of an environment or of a command line.
 bool may_hold_secret(std::string_view text);
 

@@ -192,6 +192,16 @@ def test_the_environment_in_a_trace_goes_nowhere(tmp_path):
     assert b"kept" in made and secret.encode() not in made
 
 
+def test_a_credential_under_a_harmless_name_goes_nowhere(tmp_path):
+    made_up = "MadeUp0123456789" * 2
+    played = job()
+    kernels(played[0])[0]["args"].update(
+        a="hf_" + made_up, b=f"with ghp_{made_up}.", c=["Bearer " + made_up], d=f"https://me:{made_up}@host/x",
+        layer="hf_transformer_Layer_forward_attention_block", source="https://host:8080/kept@2")
+    made = all_that_is_made(write(tmp_path / "run", played), tmp_path / "made", [500_000])
+    assert b"hf_transformer_Layer" in made and b"kept@2" in made and made_up.encode() not in made
+
+
 def test_details_are_there_after_a_report_that_has_left_them_out(tmp_path):
     run = write(tmp_path / "run", job())
     expect_slow_rank(report := ask("report", run))

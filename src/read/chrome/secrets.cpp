@@ -32,13 +32,16 @@ bool is_secret_member(std::string_view key, element value) { return !value.is_nu
 bool is_secret_value(element value) {
   std::string_view text;
   if (value.get(text) == simdjson::SUCCESS)
-    return (contains(text, "=") || contains(text, "--")) && (has_secret_word(text) || names_private_data(text));
+    return holds_credential(text) ||
+           ((contains(text, "=") || contains(text, "--")) && (has_secret_word(text) || names_private_data(text)));
   return value.is_object() && value["PATH"].is_string();
 }
 
 }  // namespace
 
-bool may_hold_secrets(std::string_view text) { return has_secret_word(text) || contains(lower_case(text), "\"env"); }
+bool may_hold_secrets(std::string_view text) {
+  return has_secret_word(text) || contains(lower_case(text), "\"env") || holds_credential(text);
+}
 
 // The parser bounds the depth.
 bool may_hold_secrets(element value) {
