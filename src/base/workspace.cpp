@@ -1,7 +1,9 @@
 #include "base/workspace.hpp"
 
 #include <fmt/format.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -13,10 +15,17 @@
 namespace ranksight {
 namespace {
 
-// Not under the home folder, whose quota is small on clusters.
+bool is_memory(const std::string& folder) {
+  struct statfs status{};
+  return ::statfs(folder.c_str(), &status) == 0 && (status.f_type == TMPFS_MAGIC || status.f_type == RAMFS_MAGIC);
+}
+
+// Not under the home folder, whose quota is small on clusters. What is moved out of memory should go to a disk.
 std::string temporary_cache() {
-  const std::string_view folder = environment("TMPDIR");
-  return fmt::format("{}/ranksight-{}", folder.empty() ? "/tmp" : folder, ::geteuid());
+  const std::string_view named = environment("TMPDIR");
+  std::string folder(named.empty() ? "/tmp" : named);
+  if (is_memory(folder) && !is_memory("/var/tmp") && ::access("/var/tmp", W_OK) == 0) folder = "/var/tmp";
+  return fmt::format("{}/ranksight-{}", folder, ::geteuid());
 }
 
 // Anyone can make a name in the temporary folder before we do.

@@ -2,12 +2,13 @@
 
 import json
 import lzma
+import os
 import resource
 import subprocess
 from itertools import permutations
 
 import pytest
-from support import BUILD, EXAMPLES, cmake_value, ranksight
+from support import BUILD, EXAMPLES, ask, cmake_value, ranksight
 
 LIMIT_MIB = 48
 
@@ -100,3 +101,16 @@ def test_a_cache_folder_without_room_is_named(tmp_path):
     done = subprocess.run([BUILD / "bin" / "ranksight", "report", index, "--memory=32M"], capture_output=True,
                           text=True, preexec_fn=limit_files, timeout=600)
     assert (done.returncode, done.stdout) == (1, "") and "cannot write in the cache folder" in done.stderr
+
+
+def file_system_of(folder):
+    return subprocess.run(["stat", "--file-system", "--format=%T", folder], capture_output=True, text=True).stdout
+
+
+@pytest.mark.skipif(file_system_of("/dev/shm") != "tmpfs\n" or file_system_of("/var/tmp") in ("tmpfs\n", ""),
+                    reason="it takes a /dev/shm in memory and a /var/tmp on a disk")
+def test_the_default_cache_is_not_in_memory():
+    def cache_with(temporary):
+        return ask("cache", "list", env={"TMPDIR": temporary, "RANKSIGHT_CACHE": "", "XDG_CACHE_HOME": ""})["folder"]
+
+    assert cache_with("/dev/shm") == cache_with("/var/tmp") == f"/var/tmp/ranksight-{os.geteuid()}"
