@@ -147,12 +147,14 @@ std::optional<std::string> function_of_part(const std::string& key) {
 }
 
 RunSummary summarise_run(std::string name, std::string format, RunTotals totals, const Verdict& verdict) {
+  const auto is_unfinished = [](const Finding& one) { return std::holds_alternative<Unfinished>(one.facts); };
   RunSummary run{std::move(name),
                  std::move(format),
                  std::move(totals),
                  verdict.ledger,
                  verdict.iterations,
                  !verdict.gaps.missing_ranks.empty(),
+                 verdict.gaps.ends_early || std::ranges::any_of(verdict.findings, is_unfinished),
                  {}};
   run.parts = run.ledger.is_of_gpus ? parts_of_gpus(run, verdict.gpu_tables) : parts_by_function(run, verdict);
   fit_to_span(run.parts, static_cast<double>(run.totals.span.value_or(0)));

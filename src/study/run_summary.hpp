@@ -26,7 +26,8 @@ struct RunSummary {
   Ledger ledger;
   std::optional<Iterations> steps;
   bool lacks_ranks = false;
-  SpanParts parts;  // they add up to the span
+  bool is_cut_short = false;  // the job did not finish, or its records end before it did
+  SpanParts parts;            // they add up to the span
 
   std::size_t ranks() const { return totals.loads.size(); }
   std::size_t workers() const { return std::max(ledger.workers, ledger.is_of_gpus ? 1 : ranks()); }

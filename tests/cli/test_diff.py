@@ -99,6 +99,14 @@ def test_a_run_that_recorded_nothing_does_not_pass_the_gate(runs, tmp_path):
     assert "no records" in ranksight("diff", runs[0], empty, "--fail-above", "5%", status=1).stderr
 
 
+def test_a_trace_that_is_cut_short_does_not_pass_the_gate(tmp_path):
+    whole = saved(tmp_path / "whole", [("solve", 10 * step, 10) for step in range(100)])
+    cut = tmp_path / "cut"
+    cut.write_bytes(whole.read_bytes()[:3000])
+    assert "ends before its job did" in ranksight("diff", whole, cut, "--fail-above", "5%", status=3).stderr
+    ranksight("diff", whole, whole, "--fail-above", "5%")
+
+
 def test_a_warning_names_its_run(runs):
     runs[1].write_text('[{"ph": "B", "name": "open", "pid": 1, "tid": 1, "ts": 0}]')
     answer = ask("diff", *runs, "--strict", status=3)

@@ -10,6 +10,7 @@
 #include "base/decimal.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/unicode.hpp"
 #include "views/diff.hpp"
 #include "views/fabric.hpp"
 #include "views/words/changes.hpp"
@@ -99,10 +100,19 @@ ExitStatus compare_fabrics(const FabricTest& before, const FabricTest& after, co
 }
 
 // How many steps a profiler traces is no property of the job.
-ExitStatus gate(const Diff& diff, const GrowthLimit& limit, bool on_step, ExitStatus otherwise) {
+ExitStatus gate(const Diff& diff, std::span<const RunSummary> after, const GrowthLimit& limit, bool on_step,
+                ExitStatus otherwise) {
   if (!diff.span)
     throw Error("--fail-above compares spans, and an input has no timeline or no records. Name two traces.");
   const bool by_step = diff.steps && (on_step || diff.steps->is_of_excerpts);
+  if (const auto cut = std::ranges::find_if(after, &RunSummary::is_cut_short); cut != after.end() && !by_step) {
+    std::fputs(fmt::format(
+                   "ranksight: {} ends before its job did, so nothing shows that the job is within --fail-above {}%.\n",
+                   printable(cut->name), limit.percent)
+                   .c_str(),
+               stderr);
+    return ExitStatus::gate_failed;
+  }
   const BeforeAfter time = by_step ? diff.steps->length : *diff.span;
   if (!time.grew_by_more_than(limit.parts, GrowthLimit::whole)) return otherwise;
   const std::string sentence = by_step ? step_sentence(time) : span_sentence(time);
@@ -127,14 +137,15 @@ ExitStatus run_diff(const DiffOptions& own, const Options& options) {
     throw Error("fabric tests are compared two at a time. A folder of repeated tests is read as their mean.");
   if (!fabrics.empty())
     throw Error("one input is a fabric test and the other a trace. Name two of a kind, or give both to `report`.");
-  const Diff diff = diff_of(std::span(summaries).first(own.before.size()), std::span(summaries).last(own.after.size()));
+  const std::span<const RunSummary> after = std::span(summaries).last(own.after.size());
+  const Diff diff = diff_of(std::span(summaries).first(own.before.size()), after);
   const std::string subject = fmt::format("BEFORE: {}. AFTER: {}.", some_inputs(own.before), some_inputs(own.after));
   const ExitStatus status = with_page_written(
       own.html, [&](Output& page) { write_diff_page(diff, subject, options, warnings, page); },
       [&] {
         return show_answer(diff_answer(diff, own.table.value_or(DiffTable::functions), options.top), warnings, options);
       });
-  return own.limit ? gate(diff, *own.limit, own.gates_on_step, status) : status;
+  return own.limit ? gate(diff, after, *own.limit, own.gates_on_step, status) : status;
 }
 
 }  // namespace
@@ -145,14 +156,15 @@ Command diff_command() {
       "diff",
       "What changed between two runs",
       "monday/ tuesday/ --fail-above 5%",
-      {{"--fail-above", "PERCENT", "Exit with status 3 if the span grew, or the bandwidth fell, by more than this",
+      {{"--fail-above", "PERCENT", "Exit with status 3 if AFTER is slower than BEFORE by more than this",
         [own](const std::string& text) { own->limit = growth_limit(text); }},
-       list_flag("--before", "RUN", "Repeated runs in place of BEFORE, whose noise is then known", own->before),
-       list_flag("--after", "RUN", "The same for AFTER", own->after),
-       switch_flag("--per-step", "Gate on the time of a step where the runs differ in their steps", own->gates_on_step),
-       text_flag("--step", "NAME", "The function called once in each iteration", own->step),
+       list_flag("--before", "RUN", "Several runs of BEFORE, so that noise can be told from change", own->before),
+       list_flag("--after", "RUN", "Several runs of AFTER", own->after),
+       switch_flag("--per-step", "If the runs have different numbers of steps, gate on one step's time",
+                   own->gates_on_step),
+       text_flag("--step", "NAME", "The function that marks each iteration (default: found by itself)", own->step),
        text_flag("--html", "FILE", "Also write the comparison as one self-contained page", own->html),
-       choice_flag("--table", "What CSV holds", {"functions", "span", "ranks", "traffic", "causes"},
+       choice_flag("--table", "The table that --format csv prints", {"functions", "span", "ranks", "traffic", "causes"},
                    [own](std::size_t choice) { own->table = static_cast<DiffTable>(choice); })},
       [own](const Options& options) { return run_diff(with_sides(*own, options), options); },
       "RUNS",
