@@ -125,10 +125,18 @@ def test_hosts_that_started_apart_are_put_on_one_clock(write, tmp_path):
     assert warnings(found) == {"missing_ranks": 1}
 
 
-def test_files_that_do_not_overlap_are_told_of(write, tmp_path):
+def test_files_of_two_runs_are_refused(write, tmp_path):
     write(NESTED, name="monday")
     write(MAIN, call(10**9, 10**9 + 5, 2, "f"), name="tuesday")
-    assert warnings(ask("info", tmp_path)) == {"separate_times": 1}
+    assert "are of two runs" in ranksight("info", tmp_path, status=1).stderr
+
+
+@pytest.mark.parametrize("skew, status", [(10**9, 0), (10**12, 1)])
+def test_the_clocks_of_hosts_may_be_somewhat_apart(write, tmp_path, skew, status):
+    for rank, boot in enumerate((10**12, 7 * 10**14)):
+        write(packet(snapshot({BOOT_TIME: boot, REAL_TIME: 17 * 10**17 + skew * rank})), MAIN,
+              call(boot, boot + 100, 2, "f"), name=f"rank{rank}.pftrace")
+    assert ("two runs" if status else "clocks seem to differ") in ranksight("info", tmp_path, status=status).stderr
 
 
 def by_zstd(content):

@@ -10,7 +10,7 @@ namespace {
 
 constexpr Flaw no_track_events{"no_track_events", "file", "passed over for having no track events"};
 constexpr Flaw separate_times{"separate_times", "file",
-                              "beginning after all earlier ones have ended, so perhaps of another run"};
+                              "beginning after those of other hosts have ended, so their clocks seem to differ"};
 
 // Each host counts from its own start. Files whose clocks began apart are moved to that of the first.
 std::vector<Int128> shifts_of(std::span<const Input> inputs) {
@@ -44,15 +44,21 @@ void check_for_events(std::span<const TraceFile> files, Diagnostics& diagnostics
   }
 }
 
-void check_for_one_run(std::span<const TraceFile> files, Diagnostics& diagnostics) {
-  std::multimap<Time, const TraceFile*> by_begin;
-  for (const TraceFile& file : files) {
-    if (const Extent extent = file.extent(); !extent.empty()) by_begin.emplace(extent.first, &file);
+void check_for_one_run(std::span<const TraceFile> files, std::span<const Int128> shifts, Diagnostics& diagnostics) {
+  constexpr Time widest_skew = 600'000'000'000;
+  std::multimap<Time, std::size_t> by_begin;
+  for (std::size_t at = 0; at < files.size(); ++at) {
+    if (const Extent extent = files[at].extent(); !extent.empty()) by_begin.emplace(extent.first, at);
   }
-  Extent so_far;
-  for (const auto& [begin, file] : by_begin) {
-    if (!so_far.empty() && begin > so_far.last) diagnostics.note(separate_times, file->place);
-    so_far.cover(file->extent());
+  std::optional<std::size_t> last_to_end;
+  for (const auto& [begin, at] : by_begin) {
+    const Time end = last_to_end ? files[*last_to_end].extent().last : begin;
+    if (begin > end && (shifts[at] == shifts[*last_to_end] || Int128{begin} - end > widest_skew)) {
+      throw Error(fmt::format("{} begins after {} has ended, so they are of two runs. Name the files of one run.",
+                              files[at].place.text, files[*last_to_end].place.text));
+    }
+    if (begin > end) diagnostics.note(separate_times, files[at].place);
+    if (files[at].extent().last >= end) last_to_end = at;
   }
 }
 
@@ -84,7 +90,7 @@ void read_traces(std::span<const Input> inputs, Reading& reading) {
     read_trace_file(inputs[index], shifts[index], destination, files[index]);
   });
   check_for_events(files, reading.trace.diagnostics);
-  check_for_one_run(files, reading.trace.diagnostics);
+  check_for_one_run(files, shifts, reading.trace.diagnostics);
   for (const TraceFile& file : files) {
     for (const auto& [function, work] : file.gpu_functions) reading.trace.functions.edit(function).gpu_work = work;
   }
