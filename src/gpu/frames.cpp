@@ -32,7 +32,8 @@ Doing doing_in_frame(const Function& function) {
   if (role.stage == Stage::flush || role.stage == Stage::untraced || flushes_gpu_trace(function.name))
     return Doing::tracing;
   if (function.gpu_work != GpuWork::none || role.messages.launches_kernel) return Doing::host;
-  if (role.category == Category::io || saves_state(function.name)) return Doing::files;
+  if (role.category == Category::io) return loads_input(function.name) ? Doing::loading : Doing::files;
+  if (saves_state(function.name)) return Doing::files;
   if (role.category == Category::communication || role.collective != Collective::none) return Doing::moving;
   return loads_input(function.name) ? Doing::loading : Doing::host;
 }

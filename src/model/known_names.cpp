@@ -266,6 +266,7 @@ Collective collective_of_kernel(std::string_view name) {
 Role category_by_name(std::string_view name) {
   if (name == team_wait_name) return {Category::synchronisation};
   if (name == formatting_name) return {Category::io};
+  if (name == "enumerate(DataLoader)#_MultiProcessingDataLoaderIter.__next__") return {Category::io};  // others load
   if (name == starved_name) return {.category = Category::overhead, .lacks_core = true};
   const std::string bare = bare_name(name);
   if (const std::string_view call = mpi_routine(bare); !call.empty()) return role_of_library_call(std::string(call));

@@ -20,7 +20,7 @@ Selection::Selection(std::string_view ranks, std::string hosts) : hosts_(std::mo
     if (ends.size() == 1 && range.size() == 3 && range.starts_with('0') && range.data() != ranks.data() &&
         ranks.front() != '0') {
       throw UsageError(
-          fmt::format("--ranks: '{}' could be one number or several. Commas part ranks, as in 0-3,8.", ranks));
+          fmt::format("--ranks: '{}' could be one number or several. Commas separate ranks, as in 0-3,8.", ranks));
     }
     ranges_.emplace_back(*first, *last);
   }

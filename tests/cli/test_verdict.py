@@ -146,6 +146,14 @@ def test_a_few_lost_time_slices_make_no_culprit(scale, named, tmp_path):
     assert accused(ask("report", in_lockstep(tmp_path, work, steps=30))) == named
 
 
+def test_waiting_for_a_loaders_processes_is_no_work_on_the_cpu_either(tmp_path):
+    loader = "enumerate(DataLoader)#_MultiProcessingDataLoaderIter.__next__"
+    job = in_lockstep(tmp_path, lambda rank, step: {loader: 1000, "aten::mm": 1000}, meeting="gloo:all_reduce")
+    (finding,) = ask("report", job)["findings"]
+    assert (finding["kind"], finding["function"], finding["saving_ns"]) == ("io_bound", loader, 12_000_000)
+    assert "num_workers" in finding["advice"]
+
+
 def test_a_sampled_trace(tmp_path):
     def samples(working):
         stacks = [("main", "solve")] * working + [("main", "MPI_Barrier", "poll")] * (100 - working)

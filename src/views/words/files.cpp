@@ -8,13 +8,15 @@
 namespace ranksight {
 namespace {
 
+bool is_loader(const CallCost& cost) { return cost.call.function.starts_with("enumerate(DataLoader)"); }
+
 std::string files_headline(const IoBound& facts, const Focus& focus) {
   const std::string ranks = focus.ranks.empty() ? "" : ", on " + ranks_text(focus.ranks);
   if (facts.formatting > 0) {
     return fmt::format("The job spends its time turning numbers into text or back, above all in {}{}.",
                        call_text({focus.function.value_or(""), focus.place}), ranks);
   }
-  std::string text = "The job waits for its files";
+  std::string text = is_loader(facts.cost) ? "The job waits for its input" : "The job waits for its files";
   if (!facts.cost.call.function.empty()) text += ", above all in " + call_text(facts.cost.call);
   if (facts.cost.caller) text += ", called by " + quoted_name(*facts.cost.caller);
   return text + ranks + ".";
@@ -30,6 +32,9 @@ void tell_pattern(const IoBound& facts, const Judged& judged, Wording& wording) 
   };
   if (facts.formatting > 0) {
     wording.advice = "Use a binary format such as HDF5 or NetCDF, or read and write less often.";
+  } else if (is_loader(cost)) {
+    wording.advice =
+        "Give the `DataLoader` more `num_workers` and cores for them, or make each sample cheaper to load.";
   } else if (contains(cost.call.function, "sync") && facts.writes > 0) {
     const std::string size = size_text(rounded_mean(facts.written, facts.writes));
     tell(2 * facts.syncs > facts.writes
