@@ -92,7 +92,7 @@ std::string window_file_bytes(const Workload& workload) {
 Workload read_window_file(const std::string& path) {
   const MappedFile file(File::open(path));
   const auto refuse = [&](std::string_view cause) {
-    return Error(fmt::format("{}: {}, so it is no file of windows. `ranksight windows` writes them.", path, cause));
+    return Error(fmt::format("{}: {}, so it is not a file of windows. `ranksight windows` writes them.", path, cause));
   };
   if (file.bytes().empty()) throw refuse("it is empty");
   if (file.bytes().size() % 16 != 0) throw refuse("its size is no multiple of 16");

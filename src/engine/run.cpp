@@ -44,7 +44,8 @@ Run::Run(RunRequest request, Access access, const Watcher& watcher)
 void Run::require_timeline() const {
   if (outline().timeline != Timeline::summed) return;
   throw Error(
-      "these timers recorded sums and no timeline, so nothing can be asked of a time. Use `report` or `profile`, or "
+      "these timers recorded sums and no timeline, so they cannot answer questions about a time. Use `report` or "
+      "`profile`, or "
       "run the program again with RANKSIGHT_TRACE=1.");
 }
 

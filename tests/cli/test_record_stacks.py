@@ -191,14 +191,14 @@ time.sleep(0.3)"""
 def test_record_ends_with_the_command_for_the_report(tmp_path):
     script = f"{stacks()} files; exit 3"
     done = call(RANKSIGHT, "record", "-o", "my run", "--", "sh", "-c", script, cwd=tmp_path, status=3)
-    assert done.stderr == "ranksight: recorded. For the verdict, run: ranksight report 'my run'\n"
+    assert done.stderr == "ranksight: recorded. To see where the time went, run: ranksight report 'my run'\n"
     folder = call(RANKSIGHT, "record", "--", stacks(), "files", cwd=tmp_path).stderr.split()[-1]
     assert ask("info", tmp_path / folder)["ranks"] == 1
     assert not call(RANKSIGHT, "record", "--quiet", "--", stacks(), "files", cwd=tmp_path).stderr
 
 
 def test_record_says_why_nothing_was_recorded(tmp_path):
-    assert "No process called MPI or worked for 50 ms" in call(*RECORD, stacks(), cwd=tmp_path).stderr
+    assert "no process called MPI or worked for 50 ms" in call(*RECORD, stacks(), cwd=tmp_path).stderr
     (tmp_path / "empty.c").write_text("int main(void) {}")
     static = compiled("cc", tmp_path / "empty.c", "-static")
     assert "is linked statically" in call(*RECORD, static, cwd=tmp_path).stderr and not (tmp_path / "run").exists()

@@ -75,7 +75,7 @@ def test_debug_information_that_names_another_kind_of_file_does_not_show_it(tmp_
     (tmp_path / "id_rsa").write_text(f"{SECRET}\n" * 50)
     (tmp_path / "link.c").symlink_to(tmp_path / "id_rsa")
     page, listing = all_that_is_shown(record(tmp_path, f'#line 1 "{tmp_path / name}"\n'))
-    assert SECRET not in page + listing and "no source file" in listing
+    assert SECRET not in page + listing and "not a source file" in listing
 
 
 def test_a_request_cannot_name_a_file(tmp_path):

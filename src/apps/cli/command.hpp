@@ -19,7 +19,7 @@ struct Command {
   std::vector<Flag> flags;
   std::function<ExitStatus(const Options&)> run;
   std::string operand = "INPUT";
-  std::string operand_help = "Files, a folder, a pattern with % for the rank, or -";
+  std::string operand_help = "A trace's files or folder, a name with % for the rank, or - for a pipe";
   bool runs_operands = false;  // they are a command line, and the shared options do not apply
 };
 

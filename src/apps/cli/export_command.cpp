@@ -47,7 +47,7 @@ ExitStatus run_export(ExportFormat format, const Options& options) {
 Command export_command() {
   const auto format = std::make_shared<ExportFormat>();
   return {"export",
-          "Hand a run, or a cut of it, to other tools",
+          "Convert a run, or a part of it, for other tools",
           "run/traces.otf2 --to chrome -o cut.json --ranks 0-7 --until 2s",
           {required(choice_flag("--to", "The format", {"chrome", "otf2", "sqlite", "folded"},
                                 [format](std::size_t word) { *format = static_cast<ExportFormat>(word); }))},

@@ -22,7 +22,8 @@ Flag text_flag(std::string names, std::string value_name, std::string help, std:
 }
 
 Flag source_flag(std::string& folder) {
-  return {"--source", "DIR", "Show a recording's source files from this folder", [&folder](const std::string& path) {
+  return {"--source", "DIR", "Where the source is, if the recording was copied from elsewhere",
+          [&folder](const std::string& path) {
             if (std::error_code ignored; !std::filesystem::is_directory(path, ignored))
               throw UsageError(fmt::format("--source: {} is no folder.", path));
             folder = path;
@@ -74,7 +75,7 @@ Flag choice_flag(const std::string& names, std::string help, const std::vector<s
 }
 
 Flag by_host_flag(bool& by_host) {
-  return choice_flag("--by", "What a row of a fabric test is (default: rank)", {"rank", "host"},
+  return choice_flag("--by", "For a network test: a row for each rank (default) or each host", {"rank", "host"},
                      [&by_host](std::size_t word) { by_host = word == 1; });
 }
 

@@ -44,11 +44,12 @@ ExitStatus run_cache(const Options& options) {
 }  // namespace
 
 Command index_command() {
-  return {"index", "Write an index, which any command reads fast", "run/traces.otf2 -o run.rsight", {}, run_index};
+  return {"index", "Save a run as one file that opens quickly", "run/traces.otf2 -o run.rsight", {}, run_index};
 }
 
 Command cache_command() {
-  return {"cache", "Show or remove the indexes made along the way", "list", {}, run_cache, "ACTION", "list or clear"};
+  return {"cache",        "List or remove the files that ranksight has cached", "list", {}, run_cache, "ACTION",
+          "list or clear"};
 }
 
 }  // namespace ranksight

@@ -41,14 +41,14 @@ ExitStatus run_report(const ReportOptions& own, Options options) {
 Command report_command() {
   const auto own = std::make_shared<ReportOptions>();
   return {"report",
-          "The main job: why a run is slow",
+          "Say why a run is slow, and what would help",
           "run/traces.otf2",
           {text_flag("--html", "FILE", "Also write the report as one self-contained page", own->html),
            source_flag(own->source_folder),
-           text_flag("--step", "NAME", "The function called once in each iteration", own->step),
+           text_flag("--step", "NAME", "The function that marks each iteration (default: found by itself)", own->step),
            switch_flag("--fail-on-finding", "Exit with status 3 if anything stands out", own->fail_on_finding),
            by_host_flag(own->by_host),
-           {"--scale-max", "MIB_S", "The top of the page's bandwidth scale, to compare fabric tests",
+           {"--scale-max", "MIB_S", "For a network test: the top of the colour scale, so that pages compare",
             [own](const std::string& text) {
               own->look.scale_max = parse_bandwidth(text);
               if (!own->look.scale_max)

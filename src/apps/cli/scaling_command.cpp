@@ -35,7 +35,7 @@ Command scaling_command() {
           "One program at several sizes: what stops it scaling",
           "run8/ run16/ run32/ run64/ --predict 256",
           {switch_flag("--weak", "The problem grows with the number of ranks", own->question.is_weak),
-           count_flag("--predict", "Predict the span on so many ranks", 1, 1'000'000'000,
+           count_flag("--predict", "Predict how long a run on N ranks takes", 1, 1'000'000'000,
                       [own](std::size_t size) { own->question.predict = size; }),
            text_flag("--html", "FILE", "Also write the study as one self-contained page", own->html)},
           [own](const Options& options) { return run_scaling(*own, options); },

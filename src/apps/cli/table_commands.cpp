@@ -12,7 +12,9 @@
 namespace ranksight {
 namespace {
 
-Flag internal_flag(bool& on) { return switch_flag("--internal", "Count the runtime's own events too", on); }
+Flag internal_flag(bool& on) {
+  return switch_flag("--internal", "Also count the events of the UPC or GASNet runtime itself", on);
+}
 
 ExitStatus show_call_sites(const Options& options) {
   Session session(options);
@@ -24,19 +26,22 @@ ExitStatus show_call_sites(const Options& options) {
 }  // namespace
 
 Command info_command() {
-  return {
-      "info", "What the input holds: format, ranks, lanes, span", "run/traces.otf2", {}, [](const Options& options) {
-        Session session(options, Access::placed);
-        const Census census = session->census();
-        return session.show(info_answer(census, session->outline(), options.top));
-      }};
+  return {"info",
+          "What a trace holds: its format, ranks, threads and length",
+          "run/traces.otf2",
+          {},
+          [](const Options& options) {
+            Session session(options, Access::placed);
+            const Census census = session->census();
+            return session.show(info_answer(census, session->outline(), options.top));
+          }};
 }
 
 Command profile_command() {
   const auto tree = std::make_shared<bool>();
   const auto by_site = std::make_shared<bool>();
   return {"profile",
-          "Time per function, with its spread over ranks",
+          "Time per function, and how it differs between ranks",
           "run/traces.otf2 --tree --ranks 0-3",
           {switch_flag("--tree", "A row per call path", *tree),
            switch_flag("--by-site", "A row per MPI or I/O call and source line", *by_site)},
@@ -55,7 +60,7 @@ Command sites_command() {
     (word == 0 ? question->by_thread : question->by_peer) = true;
   };
   return {"sites",
-          "Transfers, barriers, allocations per source line",
+          "Messages, barriers and allocations per source line",
           "'trace-%' --by peer",
           {choice_flag("--by", "Break each site down; may be given twice", {"thread", "peer"}, break_down),
            internal_flag(question->internal)},
@@ -70,7 +75,7 @@ Command matrix_command() {
   const auto internal = std::make_shared<bool>();
   const auto by_host = std::make_shared<bool>();
   return {"matrix",
-          "Traffic between ranks, or a fabric's bandwidth",
+          "Who sends how much to whom, or a network test's bandwidths",
           "run/traces.otf2 --format csv -o traffic.csv",
           {internal_flag(*internal), by_host_flag(*by_host)},
           [internal, by_host](const Options& options) {

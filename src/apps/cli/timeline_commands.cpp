@@ -70,7 +70,7 @@ ExitStatus run_frame(const FrameOptions& own, Options options) {
 Command stack_command() {
   const auto time = std::make_shared<Time>();
   return {"stack",
-          "The call stack of every lane at one time",
+          "What every thread was doing at one moment",
           "run/traces.otf2 --at 1.5s",
           {required(time_flag("--at", "The time; 0 is the earliest record", *time))},
           [time](const Options& options) {
@@ -84,7 +84,7 @@ Command stack_command() {
 Command find_command() {
   const auto own = std::make_shared<FindOptions>();
   return {"find",
-          "Every occurrence of a function",
+          "List every call of a function",
           "run/traces.otf2 --name '^MPI_File' --regex",
           {required(text_flag("--name", "NAME", "The function's exact name", own->name)),
            switch_flag("--regex", "NAME is a pattern, matched anywhere in a name", own->is_pattern)},
@@ -94,11 +94,11 @@ Command find_command() {
 Command frame_command() {
   const auto own = std::make_shared<FrameOptions>();
   return {"frame",
-          "A picture of the timeline",
+          "Draw the timeline in the terminal or as a PNG",
           "run/traces.otf2 --until 2s --mark MPI_Barrier --png run.png",
           {count_flag("--width", "Cells across (default: the terminal's, or 1000)", 1, widest_frame,
                       [own](std::size_t count) { own->width = count; }),
-           count_flag("--height", "Most rows; a row then sums up several lanes", 1, lane_limit.most,
+           count_flag("--height", "At most this many rows; threads then share a row", 1, lane_limit.most,
                       [own](std::size_t count) { own->height = count; }),
            count_flag("--depth", "Show calls at this depth; 1 is outermost", 1, 1'000'000,
                       [own](std::size_t count) { own->depth = static_cast<std::uint32_t>(count); }),

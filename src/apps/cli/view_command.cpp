@@ -123,9 +123,9 @@ ExitStatus run_view(const ViewOptions& own, const Options& options) {
 Command view_command() {
   const auto own = std::make_shared<ViewOptions>();
   return {"view",
-          "Serve the browser viewer",
+          "Explore a run's timeline in your browser",
           "run/traces.otf2 --port 8765",
-          {count_flag("--port", "The port on loopback (default: any that is free)", 0, 65'535,
+          {count_flag("--port", "The port to listen on, for this host only (default: any free one)", 0, 65'535,
                       [own](std::size_t port) { own->address.port = static_cast<std::uint16_t>(port); }),
            text_flag("--socket", "PATH", "Listen on a Unix socket instead", own->address.socket_path),
            source_flag(own->source_folder), switch_flag("--no-browser", "Do not open a browser", own->stays_closed)},

@@ -77,7 +77,7 @@ ExitStatus run_replay(const ReplayOptions& own, const Options& options) {
 Command windows_command() {
   const auto folder = std::make_shared<std::string>();
   return {"windows",
-          "Write scroll and zoom workloads, as PerfData did",
+          "Write time windows for benchmarking a viewer, as PerfData did",
           "run.slog2 --out-dir workloads",
           {text_flag("--out-dir", "DIR", "Where the four files go (default: here)", *folder)},
           [folder](const Options& options) { return run_windows(*folder, options); }};
@@ -86,7 +86,7 @@ Command windows_command() {
 Command replay_command() {
   const auto own = std::make_shared<ReplayOptions>();
   return {"replay",
-          "Time the drawing of a frame for each window",
+          "Measure how fast such time windows are drawn",
           "run.rsight --windows run_zoom.dat",
           {{"--windows", "FILE", "A workload to replay (default: all four)",
             [own](const std::string& path) { own->files.push_back(path); }},

@@ -66,10 +66,10 @@ void say_last_words() {
       root->home.folder.empty() && FileJournal::current() ? FileJournal::current()->folder() : root->home.folder;
   const std::string here = root->home.working_folder + "/";
   const std::string shown = for_shell(folder.starts_with(here) && folder != here ? folder.substr(here.size()) : folder);
-  tell_user(has_new_recording(folder) ? "recorded. For the verdict, run: ranksight report " + shown
-                                      : "nothing was recorded. No process called MPI or worked for 50 ms, unless it is "
-                                        "linked statically, runs without "
-                                        "LD_PRELOAD as in a container, or cannot write to the folder.");
+  tell_user(has_new_recording(folder)
+                ? "recorded. To see where the time went, run: ranksight report " + shown
+                : "nothing was recorded. Either no process called MPI or worked for 50 ms, or the program is linked "
+                  "statically, runs without LD_PRELOAD (as in a container), or cannot write to the folder.");
   root = nullptr;
 }
 

@@ -85,7 +85,8 @@ void put_in_words(const LostTime& facts, const Judged& judged, Wording& wording)
   if (const std::optional<CallCost>& call = facts.call) {
     wording.sentences.push_back(fmt::format("The call that takes most of it is {}.", call_text(call->call)));
     if (call->calls > 0) {
-      wording.evidence = {fmt::format("{} over all ranks, of {} each once all have come", counted(call->calls, "call"),
+      wording.evidence = {fmt::format("{} over all ranks, of {} each after the last rank has arrived",
+                                      counted(call->calls, "call"),
                                       duration_text(rounded_mean(call->moving, call->calls)))};
     }
   }

@@ -18,7 +18,8 @@ std::string crowd_headline(const SharedCore& facts) {
                        ranks, cores);
   }
   if (facts.rival == SharedCore::Rival::other_programs)
-    return fmt::format("Something else takes the core of {}, {}. The rank has no more work for that.", ranks, cores);
+    return fmt::format("Something else takes the core of {}, {}. The rank has no more work than the others.", ranks,
+                       cores);
   const std::string threads =
       facts.workers > facts.ranks.size() ? ", with " + counted(facts.workers, "thread") + "," : "";
   return fmt::format("Ranks get in each other's way: {}{} share {}.", ranks, threads, cores);
@@ -42,10 +43,10 @@ std::string crowd_advice(const SharedCore& facts) {
 }  // namespace
 
 void put_in_words(const SharedCore& facts, const Judged& judged, Wording& wording) {
-  wording.sentences = {
-      crowd_headline(facts),
-      fmt::format("Waiting for a core, and for those who do, costs {}.", loss_text(wording.lost, judged)),
-      prediction("With a core each", wording.saving, judged)};
+  wording.sentences = {crowd_headline(facts),
+                       fmt::format("Waiting for a core costs {}, including the waits of other ranks that it causes.",
+                                   loss_text(wording.lost, judged)),
+                       prediction("With a core each", wording.saving, judged)};
   wording.evidence = {fmt::format(
       "the rank that is worst off is ready but without a core for {:.0f}% of the time, as estimated from samples",
       100 * facts.starved_share)};

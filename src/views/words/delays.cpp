@@ -29,8 +29,8 @@ struct DelayPhrases {
 std::string waiting_sentence(const Delay& delay, const Wording& wording, const DelayPhrases& phrases,
                              const Judged& judged) {
   if (delay.weak) {
-    return "This is the weaker evidence: it comes from uneven working time, as the waits cannot be followed in this "
-           "trace.";
+    return "This trace does not show who waits for whom, so the finding rests on working times alone, which is weaker "
+           "evidence.";
   }
   if (wording.lost.value_or(0) < wording.saving.value_or(0) / 4)
     return "The others hardly wait, but the run ends later for it.";
@@ -110,8 +110,8 @@ void put_in_words(const SlowRank& facts, const Judged& judged, Wording& wording)
   word_delay(facts.delay, phrases, judged, wording);
   wording.accuses = true;
   wording.advice =
-      "See whether this rank has more of the problem, and then split the problem evenly. If it has not, look at its "
-      "host and core for other jobs, a lower clock or distant memory.";
+      "If this rank has more to do than the others, cut that work down or share it out. If not, check its host and "
+      "core for other jobs, a lower clock speed or distant memory.";
   const auto ranks = static_cast<Time>(judged.chosen.size());
   if (constexpr Time few = 4; ranks <= few && facts.saved_with.size() == 1 && wording.saving > 0) {
     const Time shared = wording.saving.value_or(0) * (ranks - 1) / ranks;

@@ -56,8 +56,8 @@ void word_fault(const SlowPair& facts, Wording& wording) {
   const std::string ends = facts.both_ways ? fmt::format("between `{}` and `{}`", hosts[0], hosts[1])
                                            : fmt::format("from `{}` to `{}`", hosts[0], hosts[1]);
   wording.kind = "slow_link";
-  wording.sentences = {
-      fmt::format("The link {} is slow: it gets {:.0f}% of what like pairs do.", ends, 100 * facts.share_of_usual)};
+  wording.sentences = {fmt::format("The link {} is slow: it gets {:.0f}% of the bandwidth of comparable pairs.", ends,
+                                   100 * facts.share_of_usual)};
   wording.evidence = {fmt::format("{} there and {} back; both hosts are normal with the others.",
                                   bandwidth_text(facts.there), bandwidth_text(facts.back))};
   if (facts.alone) {
@@ -99,7 +99,7 @@ Wording wording_of(const FabricFinding& finding) {
 std::vector<std::string> notes_on(const FabricDiagnosis& diagnosis) {
   std::vector<std::string> notes;
   if (diagnosis.hosts.size() < least_hosts_to_compare) {
-    notes.push_back(fmt::format("The test covers {}. It takes three to tell which is slow.",
+    notes.push_back(fmt::format("The test covers {}. At least three are needed to tell which is slow.",
                                 counted(diagnosis.hosts.size(), "host")));
   }
   if (diagnosis.cleared_flows > 0) {
@@ -108,8 +108,8 @@ std::vector<std::string> notes_on(const FabricDiagnosis& diagnosis) {
   }
   if (diagnosis.congested_pairs > 0) {
     notes.push_back(
-        fmt::format("{} slower than the pairs around them could be so by contention. ranksight-fabric tells which, "
-                    "by retesting suspects alone.",
+        fmt::format("{} slower than the pairs around them may only have been congested. ranksight-fabric can tell, "
+                    "since it tests such pairs again alone.",
                     counted(diagnosis.congested_pairs, "pair")));
   }
   return notes;

@@ -20,16 +20,16 @@ ReasonWords words_for_reason(const SlowGpu& facts) {
       "the "
       "delay moves with it when the ranks swap GPUs.";
   const std::string share_data =
-      "Give each rank as much work: balance the batches by their tokens or sizes, and the experts or pipeline stages "
+      "Give all ranks equal work: balance the batches by their tokens or sizes, and the experts or pipeline stages "
       "by "
       "their cost.";
   switch (facts.reason) {
     case same_kernels:
-      return {"It runs as many kernels, of the same sizes, and they take longer. That points at the device.",
-              check_device};
+      return {"It runs the same kernels as the others, but they take longer. That points at the device.", check_device};
     case unknown_sizes:
       return {
-          "It runs as many kernels, and they take longer. That points at the device, unless its inputs are larger, "
+          "It runs as many kernels as the others, but they take longer. That points at the device, unless its inputs "
+          "are larger, "
           "which this trace does not tell.",
           check_device};
     case more_kernels:
@@ -99,7 +99,7 @@ void put_in_words(const SlowGpu& facts, const Judged& judged, Wording& wording) 
 void put_in_words(const UnevenGpus& facts, const Judged& judged, Wording& wording) {
   const Focus& focus = wording.focus;
   const std::string where = focus.function ? ", above all in " + call_text({*focus.function, focus.place}) : "";
-  wording.sentences = {focus.ranks.empty() ? "The GPUs' work is uneven, and those that come last keep changing."
+  wording.sentences = {focus.ranks.empty() ? "The GPUs' work is uneven, and the slowest GPU keeps changing."
                                            : fmt::format("The GPUs' work is uneven: there is more on {}{}.",
                                                          ranks_text(focus.ranks), where),
                        fmt::format("The others wait {}{}.", loss_text(wording.lost, judged),
@@ -122,7 +122,7 @@ void put_in_words(const ExposedCommunication& facts, const Judged& judged, Wordi
   wording.sentences.emplace_back(
       wording.weak
           ? "Its other ranks are not in the trace or could not be matched, so this includes any waiting for them."
-          : "That is moving data, after the last rank has come.");
+          : "That time goes to moving data, and not to waiting for a late rank.");
   wording.sentences.push_back(prediction("Without it", wording.saving, judged));
   if (facts.room < wording.saving.value_or(0)) {
     wording.sentences.push_back(

@@ -48,11 +48,11 @@ void put_in_words(const TinyMessages& facts, const Judged& judged, Wording& word
 
 void put_in_words(const BandwidthBound& facts, const Judged& judged, Wording& wording) {
   const CallCost& cost = facts.cost;
-  wording.sentences = {
-      fmt::format("The job waits for its data: {} moves {} at {}.", costly_call_text(cost), size_text(cost.bytes),
-                  rate_text(static_cast<double>(cost.bytes), cost.moving)),
-      fmt::format("Large messages cost {}, though nobody is late for them.", loss_text(wording.lost, judged)),
-      prediction("With that transfer hidden", wording.saving, judged)};
+  wording.sentences = {fmt::format("The job waits for its data: {} moves {} at {}.", costly_call_text(cost),
+                                   size_text(cost.bytes), rate_text(static_cast<double>(cost.bytes), cost.moving)),
+                       fmt::format("Moving large messages costs {}, without counting any wait for a late rank.",
+                                   loss_text(wording.lost, judged)),
+                       prediction("With that transfer hidden", wording.saving, judged)};
   wording.evidence = {calls_line(cost),
                       fmt::format("{} in a message; the bytes and the rate count both ways", mean_size_text(cost))};
   wording.advice =

@@ -13,7 +13,7 @@ std::string prediction_for_gpus(std::string_view condition, Time saving, const J
   const auto steps = static_cast<Time>(std::max<std::size_t>(judged.steps, 1));
   const std::string now = duration_text(judged.length / steps);
   const std::string cured = duration_text(std::max<Time>(judged.length - saving, 0) / steps);
-  if (cured == now) return "Mending this alone would hardly shorten the run.";
+  if (cured == now) return "Fixing this alone would hardly shorten the run.";
   return fmt::format("{}, {} would take about {} instead of {}.", condition,
                      judged.steps > 0 ? "a step" : "the judged part", cured, now);
 }
@@ -56,7 +56,7 @@ std::string prediction(std::string_view condition, const std::optional<Time>& sa
   if (judged.is_of_gpus) return prediction_for_gpus(condition, saving.value_or(0), judged);
   const Time shorter = std::max<Time>(judged.recorded - saving.value_or(0), 0);
   if (duration_text(shorter) == duration_text(judged.recorded))
-    return "Mending this alone would hardly shorten the run.";
+    return "Fixing this alone would hardly shorten the run.";
   const std::string_view whole = judged.has_holes() ? "the recorded part" : "the run";
   return fmt::format("{}, {} would take about {} instead of {}.", condition, judged.is_cut ? "this part" : whole,
                      duration_text(shorter), duration_text(judged.recorded));

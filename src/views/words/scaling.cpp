@@ -66,7 +66,7 @@ std::string refusal_text(const Refusal& refusal, const Scaling& scaling) {
           100 * refusal.error, size);
     case Refusal::Reason::fails_backtest:
       return fmt::format(
-          "the smaller runs would have missed the one on {} by {:.0f}%, so something new sets in there. "
+          "the smaller runs would have missed the one on {} by {:.0f}%, so something changes at that size. "
           "Add larger runs.",
           size, 100 * refusal.error);
     case Refusal::Reason::too_wide:

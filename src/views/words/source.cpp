@@ -12,11 +12,11 @@ std::string listing_note(const Listing& listing) {
       return "The source is not shown, since this is a copy, an index or somebody else's recording. If you trust it, "
              "name the folder of its source with `--source DIR`.";
     case Withheld::no_source:
-      return "This is no source file of the program, so it is not shown.";
+      return "This is not a source file of the program, so it is not shown.";
     case Withheld::missing:
       return "The file is not at hand. `--source DIR` names the folder to look in.";
     case Withheld::changed:
-      return "The file has changed since the program was built, so its lines may be others.";
+      return "The file has changed since the program was built, so its line numbers may no longer match.";
     case Withheld::no:
       break;
   }

@@ -62,7 +62,7 @@ std::string_view advice_for(const Unfinished& facts) {
   if (std::ranges::any_of(facts.places, [](const Standstill& where) { return !where.strays.empty(); }))
     return "Make the tags of the send and the receive agree.";
   if (facts.cycle.empty())
-    return "Look at the ranks that the others wait for, or give the job more time if it was still getting on.";
+    return "Look at the ranks that the others wait for, or give the job more time if it was still making progress.";
   return "Have all ranks make their collectives in the same order. Where they send to each other, use `MPI_Sendrecv` "
          "or post the receives first, since a large send waits for its receive.";
 }
