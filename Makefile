@@ -14,7 +14,7 @@ RUN = scripts/conda.sh run
 CONFIGURE = $(RUN) cmake -S . -B $(BUILD) $(GENERATOR) --log-level=WARNING $(CMAKE_FLAGS)
 COMPILE = $(RUN) cmake --build $(BUILD) --parallel $(JOBS) --target
 
-DEMO = $$(grep -q '^OTF2_LIBRARY:.*=/' $(BUILD)/CMakeCache.txt && echo eztrace_allreduce || echo gasnet_stencil)
+FOUND = $$(sed -n 's/^$(1):[A-Z]*=//p' $(BUILD)/CMakeCache.txt)
 
 export BUILD
 export PYTHONDONTWRITEBYTECODE = 1
@@ -27,8 +27,12 @@ all:
 	$(CONFIGURE)
 	$(COMPILE) all
 
-demo: all
-	$(BUILD)/bin/ranksight report examples/$(DEMO)
+demo:
+	@scripts/setup.sh build
+	$(CONFIGURE)
+	$(COMPILE) demo_parts
+	@MPICC=$(call FOUND,MPI_C_COMPILER) MPIEXEC=$(call FOUND,MPIEXEC_EXECUTABLE) PATH="$(abspath $(BUILD))/bin:$$PATH" \
+	  $(RUN) examples/demo/demo.sh $(BUILD)/demo
 
 test:
 	@scripts/setup.sh build test
@@ -77,6 +81,7 @@ package: all
 	@scripts/setup.sh package
 	$(CONFIGURE)
 	$(RUN) cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/packages
+	PYTHONPATH=packaging python3 -m portable --build $(BUILD) --jobs $(JOBS)
 
 test-packages: all
 	@scripts/setup.sh test package

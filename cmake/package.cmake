@@ -1,11 +1,10 @@
-install(DIRECTORY docs/ DESTINATION share/doc/ranksight)
-install(FILES LICENSE DESTINATION share/doc/ranksight)
+# As in the source tree, so that the manual's links hold.
+install(DIRECTORY docs examples DESTINATION share/doc/ranksight USE_SOURCE_PERMISSIONS)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/ranksight)
+install(FILES packaging/modulefile DESTINATION share/modulefiles RENAME ranksight)
 
-set(CPACK_GENERATOR TGZ)
-find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
-if(DPKG_SHLIBDEPS)
-  list(APPEND CPACK_GENERATOR DEB)
-endif()
+# The tarball is made by packaging/portable.
+set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The ranksight project")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Tells why a parallel job is slow: which rank, which call, which link")
 set(CPACK_STRIP_FILES ON)

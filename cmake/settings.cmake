@@ -4,6 +4,7 @@ option(RANKSIGHT_MPI "Build what needs an MPI if one is found" ON)
 option(RANKSIGHT_WERROR "Treat compiler warnings as errors" OFF)
 option(RANKSIGHT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(RANKSIGHT_FUZZ "Build the libFuzzer targets, which needs clang" OFF)
+option(RANKSIGHT_PORTABLE "Build for the tarball that packaging/portable makes" OFF)
 
 # Files that are compiled together share the cost of their headers. More would make an edit slow to try.
 option(CMAKE_UNITY_BUILD "Compile several files as one" ON)

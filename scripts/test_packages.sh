@@ -22,6 +22,7 @@ for prefix in installed deb/usr tarball; do
   echo "Trying: $prefix"
   RANKSIGHT_PREFIX=$work/$prefix pytest-3 -q -p no:cacheprovider tests/cli/test_install.py
 done
+RANKSIGHT_PREFIX=$work/tarball pytest-3 -q -p no:cacheprovider tests/packages
 
 echo "Trying: pip"
 cp -r tests/fixtures/recording/version1 "$work/run"

@@ -32,7 +32,7 @@ def main() -> int:
     python = with_suffix(files, ".py")
     # The recipes in packaging can be imported only inside Spack.
     typed = [file for file in python if file.parts[0] != "tests" and "spack_repo" not in file.parts]
-    shell = [file for file in files if file.suffix == ".sh" or file == Path(".ci/run")]
+    shell = [file for file in files if file.suffix in (".sh", ".sbatch") or file == Path(".ci/run")]
 
     checks: dict[str, Callable[[], bool]] = {
         "clang-format": lambda: accepts([CLANG_FORMAT, "--dry-run", "--Werror"], cpp),

@@ -54,13 +54,14 @@ if(CMAKE_Fortran_COMPILER)
 endif()
 
 # ranksight::NAME is the shared library libFILE, and ranksight::NAME_static the static one.
-function(timer_libraries name file team)
+function(timer_libraries name file teams)
+  list(TRANSFORM teams REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>")
   foreach(kind SHARED STATIC)
     set(target ${name})
     if(kind STREQUAL STATIC)
       set(target ${name}_static)
     endif()
-    add_library(${target} ${kind} ${timer_objects} $<TARGET_OBJECTS:${team}>)
+    add_library(${target} ${kind} ${timer_objects} ${teams})
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file} SOVERSION 0 LINKER_LANGUAGE CXX)
     target_include_directories(${target} INTERFACE $<INSTALL_INTERFACE:include> $<BUILD_INTERFACE:${ranksight_root}include>)
     target_link_libraries(${target} PRIVATE stdc++ m pthread ${CMAKE_DL_LIBS} PUBLIC ${ARGN})
@@ -74,15 +75,33 @@ endfunction()
 probe_objects(probe_alone alone)
 timer_libraries(timers ranksight probe_alone)
 
+# Every build has these targets, so that lint sees their sources.
+add_library(probe_either_mpi OBJECT EXCLUDE_FROM_ALL either_mpi/team.cpp)
+add_executable(mpi_starter either_mpi/starter.cpp)
+set_target_properties(mpi_starter PROPERTIES EXCLUDE_FROM_ALL $<NOT:$<BOOL:${RANKSIGHT_PORTABLE}>>)
+target_link_libraries(mpi_starter PRIVATE ${CMAKE_DL_LIBS})
+
+file(GLOB fabric_sources CONFIGURE_DEPENDS fabric/*.cpp)
 if(TARGET ranksight_mpi)
   probe_objects(probe_together together)
+  target_compile_definitions(probe_together PRIVATE RANKSIGHT_TIMERS=own_timers)
   target_link_libraries(probe_together PRIVATE ranksight_mpi)
   timer_libraries(timers_mpi ranksight-mpi probe_together MPI::MPI_C)
 
-  file(GLOB sources CONFIGURE_DEPENDS fabric/*.cpp)
-  add_executable(ranksight-fabric ${sources})
+  add_executable(ranksight-fabric ${fabric_sources})
   target_link_libraries(ranksight-fabric PRIVATE ranksight_mpi)
   install(TARGETS ranksight-fabric)
+
+  add_library(probe_recorder_name OBJECT EXCLUDE_FROM_ALL own_mpi/recorder_name.cpp)
+  target_link_libraries(probe_recorder_name PRIVATE ranksight_mpi)
+elseif(RANKSIGHT_PORTABLE)
+  foreach(family IN LISTS ranksight_mpi_families)
+    add_library(probe_${family} OBJECT together/mpi_team.cpp)
+    target_compile_definitions(probe_${family} PRIVATE RANKSIGHT_TIMERS=${family}_timers)
+    target_link_libraries(probe_${family} PRIVATE ranksight_${family})
+  endforeach()
+  timer_libraries(timers_mpi ranksight-mpi "probe_either_mpi;probe_mpich;probe_openmpi" $<INSTALL_INTERFACE:MPI::MPI_C>)
+  either_mpi_program(ranksight-fabric SOURCES ${fabric_sources})
 endif()
 
 # A plug-in in lib/ranksight, where `ranksight record` looks. It needs only the C library: a shared C++ library would
@@ -116,3 +135,8 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/ranksight-config.cmake ${CMAKE_CURRENT
         DESTINATION lib/cmake/ranksight)
 install(DIRECTORY ${ranksight_root}include/ranksight DESTINATION include)
 install(DIRECTORY fortran DESTINATION share/ranksight)
+
+# What builds the recorder for a site's own MPI.
+install(PROGRAMS own_mpi/build_recorder.sh DESTINATION bin RENAME ranksight-build-recorder)
+install(DIRECTORY journal own_mpi preload recorder stacks DESTINATION share/ranksight/probe FILES_MATCHING PATTERN *.?pp)
+install(FILES layout.hpp mpi_identity.hpp plugin.map word.hpp DESTINATION share/ranksight/probe)

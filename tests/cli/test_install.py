@@ -42,7 +42,8 @@ def test_it_records(prefix, tmp_path):
 def test_an_outside_project_builds_against_the_timers(prefix, tmp_path, way):
     mpi = mpis()[0]
     if way == "cmake":
-        call("cmake", "-S", EXAMPLES / "timers", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+        call("cmake", "-S", EXAMPLES / "timers", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}",
+             f"-DMPI_EXECUTABLE_SUFFIX={mpi.suffix}")
         call("cmake", "--build", tmp_path)
     else:
         flags = call("pkg-config", "--cflags", "--libs", "ranksight-mpi",

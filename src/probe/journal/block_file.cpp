@@ -24,7 +24,21 @@ const char* text_of_error(int error) {
 #if __GLIBC_PREREQ(2, 32)
   return ::strerrordesc_np(error);
 #else
-  return ::sys_errlist[error];
+  // Nor `sys_errlist`, which a program on a newer system could not link.
+  constexpr auto texts = std::to_array<std::pair<int, const char*>>({{EACCES, "Permission denied"},
+                                                                     {EDQUOT, "Disk quota exceeded"},
+                                                                     {EFBIG, "File too large"},
+                                                                     {EIO, "Input/output error"},
+                                                                     {EMFILE, "Too many open files"},
+                                                                     {ENOENT, "No such file or directory"},
+                                                                     {ENOMEM, "Cannot allocate memory"},
+                                                                     {ENOSPC, "No space left on device"},
+                                                                     {ENOTDIR, "Not a directory"},
+                                                                     {EPERM, "Operation not permitted"},
+                                                                     {EROFS, "Read-only file system"},
+                                                                     {ESTALE, "Stale file handle"}});
+  const auto* const found = std::ranges::find(texts, error, &std::pair<int, const char*>::first);
+  return found == texts.end() ? "The file system has refused" : found->second;
 #endif
 }
 

@@ -1,5 +1,6 @@
 #include "probe/journal/gauges.hpp"
 
+#include <dlfcn.h>
 #include <malloc.h>
 
 #include <ctime>
@@ -18,15 +19,26 @@ Nanoseconds read_clock(clockid_t clock) {
   return time.tv_sec * 1'000'000'000 + time.tv_nsec;
 }
 
-std::uint64_t heap_in_use() {
 #if __GLIBC_PREREQ(2, 33)
+std::uint64_t heap_in_use() {
   const struct mallinfo2 heap = ::mallinfo2();
   return heap.uordblks + heap.hblkhd;
+}
 #else
+// The C library at run time may be newer than this build's. Only its mallinfo2 counts past 4 GiB.
+std::uint64_t heap_in_use() {
+  struct WideInfo {
+    std::size_t arena, ordblks, smblks, hblks, hblkhd, usmblks, fsmblks, uordblks, fordblks, keepcost;
+  };
+  static const auto wide_info = reinterpret_cast<WideInfo (*)()>(::dlsym(RTLD_DEFAULT, "mallinfo2"));
+  if (wide_info) {
+    const WideInfo heap = wide_info();
+    return heap.uordblks + heap.hblkhd;
+  }
   const struct mallinfo heap = ::mallinfo();
   return std::uint64_t{static_cast<unsigned>(heap.uordblks)} + static_cast<unsigned>(heap.hblkhd);
-#endif
 }
+#endif
 
 // Of a few tries, the one that was least interrupted.
 Instant beside_monotonic(Ticks (*other)()) {

@@ -1,8 +1,10 @@
 #include "probe/preload/choice.hpp"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include "probe/journal/launch.hpp"
+#include "probe/mpi_identity.hpp"
 #include "probe/preload/imports.hpp"
 #include "probe/preload/loaded.hpp"
 #include "probe/watch/watch.hpp"
@@ -10,23 +12,12 @@
 namespace ranksight::probe {
 namespace {
 
-std::string version_of(void* mpi) {
-  constexpr std::size_t longest_version = 16384;
-  std::string version(longest_version, '\0');
-  int size = 0;
-  if (void* const get_version = ::dlsym(mpi, "PMPI_Get_library_version"))
-    reinterpret_cast<int (*)(char*, int*)>(get_version)(version.data(), &size);
-  return version.substr(0, version.find_first_of(std::string_view("\n,\0", 3)));
-}
-
-// MPIs of one family have the same handles and constants.
-std::string family_of(const std::string& version, std::string_view library) {
-  if (library.find("libmpi_abi") != std::string_view::npos) return {};
-  if (version.starts_with("Open MPI")) return "openmpi";
-  for (const char* maker : {"MPICH", "MVAPICH", "Intel(R) MPI"}) {
-    if (version.find(maker) != std::string::npos) return "mpich";
-  }
-  return {};
+// Empty if there is none.
+std::string recorder_path(const MpiIdentity& identity) {
+  const std::string preload = file_of(reinterpret_cast<void*>(file_of));
+  const std::string folder = preload.substr(0, preload.rfind('/') + 1);
+  if (std::string own = folder + identity.own_recorder(); ::access(own.c_str(), R_OK) == 0) return own;
+  return identity.family().empty() ? "" : folder + "recorder-" + identity.family() + ".so";
 }
 
 Record load_recorder(const char* library) {
@@ -34,21 +25,18 @@ Record load_recorder(const char* library) {
   if (!mpi) return nullptr;
   withdraw_wrappers_missing_from(mpi);
   Watch::of_process().look_for_python();
-  const std::string version = version_of(mpi);
-  const std::string family = family_of(version, library);
-  std::string why = "The recorder works with MPICH, Open MPI and their kin";
-  if (!family.empty()) {
-    const std::string preload = file_of(reinterpret_cast<void*>(file_of));
-    const std::string path = preload.substr(0, preload.rfind('/') + 1) + "recorder-" + family + ".so";
+  const MpiIdentity identity = MpiIdentity::of(::dlsym(mpi, "PMPI_Get_library_version"));
+  std::string why;
+  if (const std::string path = recorder_path(identity); !path.empty()) {
     void* const recorder = ::dlopen(path.c_str(), RTLD_NOW);
     void* const start = recorder ? ::dlsym(recorder, start_symbol) : nullptr;
     if (const Record record =
             start ? reinterpret_cast<StartRecorder>(start)(mpi, own_journal, Watch::of_process()) : nullptr)
       return record;
-    why = std::string(start ? "It lacks routines of MPI 3" : ::dlerror()) +
-          ". Build ranksight with that MPI's mpicc on the path";
+    why = std::string(" (") + (start ? "it lacks routines of MPI 3" : ::dlerror()) + ")";
   }
-  tell_of_no_recorder((version.empty() ? "which has no name" : version) + ". " + why);
+  tell_of_no_recorder((identity.version.empty() ? "which has no name" : identity.version) + why +
+                      ". To make one, run ranksight-build-recorder with that MPI's mpicc on the PATH");
   return nullptr;
 }
 

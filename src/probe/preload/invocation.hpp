@@ -4,12 +4,10 @@
 #include "probe/journal/journal.hpp"
 #include "probe/preload/routines.hpp"
 #include "probe/stacks/call_cache.hpp"
+#include "probe/word.hpp"
 
 namespace ranksight::probe {
 
-// Every argument of an MPI routine is a pointer or an integer, which Linux's calling conventions pass alike, each in a
-// register or stack slot of its own. So arguments are handed on as words, and words to spare do no harm.
-using Word = std::uintptr_t;
 using RealRoutine = int (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
 
 // The way in which a routine is called.

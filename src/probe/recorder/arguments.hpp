@@ -6,17 +6,6 @@
 
 namespace ranksight::probe {
 
-// NOLINTBEGIN(performance-no-int-to-ptr): arguments come as words
-template <class Value>
-Value from_word(Word word) {
-  if constexpr (std::is_pointer_v<Value>) {
-    return reinterpret_cast<Value>(word);
-  } else {
-    return static_cast<Value>(word);
-  }
-}
-// NOLINTEND(performance-no-int-to-ptr)
-
 // Fortran passes all by address, and has integers for handles.
 template <bool IsFortran>
 class Arguments {

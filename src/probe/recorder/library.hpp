@@ -8,6 +8,10 @@
 
 namespace ranksight::probe {
 
+#ifdef MPI_ABI_VERSION
+using MPI_Fint = int;  // which the standard ABI leaves out
+#endif
+
 // Of MPI 4, which the headers of this build may be older than. A session is as large as any other handle.
 using Session = MPI_Comm;
 

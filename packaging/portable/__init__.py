@@ -1,0 +1,1 @@
+"""Makes the tarball that needs nothing but glibc."""
