@@ -16,7 +16,8 @@ struct FunctionTotal {
   std::uint64_t calls = 0;
   Int128 exclusive = 0;
   Int128 inclusive = 0;
-  Int128 most_exclusive = 0;  // of one rank
+  Int128 own = 0;             // exclusive, but with the libraries and small helpers that samples find below it
+  Int128 most_own = 0;        // of one rank
   bool is_estimated = false;  // from the samples of a recording
 };
 
@@ -29,5 +30,8 @@ struct RunTotals {
 };
 
 RunTotals run_totals(const Trace& trace, Time span, Profile profile, Traffic traffic);
+
+// Moves the `own` time of minor functions to the callers that answer for them.
+void credit_callers(const Trace& trace, const Profile& tree, RunTotals& totals);
 
 }  // namespace ranksight

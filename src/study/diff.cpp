@@ -77,6 +77,7 @@ std::vector<FunctionChange> function_changes(const Sides& sides, bool counts_cal
         changes.push_back({alike.latest().name, alike.latest().role.category, alike.presence(),
                            counts_calls ? alike.change(&FunctionTotal::calls) : BeforeAfter{},
                            alike.change(&FunctionTotal::exclusive), alike.change(&FunctionTotal::inclusive),
+                           alike.change(&FunctionTotal::own),
                            std::ranges::any_of(alike.items, [](const auto& one) { return one.first->is_estimated; })});
       });
   std::ranges::stable_sort(changes, std::greater(), [](const FunctionChange& change) {

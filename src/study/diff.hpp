@@ -27,6 +27,7 @@ struct FunctionChange {
   BeforeAfter calls{};
   BeforeAfter exclusive{};
   BeforeAfter inclusive{};
+  BeforeAfter own{};  // as FunctionTotal has it
   bool is_estimated = false;
 };
 

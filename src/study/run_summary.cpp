@@ -41,10 +41,10 @@ SpanParts parts_by_function(const RunSummary& run, const Verdict& verdict) {
   SpanParts parts;
   double uneven = 0;
   for (const FunctionTotal& function : run.totals.functions) {
-    if (function.role.is_label || function.exclusive == 0) continue;
-    SpanPart& part = parts[function.name] = {cause_of_function(function), per_worker(function.exclusive, run)};
+    if (function.role.is_label || function.own == 0) continue;
+    SpanPart& part = parts[function.name] = {cause_of_function(function), per_worker(function.own, run)};
     if (part.cause != Cause::useful && part.cause != Cause::io) continue;
-    uneven += part.waited_for = per_worker(function.most_exclusive * run.ranks(), run) - part.time;
+    uneven += part.waited_for = per_worker(function.most_own * run.ranks(), run) - part.time;
   }
   const std::map<std::string, double> waiting = waiting_by_call(run, parts, verdict);
   double all_waiting = 0;

@@ -42,15 +42,23 @@ bool has_changed(const FunctionChange& function) {
 
 // Waiting is mostly an effect, so where it changed most, the work that changed most is named too.
 void print_greatest_changes(const Diff& diff, Page& page) {
-  if (diff.functions.empty() || diff.functions.front().exclusive.amount() == 0) return;
+  const FunctionChange* most = nullptr;
+  const FunctionChange* most_of_work = nullptr;
+  for (const FunctionChange& function : diff.functions) {
+    const auto outdoes = [&](const FunctionChange* other) {
+      return function.own.size() > (other ? other->own.size() : 0);
+    };
+    if (outdoes(most)) most = &function;
+    if (outdoes(most_of_work) && !is_cooperation(function.category)) most_of_work = &function;
+  }
+  if (!most) return;
   const auto named = [&](const FunctionChange& function) {
     return fmt::format("`{}` ({})", page.elided(printable(function.name), 80),
-                       signed_text(function.exclusive, duration_text));
+                       signed_text(function.own, duration_text));
   };
-  const auto work = std::ranges::find_if_not(diff.functions, is_cooperation, &FunctionChange::category);
-  const bool names_work = work != diff.functions.begin() && work != diff.functions.end() && work->exclusive.size() > 0;
-  page.paragraph(fmt::format("The greatest change is in {}{}.", named(diff.functions.front()),
-                             names_work ? fmt::format("; outside communication, in {}", named(*work)) : ""));
+  const bool names_work = most_of_work && most_of_work != most;
+  page.paragraph(fmt::format("The greatest change is in {}{}.", named(*most),
+                             names_work ? fmt::format("; outside communication, in {}", named(*most_of_work)) : ""));
 }
 
 void print_opening(const Diff& diff, Page& page) {

@@ -126,3 +126,8 @@ def test_names_stay_text(runs, tmp_path):
     hostile = saved(tmp_path / "hostile", [("=cmd\x1b[2J", 0, 5000)])
     assert "\x1b" not in ranksight("diff", runs[0], hostile).stdout
     assert csv_rows(runs[0], hostile)[0]["name"].startswith("'=cmd")
+
+
+def test_the_programs_function_is_named_and_not_the_library_that_it_calls():
+    text = " ".join(ranksight("diff", EXAMPLES / "demo/cured.rsight", EXAMPLES / "demo/slow.rsight").stdout.split())
+    assert "is in `heat_edge`" in text and "do_sin" in text

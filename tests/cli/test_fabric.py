@@ -200,3 +200,8 @@ def test_the_last_bar_says_when_it_holds_all_above_the_scale(tmp_path):
     for flags, is_said in (([], False), (["--scale-max", 200], True)):
         ranksight("report", saved(tmp_path, plain()), "--html", page, *flags)
         assert ("to any more: 4" in page.read_text()) == is_said
+
+
+def test_two_hosts_get_no_all_clear(tmp_path):
+    report = ask("report", saved(tmp_path, plain(hosts=("node1", "node1", "node2"))))
+    assert not report["findings"] and report["summary"] == "There are too few hosts here to judge."

@@ -80,6 +80,9 @@ Story story_of(const Report& report) {
     story.summary = "No rank stands out. Timers alone cannot tell how much of the time is useful.";
   } else if (!report.is_of_fabric_alone && report.verdict.ledger.judged() == 0) {
     story.summary = "There is too little here to judge.";
+  } else if (report.is_of_fabric_alone && report.fabric_diagnosis &&
+             report.fabric_diagnosis->hosts.size() < least_hosts_to_compare) {
+    story.summary = "There are too few hosts here to judge.";
   } else if (report.filter.is_filtered()) {
     story.summary = "Nothing stands out in the part that the filter leaves.";
   } else {
