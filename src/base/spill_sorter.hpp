@@ -37,8 +37,7 @@ class SpillSorter {
   void append(std::size_t list, const Row& row) {
     if (list >= lists_.size()) lists_.resize(list + 1);
     std::vector<Page>& pages = lists_[list];
-    if (pages.empty() || pages.back().rows.size() == pages.back().rows.capacity())
-      add_page(pages, std::clamp(pages.empty() ? 0 : 2 * pages.back().rows.size(), least_rows, most_rows));
+    if (pages.empty() || pages.back().rows.size() == pages.back().rows.capacity()) make_room(pages);
     pages.back().rows.push_back(row);
   }
 
@@ -85,7 +84,20 @@ class SpillSorter {
   static constexpr std::size_t slice_rows = most_rows / 16;
   static constexpr std::ptrdiff_t near_rows = 32;
 
-  [[gnu::noinline]] Page& add_page(std::vector<Page>& pages, std::size_t capacity) {
+  // A page grows before another is begun: with many lists, the records of small pages would themselves fill the memory.
+  [[gnu::noinline]] void make_room(std::vector<Page>& pages) {
+    const std::size_t held = pages.empty() ? 0 : pages.back().rows.size();
+    const std::size_t more = std::min(held, most_rows - held);
+    if (more > 0 && bytes_in_memory_ + more * sizeof(Row) <= budget_) {
+      bytes_in_memory_ += more * sizeof(Row);
+      pages.back().rows.reserve(held + more);
+      return;
+    }
+    if (more > 0) spill();
+    add_page(pages, held == most_rows ? most_rows : least_rows);
+  }
+
+  Page& add_page(std::vector<Page>& pages, std::size_t capacity) {
     if (bytes_in_memory_ + capacity * sizeof(Row) > budget_) spill();
     bytes_in_memory_ += capacity * sizeof(Row);
     pages.emplace_back().rows.reserve(capacity);

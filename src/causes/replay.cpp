@@ -3,6 +3,8 @@
 #include <queue>
 
 #include "base/far_arrays.hpp"
+#include "base/heap.hpp"
+#include "base/memory_limit.hpp"
 #include "causes/script.hpp"
 
 namespace ranksight {
@@ -36,7 +38,10 @@ class Replay::Play {
       if (!node.calls.empty()) runnable_.push_back(lane);
     }
     while (true) {
-      for (; !runnable_.empty(); runnable_.pop_front()) advance(runnable_.front());
+      for (; !runnable_.empty(); runnable_.pop_front()) {
+        if (scratch_heap_of(lanes_[runnable_.front()].script.cues.data())) note_jump();
+        advance(runnable_.front());
+      }
       const auto [has_news, stuck] = exchange_news(first_stuck_lane());
       if (stuck == no_number) break;
       if (has_news || !graph_.is_own(stuck)) continue;

@@ -1,29 +1,26 @@
 #include "verdict/survey.hpp"
 #include <set>
-#include "base/hash_map.hpp"
-#include "base/search_near.hpp"
 #include "base/statistics.hpp"
 #include "base/text.hpp"
 #include "verdict/evidence/thresholds.hpp"
 
 namespace ranksight {
 
-// The flows are in order, so those that go the other way come up in the order of their sender's.
 std::vector<std::size_t> partners_in(const Traffic& traffic, const LaneTable& lanes) {
-  const auto key_of = [](Rank rank) { return static_cast<std::uint32_t>(rank); };
-  IntegerMap<std::span<const Flow>> unpassed;  // by sender
-  for (std::span<const Flow> rest = traffic.flows; !rest.empty();) {
-    const std::size_t count = count_before_near(rest, 0, [&](const Flow& flow) { return flow.from == rest[0].from; });
-    unpassed[key_of(rest[0].from)] = rest.first(count);
-    rest = rest.subspan(count);
-  }
-  std::vector<std::size_t> partners(lanes.ranks().size() + 1);
+  using Pairs = std::vector<std::pair<Rank, Rank>>;  // the lower rank first
+  Pairs upward;                                      // in order, as the flows are
+  Pairs downward;
   for (const Flow& flow : traffic.flows) {
-    if (flow.from == flow.to) continue;
-    std::span<const Flow>& back = unpassed[key_of(flow.to)];
-    while (!back.empty() && back[0].to < flow.from) back = back.subspan(1);
-    ++partners[lanes.position_of(flow.from)];
-    if (back.empty() || back[0].to != flow.from) ++partners[lanes.position_of(flow.to)];
+    if (flow.from < flow.to) upward.emplace_back(flow.from, flow.to);
+    if (flow.from > flow.to) downward.emplace_back(flow.to, flow.from);
+  }
+  std::ranges::stable_sort(downward);  // `sort` is at its worst on an all-to-all
+  Pairs pairs;
+  std::ranges::set_union(upward, downward, std::back_inserter(pairs));
+  std::vector<std::size_t> partners(lanes.ranks().size() + 1);
+  for (const auto& [rank, other] : pairs) {
+    ++partners[lanes.position_of(rank)];
+    ++partners[lanes.position_of(other)];
   }
   partners.pop_back();
   return partners;

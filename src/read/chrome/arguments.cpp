@@ -1,7 +1,6 @@
 #include "read/chrome/arguments.hpp"
 
 #include <array>
-#include <cstring>
 
 #include "base/text.hpp"
 #include "read/chrome/envelope.hpp"
@@ -11,10 +10,13 @@ namespace {
 
 // Without its quotes or brackets; empty if there is none. `key` has its quotes. No value that is read has an escape.
 std::string_view value_of(std::string_view arguments, std::string_view key) {
-  // `find` would stop at each quote.
-  const auto* const at = static_cast<const char*>(::memmem(arguments.data(), arguments.size(), key.data(), key.size()));
-  if (!at) return {};
-  std::string_view rest = trimmed(std::string_view(at + key.size(), arguments.end()));
+  // Without its first quote, at each of which the search would stop.
+  std::size_t at = 0;
+  do {
+    at = arguments.find(key.substr(1), at + 1);
+    if (at == std::string_view::npos) return {};
+  } while (arguments[at - 1] != '"');
+  std::string_view rest = trimmed(arguments.substr(at + key.size() - 1));
   if (!rest.starts_with(':')) return {};
   rest = trimmed(rest.substr(1));
   if (rest.starts_with('"')) return rest.substr(1, rest.find('"', 1) - 1);
