@@ -50,7 +50,8 @@ def write_licences(toolchain: Toolchain, bundled: dict[str, Package], folder: Pa
             f"{', '.join(sorted(name for name in bundled if bundled[name] == one))} |" for one in used]
     (folder / "README.md").write_text("\n".join([
         "# What this package bundles", "",
-        "Each folder here has the licence of one library. OTF2 and protozero are from Debian's source, and are compiled",
-        "in. The others are conda-forge's builds, whose `recipe` says where their source is. The shared libraries are in",
-        "`lib/ranksight/bundled`, with nothing changed but their names and search paths, and you may replace them.", "",
+        "Each folder here has the licence of one library. OTF2 and protozero are from Debian's source, and are",
+        "compiled in. The others are conda-forge's builds, whose `recipe` says where their source is. The shared",
+        "libraries are in `lib/ranksight/bundled`. They are stripped, and have other names and search paths than",
+        "usual, but are otherwise unchanged. You may replace them.", "",
         "| Package | Version | Licence | Files |", "|---|---|---|---|", *rows, ""]))

@@ -56,7 +56,7 @@ void print_greatest_changes(const Diff& diff, Page& page) {
     return fmt::format("`{}` ({})", page.elided(printable(function.name), 80),
                        signed_text(function.own, duration_text));
   };
-  const bool names_work = most_of_work && most_of_work != most;
+  const bool names_work = most_of_work != nullptr && most_of_work != most;
   page.paragraph(fmt::format("The greatest change is in {}{}.", named(*most),
                              names_work ? fmt::format("; outside communication, in {}", named(*most_of_work)) : ""));
 }

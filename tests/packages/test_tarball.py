@@ -45,11 +45,12 @@ def on_old_system(home, *command, mpi=None):
     """As an ordinary user, in a root that has glibc 2.28, the tarball, and perhaps an MPI."""
     (sysroot,) = TOOLCHAIN.prefix.glob("*/sysroot")
     words = ["bwrap", "--clearenv", "--proc", "/proc", "--dev", "/dev", "--perms", "1777", "--tmpfs", "/dev/shm",
-             "--perms", "1777", "--tmpfs", "/tmp", "--perms", "755", "--dir", "/opt", "--ro-bind", sysroot / "lib64", "/lib64",
-             "--ro-bind", PREFIX, "/opt/ranksight", "--bind", home, "/home", "--chdir", "/home",
-             "--setenv", "PATH", "/opt/ranksight/bin:/opt/mpi/bin"]
+             "--perms", "1777", "--tmpfs", "/tmp", "--perms", "755", "--dir", "/opt",
+             "--ro-bind", sysroot / "lib64", "/lib64", "--ro-bind", PREFIX, "/opt/ranksight",
+             "--bind", home, "/home", "--chdir", "/home", "--setenv", "PATH", "/opt/ranksight/bin:/opt/mpi/bin"]
     if mpi:
-        words += ["--ro-bind", mpi, "/opt/mpi", "--ro-bind", "/sys", "/sys", "--setenv", "LD_LIBRARY_PATH", "/opt/mpi/lib"]
+        words += ["--ro-bind", mpi, "/opt/mpi", "--ro-bind", "/sys", "/sys",
+                  "--setenv", "LD_LIBRARY_PATH", "/opt/mpi/lib"]
     if os.geteuid() == 0:
         words += ["--ro-bind", become_nobody(home), "/become"]
         command = ("/become", *command)
@@ -88,7 +89,8 @@ def test_it_records_on_an_old_system(home, mpich):
     on_old_system(home, "ranksight", "record", "-o", "run", "--", "mpiexec", "-n", 2, "./app", "late", 0, 1, mpi=mpich)
     report = on_old_system(home, "ranksight", "report", "run", "--format=json")
     assert line_of("faults.c", "/* relay */") in sites_in(report)
-    assert on_old_system(home, "mpiexec", "-n", 2, "ranksight-mpi", "report", "run", "--format=json", mpi=mpich) == report
+    in_team = ("mpiexec", "-n", 2, "ranksight-mpi", "report", "run", "--format=json")
+    assert on_old_system(home, *in_team, mpi=mpich) == report
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -127,7 +129,7 @@ def test_one_command_makes_the_recorder_for_another_mpi(mpich, tmp_path):
 
 
 def test_the_module_file_finds_its_installation():
-    script = 'eval "$(/usr/bin/modulecmd bash use "$0")"; eval "$(/usr/bin/modulecmd bash load ranksight)"; type -p ranksight'
+    script = 'eval "$(modulecmd bash use "$0")"; eval "$(modulecmd bash load ranksight)"; type -p ranksight'
     assert call("bash", "-c", script, PREFIX / "share" / "modulefiles").stdout == f"{PREFIX}/bin/ranksight\n"
 
 

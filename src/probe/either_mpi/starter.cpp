@@ -61,9 +61,10 @@ std::string start(const fs::path& own, char** words) {
     void* const mpi = ::dlopen(library.c_str(), RTLD_LAZY);
     if (!mpi) continue;
     const std::string family = ranksight::probe::MpiIdentity::of(::dlsym(mpi, "PMPI_Get_library_version")).family();
-    if (family.empty())
+    if (family.empty()) {
       return library.string() +
              " is of neither MPICH's family nor Open MPI's. Build ranksight from source with that MPI.";
+    }
     const std::string others = setting("LD_PRELOAD");
     ::setenv("LD_PRELOAD", ((others.empty() ? "" : others + ":") + library.string()).c_str(), 1);
     const fs::path program = own.parent_path().parent_path() / "lib/ranksight" / family / own.filename();

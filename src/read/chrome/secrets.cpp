@@ -31,9 +31,10 @@ bool is_secret_member(std::string_view key, element value) { return !value.is_nu
 // An environment under any name has a PATH, and an entry of one in a list is NAME=VALUE. A command has --options.
 bool is_secret_value(element value) {
   std::string_view text;
-  if (value.get(text) == simdjson::SUCCESS)
+  if (value.get(text) == simdjson::SUCCESS) {
     return holds_credential(text) ||
            ((contains(text, "=") || contains(text, "--")) && (has_secret_word(text) || names_private_data(text)));
+  }
   return value.is_object() && value["PATH"].is_string();
 }
 

@@ -17,9 +17,10 @@ std::string crowd_headline(const SharedCore& facts) {
     return fmt::format("There are more threads than cores: the {} of {} share {}.", counted(facts.workers, "thread"),
                        ranks, cores);
   }
-  if (facts.rival == SharedCore::Rival::other_programs)
+  if (facts.rival == SharedCore::Rival::other_programs) {
     return fmt::format("Something else takes the core of {}, {}. The rank has no more work than the others.", ranks,
                        cores);
+  }
   const std::string threads =
       facts.workers > facts.ranks.size() ? ", with " + counted(facts.workers, "thread") + "," : "";
   return fmt::format("Ranks get in each other's way: {}{} share {}.", ranks, threads, cores);
