@@ -1,4 +1,4 @@
-/* A small solver in which rank 1 has twice the work. docs/measuring.md builds and runs it. */
+/* A small solver in which rank 1 has twice the work. docs/timers.md describes the timers. */
 #include <ranksight/mpi.h>
 
 static double relax(long points) {

@@ -130,4 +130,4 @@ def test_names_stay_text(runs, tmp_path):
 
 def test_the_programs_function_is_named_and_not_the_library_that_it_calls():
     text = " ".join(ranksight("diff", EXAMPLES / "demo/cured.rsight", EXAMPLES / "demo/slow.rsight").stdout.split())
-    assert "is in `heat_edge`" in text and "do_sin" in text
+    assert "is in `heat_edge`" in text and "[libm.so.6]" in text

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from building import call, compiled, mpis, needs_mpi
+from manual import broken_links
 from support import BUILD, EXAMPLES, FIXTURES, mpiexec
 from viewing import served
 
@@ -69,3 +70,13 @@ def test_a_commands_man_page_has_its_flags(prefix):
 def test_the_python_package_finds_its_engine(prefix):
     script = f"import ranksight; print(ranksight.open({str(FIXTURES / 'recording' / 'version1')!r}).info()['ranks'])"
     assert call(sys.executable, "-c", script, env={"PYTHONPATH": str(prefix / "lib" / "python")}).stdout == "2\n"
+
+
+def test_the_links_of_the_installed_manual_lead_somewhere(prefix):
+    assert not broken_links(prefix / "share" / "doc" / "ranksight")
+
+
+def test_the_installed_demo_runs(prefix, tmp_path):
+    demo = prefix / "share" / "doc" / "ranksight" / "examples" / "demo" / "demo.sh"
+    settings = {"PATH": f"{prefix}/bin:{os.environ['PATH']}", "MPICC": "false"}
+    assert "The prediction held." in call(demo, cwd=tmp_path, env=settings).stdout
