@@ -68,14 +68,24 @@ bool is_access_token(std::string_view word) {
   });
 }
 
-// As in https://name:password@host.
-bool has_address_with_password(std::string_view text) {
-  for (std::size_t at = 0; (at = text.find("://")) != std::string_view::npos;) {
-    text.remove_prefix(at + 3);
-    const std::string_view authority = text.substr(0, text.find_first_of("/ \""));
-    if (contains(authority, "@") && authority.find(':') < authority.find('@')) return true;
+std::size_t access_token_in(std::string_view text) {
+  constexpr std::size_t shortest = 20;
+  const auto is_of_word = [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '-'; };
+  for (std::size_t begin = 0, end = 0; begin + shortest <= text.size(); begin = ++end) {
+    while (end < text.size() && is_of_word(text[end])) ++end;
+    if (end - begin >= shortest && is_access_token(text.substr(begin, end - begin))) return begin;
   }
-  return false;
+  return std::string_view::npos;
+}
+
+// As in https://name:password@host.
+std::size_t password_in_address(std::string_view text) {
+  for (std::size_t at = text.find("://"); at != std::string_view::npos; at = text.find("://", at)) {
+    at += 3;
+    const std::string_view authority = text.substr(at, text.find_first_of("/ \"", at) - at);
+    if (contains(authority, "@") && authority.find(':') < authority.find('@')) return at;
+  }
+  return std::string_view::npos;
 }
 
 }  // namespace
@@ -94,16 +104,12 @@ bool is_spelled_like_variable(std::string_view name) {
   return name.size() > 2 && is_upper(name.front()) && std::ranges::all_of(name, is_of_variable);
 }
 
-bool holds_credential(std::string_view text) {
-  constexpr std::size_t shortest = 19;
-  if (text.size() < shortest) return false;
-  const auto is_of_word = [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '-'; };
-  for (std::size_t begin = 0, end = 0; begin < text.size(); begin = ++end) {
-    while (end < text.size() && is_of_word(text[end])) ++end;
-    if (end - begin >= shortest && is_access_token(text.substr(begin, end - begin))) return true;
-  }
-  return contains(text, "Bearer ") || contains(text, "PRIVATE KEY-") || has_address_with_password(text);
+std::string_view before_credential(std::string_view text) {
+  return text.substr(
+      0, std::min({access_token_in(text), password_in_address(text), text.find("Bearer "), text.find("PRIVATE KEY-")}));
 }
+
+bool holds_credential(std::string_view text) { return before_credential(text).size() < text.size(); }
 
 bool may_hold_secret(std::string_view text) {
   const auto is_suspect = [](std::string_view name) { return is_spelled_like_variable(name) || names_secret(name); };
@@ -113,6 +119,7 @@ bool may_hold_secret(std::string_view text) {
 }
 
 std::string_view without_secrets(std::string_view name) {
+  name = before_credential(name);
   // "token=17" is what a language model's trace says of its own progress.
   const auto is_secret = [](std::string_view one) { return is_spelled_like_variable(one) && names_secret(one); };
   const std::size_t end = std::min(option_in(name), assignment_in(name, is_secret));

@@ -14,6 +14,7 @@ bool is_spelled_like_variable(std::string_view name);
 
 // By its form alone: the access token of a common service, a private key, or an address with a password.
 bool holds_credential(std::string_view text);
+std::string_view before_credential(std::string_view text);
 
 // Whether a value looks like a part of an environment or of a command line.
 bool may_hold_secret(std::string_view text);

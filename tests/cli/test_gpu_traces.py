@@ -198,6 +198,8 @@ def test_a_credential_under_a_harmless_name_goes_nowhere(tmp_path):
     kernels(played[0])[0]["args"].update(
         a="hf_" + made_up, b=f"with ghp_{made_up}.", c=["Bearer " + made_up], d=f"https://me:{made_up}@host/x",
         layer="hf_transformer_Layer_forward_attention_block", source="https://host:8080/kept@2")
+    kernels(played[0])[1]["name"] = f"fetch https://me:{made_up}@host/x"
+    kernels(played[0])[2]["name"] = f"login hf_{made_up}"
     made = all_that_is_made(write(tmp_path / "run", played), tmp_path / "made", [500_000])
     assert b"hf_transformer_Layer" in made and b"kept@2" in made and made_up.encode() not in made
 
