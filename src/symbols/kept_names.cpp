@@ -6,7 +6,6 @@
 
 #include <array>
 #include <filesystem>
-#include <numeric>
 #include <vector>
 
 #include "base/pending_file.hpp"
@@ -16,8 +15,8 @@
 namespace ranksight::symbols {
 namespace {
 
-// The job starts only when they are copied.
-constexpr std::uint64_t most_kept_bytes = std::uint64_t{256} << 20U;
+// The job starts only when the copy is made, and an archive of it takes the whole size.
+constexpr off_t largest_program = off_t{256} << 20U;
 
 struct FilePart {
   std::uint64_t offset;
@@ -47,12 +46,11 @@ void keep_names(const std::string& program, const std::string& folder) {
   const std::optional<ElfFile> file = ElfFile::open(program);
   struct stat status{};
   if (!file || !file->has_all_symbols() || ::stat(program.c_str(), &status) != 0) return;
+  if (file->has_macros()) return;  // their values may be secrets
   const std::vector<FilePart> parts = describing_parts(file->elf());
-  const std::uint64_t total = std::transform_reduce(parts.begin(), parts.end(), std::uint64_t{0}, std::plus(),
-                                                    [](const FilePart& part) { return part.size; });
   const std::string id = file->build_id();
   const std::string path = kept_names_path(folder, id.empty() ? probe::stamp_of(program) : id);
-  if (parts.empty() || total > most_kept_bytes || is_ordinary_file(path)) return;
+  if (parts.empty() || status.st_size > largest_program || is_ordinary_file(path)) return;
 
   std::filesystem::create_directories(folder);
   PendingFile copy(path, path);
@@ -62,7 +60,10 @@ void keep_names(const std::string& program, const std::string& folder) {
   for (const FilePart& part : parts) copy.file().write_at(part.offset, bytes.substr(part.offset, part.size));
   const std::array times = {status.st_atim, status.st_mtim};
   const int descriptor = copy.file().descriptor();
-  if (::ftruncate(descriptor, status.st_size) == 0 && ::futimens(descriptor, times.data()) == 0) copy.commit();
+  struct stat usual{};
+  if (::fstat(descriptor, &usual) == 0 && ::fchmod(descriptor, usual.st_mode & status.st_mode) == 0 &&
+      ::ftruncate(descriptor, status.st_size) == 0 && ::futimens(descriptor, times.data()) == 0)
+    copy.commit();
 }
 
 }  // namespace ranksight::symbols

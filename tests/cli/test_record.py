@@ -142,6 +142,15 @@ def test_a_rebuilt_program_keeps_its_lines_but_not_its_code(tmp_path, build_id):
     assert ask("sites", tmp_path / "run") == before
 
 
+@pytest.mark.parametrize("debugging, modes", [("-g", [0o600]), ("-g3", [])])
+def test_the_names_of_a_private_program_are_private_and_its_macros_are_not_kept(tmp_path, debugging, modes):
+    mpi = mpis()[0]
+    program = Path(shutil.copy(compiled(mpi.tool("mpicc"), "faults.c", debugging), tmp_path / "app"))
+    program.chmod(0o700)
+    recorded(tmp_path, mpi, 2, program, "late", 0, 1)
+    assert [path.stat().st_mode & 0o777 for path in (tmp_path / "run").glob(".names-*")] == modes
+
+
 @pytest.mark.parametrize("build_id", ["-Wl,--build-id", "-Wl,--build-id=none"])
 def test_a_rebuilt_program_that_a_script_ran_gives_addresses_and_not_wrong_lines(tmp_path, build_id):
     mpi = mpis()[0]
