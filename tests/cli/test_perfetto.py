@@ -125,10 +125,12 @@ def test_hosts_that_started_apart_are_put_on_one_clock(write, tmp_path):
     assert warnings(found) == {"missing_ranks": 1}
 
 
-def test_files_of_two_runs_are_refused(write, tmp_path):
-    write(NESTED, name="monday")
-    write(MAIN, call(10**9, 10**9 + 5, 2, "f"), name="tuesday")
-    assert "are of two runs" in ranksight("info", tmp_path, status=1).stderr
+@pytest.mark.parametrize("clocks, status", [(packet(snapshot({BOOT_TIME: 0, REAL_TIME: 17 * 10**17})), 1), (b"", 0)],
+                         ids=["one clock", "unknown clocks"])
+def test_files_that_are_surely_of_two_runs_are_refused(write, tmp_path, clocks, status):
+    write(clocks, NESTED, name="monday")
+    write(clocks, MAIN, call(10**9, 10**9 + 5, 2, "f"), name="tuesday")
+    assert ("two runs" if status else "clocks seem to differ") in ranksight("info", tmp_path, status=status).stderr
 
 
 @pytest.mark.parametrize("skew, status", [(10**9, 0), (10**12, 1)])

@@ -10,12 +10,13 @@ namespace {
 
 constexpr Flaw no_track_events{"no_track_events", "file", "passed over for having no track events"};
 constexpr Flaw separate_times{"separate_times", "file",
-                              "beginning after those of other hosts have ended, so their clocks seem to differ"};
+                              "beginning after the others have ended, so their clocks seem to differ"};
 
 // Each host counts from its own start. Files whose clocks began apart are moved to that of the first.
-std::vector<Int128> shifts_of(std::span<const Input> inputs) {
+// Empty for a file that does not tell the real time.
+std::vector<std::optional<Int128>> shifts_of(std::span<const Input> inputs) {
   constexpr Time jitter = 1'000'000;
-  std::vector<Int128> shifts(inputs.size());
+  std::vector<std::optional<Int128>> shifts(inputs.size());
   std::vector<Int128> hosts;  // their epochs, so that the files of one keep their exact distance
   for (std::size_t at = 0; at < inputs.size() && inputs.size() > 1; ++at) {
     const std::optional<Int128> epoch = epoch_of(inputs[at]);
@@ -44,7 +45,8 @@ void check_for_events(std::span<const TraceFile> files, Diagnostics& diagnostics
   }
 }
 
-void check_for_one_run(std::span<const TraceFile> files, std::span<const Int128> shifts, Diagnostics& diagnostics) {
+void check_for_one_run(std::span<const TraceFile> files, std::span<const std::optional<Int128>> shifts,
+                       Diagnostics& diagnostics) {
   constexpr Time widest_skew = 600'000'000'000;
   std::multimap<Time, std::size_t> by_begin;
   for (std::size_t at = 0; at < files.size(); ++at) {
@@ -53,7 +55,8 @@ void check_for_one_run(std::span<const TraceFile> files, std::span<const Int128>
   std::optional<std::size_t> last_to_end;
   for (const auto& [begin, at] : by_begin) {
     const Time end = last_to_end ? files[*last_to_end].extent().last : begin;
-    if (begin > end && (shifts[at] == shifts[*last_to_end] || Int128{begin} - end > widest_skew)) {
+    const bool is_comparable = last_to_end && shifts[at] && shifts[*last_to_end];
+    if (begin > end && is_comparable && (shifts[at] == shifts[*last_to_end] || Int128{begin} - end > widest_skew)) {
       throw Error(fmt::format("{} begins after {} has ended, so they are of two runs. Name the files of one run.",
                               files[at].place.text, files[*last_to_end].place.text));
     }
@@ -84,10 +87,10 @@ void pair_begins_and_ends(std::span<const TraceFile> files, chrome::Pairs& pairs
 void read_traces(std::span<const Input> inputs, Reading& reading) {
   Destination destination{reading};
   std::vector<TraceFile> files(inputs.size());
-  const std::vector<Int128> shifts = shifts_of(inputs);
+  const std::vector<std::optional<Int128>> shifts = shifts_of(inputs);
   parallel_for(inputs.size(), [&](std::size_t index) {
     files[index].place = {index, 0, inputs[index].name()};
-    read_trace_file(inputs[index], shifts[index], destination, files[index]);
+    read_trace_file(inputs[index], shifts[index].value_or(0), destination, files[index]);
   });
   check_for_events(files, reading.trace.diagnostics);
   check_for_one_run(files, shifts, reading.trace.diagnostics);
