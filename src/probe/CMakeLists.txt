@@ -136,7 +136,17 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/ranksight-config.cmake ${CMAKE_CURRENT
 install(DIRECTORY ${ranksight_root}include/ranksight DESTINATION include)
 install(DIRECTORY fortran DESTINATION share/ranksight)
 
-# What builds the recorder for a site's own MPI.
+# What builds the recorder for a site's own MPI. Such a recorder outlives an upgrade, so its name has a hash of the source.
+file(GLOB shared_source CONFIGURE_DEPENDS *.hpp journal/* preload/*.hpp recorder/* stacks/*.hpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${shared_source})
+foreach(file IN LISTS shared_source)
+  file(MD5 ${file} hash)
+  string(MD5 edition ${edition}${hash})
+endforeach()
+string(SUBSTRING ${edition} 0 8 edition)
+target_compile_definitions(preload PRIVATE RANKSIGHT_EDITION="${edition}")
+file(CONFIGURE OUTPUT edition CONTENT ${edition})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/edition DESTINATION share/ranksight/probe)
 install(PROGRAMS own_mpi/build_recorder.sh DESTINATION bin RENAME ranksight-build-recorder)
 install(DIRECTORY journal own_mpi preload recorder stacks DESTINATION share/ranksight/probe FILES_MATCHING PATTERN *.?pp)
 install(FILES layout.hpp mpi_identity.hpp plugin.map word.hpp DESTINATION share/ranksight/probe)

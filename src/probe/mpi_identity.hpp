@@ -35,11 +35,12 @@ struct MpiIdentity {
     return {};
   }
 
-  // The file of a recorder that is built for this very MPI.
-  std::string own_recorder() const {
+  // The file of a recorder that is built for this very MPI. It shares types with the preload, so it is of one `edition`
+  // of the source.
+  std::string own_recorder(const std::string& edition) const {
     std::string name = library + " " + version.substr(0, 100);
     std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
-    return "recorder_for_" + name + ".so";
+    return "recorder_for_" + name + "_" + edition + ".so";
   }
 };
 

@@ -45,8 +45,9 @@ std::vector<fs::path> candidates() {
   if (const std::string named = setting("RANKSIGHT_MPI_LIBRARY"); !named.empty()) return {named};
   std::vector<fs::path> folders = folders_in("LD_LIBRARY_PATH");
   for (const fs::path& folder : folders_in("PATH")) {
-    if (::access((folder / "mpiexec").c_str(), X_OK) == 0)
-      folders.insert(folders.end(), {folder / "../lib", folder / "../lib64"});
+    if (::access((folder / "mpiexec").c_str(), X_OK) != 0) continue;
+    folders.insert(folders.end(), {folder / "../lib", folder / "../lib64"});
+    break;  // a later one is not the user's choice
   }
   folders.emplace_back();
   std::vector<fs::path> paths;

@@ -35,7 +35,8 @@ compile() {
 }
 
 compile "$source/own_mpi/recorder_name.cpp" -o "$work/recorder_name"
-name=$("$work/recorder_name") || fail "a program of that MPI does not start here. Load all the modules that it needs."
+name=$("$work/recorder_name" "$(<"$source/edition")") ||
+  fail "a program of that MPI does not start here. Load all the modules that it needs."
 compile -shared -fno-exceptions -fasynchronous-unwind-tables -fno-plt -fvisibility=hidden -fno-tree-vectorize \
   -Wl,--version-script="$source/plugin.map",--gc-sections,-z,defs \
   "$source"/recorder/*.cpp "$source"/journal/{gauges,launch}.cpp -o "$work/$name"

@@ -16,7 +16,7 @@ namespace {
 std::string recorder_path(const MpiIdentity& identity) {
   const std::string preload = file_of(reinterpret_cast<void*>(file_of));
   const std::string folder = preload.substr(0, preload.rfind('/') + 1);
-  if (std::string own = folder + identity.own_recorder(); ::access(own.c_str(), R_OK) == 0) return own;
+  if (std::string own = folder + identity.own_recorder(RANKSIGHT_EDITION); ::access(own.c_str(), R_OK) == 0) return own;
   return identity.family().empty() ? "" : folder + "recorder-" + identity.family() + ".so";
 }
 
