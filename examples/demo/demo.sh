@@ -45,12 +45,12 @@ verdict() {
 }
 
 step "1. Record a small MPI program as it is"
-cp "$here/heat.c" .
+[[ $here -ef . ]] || cp "$here/heat.c" .
 if ((cores >= 2)) && record slow heat.c; then
   slow=slow cured=cured
 else
   echo "No MPI job of $ranks ranks with a core each can run here, so this uses stored recordings of the same program."
-  cp "$here"/{slow,cured}.rsight .
+  [[ $here -ef . ]] || cp "$here"/{slow,cured}.rsight .
   slow=slow.rsight cured=cured.rsight
 fi
 
