@@ -39,6 +39,20 @@ std::vector<FilePart> describing_parts(Elf* elf) {
   return parts;
 }
 
+// Any other program may end before it is recorded, and must then leave no folder behind.
+bool is_linked_to_mpi(Elf* elf) {
+  for (Elf_Scn* section = nullptr; (section = ::elf_nextscn(elf, section)) != nullptr;) {
+    GElf_Shdr header{};
+    if (!::gelf_getshdr(section, &header) || header.sh_type != SHT_DYNAMIC) continue;
+    GElf_Dyn entry{};
+    for (int at = 0; ::gelf_getdyn(::elf_getdata(section, nullptr), at, &entry) != nullptr; ++at) {
+      const char* const name = entry.d_tag == DT_NEEDED ? ::elf_strptr(elf, header.sh_link, entry.d_un.d_val) : nullptr;
+      if (name != nullptr && std::string_view(name).starts_with("libmpi")) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 // The copy has holes for the rest, and the program's size and date, which tell the build where there is no id.
@@ -46,6 +60,7 @@ void keep_names(const std::string& program, const std::string& folder) {
   const std::optional<ElfFile> file = ElfFile::open(program);
   struct stat status{};
   if (!file || !file->has_all_symbols() || ::stat(program.c_str(), &status) != 0) return;
+  if (!is_linked_to_mpi(file->elf())) return;
   if (file->has_macros()) return;  // their values may be secrets
   const std::vector<FilePart> parts = describing_parts(file->elf());
   const std::string id = file->build_id();

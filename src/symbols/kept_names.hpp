@@ -15,7 +15,7 @@ inline std::string kept_names_path(const std::string& folder, const std::string&
   return fmt::format("{}/.names-{:016x}", folder, hash_bytes(build_id));
 }
 
-// Does nothing unless the file is a program with symbols, which are not too large. Throws Error.
+// Does nothing unless the file is an MPI program with symbols, and not too large. Throws Error.
 void keep_names(const std::string& program, const std::string& folder);
 
 }  // namespace ranksight::symbols
