@@ -88,6 +88,20 @@ std::size_t password_in_address(std::string_view text) {
   return std::string_view::npos;
 }
 
+// As in an HTTP header. A word of a name, as in "Radio Bearer Reconfiguration", has no digit and few capitals.
+std::size_t bearer_token_in(std::string_view text) {
+  constexpr std::string_view scheme = "Bearer ";
+  constexpr std::size_t shortest = 16;
+  for (std::size_t at = text.find(scheme); at != std::string_view::npos; at = text.find(scheme, at + 1)) {
+    const std::string_view rest = text.substr(at + scheme.size());
+    const std::string_view word = rest.substr(0, rest.find_first_of(" \"(),"));
+    const auto capitals = static_cast<std::size_t>(std::ranges::count_if(word, is_upper));
+    const bool is_mixed = 4 * capitals > word.size() && 4 * capitals < 3 * word.size();
+    if (word.size() >= shortest && (is_mixed || std::ranges::count_if(word, is_digit) > 1)) return at;
+  }
+  return std::string_view::npos;
+}
+
 }  // namespace
 
 // Words end at what is no letter, and where a capital follows a small letter.
@@ -105,8 +119,8 @@ bool is_spelled_like_variable(std::string_view name) {
 }
 
 std::string_view before_credential(std::string_view text) {
-  return text.substr(
-      0, std::min({access_token_in(text), password_in_address(text), text.find("Bearer "), text.find("PRIVATE KEY-")}));
+  return text.substr(0, std::min({access_token_in(text), password_in_address(text), bearer_token_in(text),
+                                  text.find("PRIVATE KEY-----")}));
 }
 
 bool holds_credential(std::string_view text) { return before_credential(text).size() < text.size(); }

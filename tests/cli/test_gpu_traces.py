@@ -204,6 +204,14 @@ def test_a_credential_under_a_harmless_name_goes_nowhere(tmp_path):
     assert b"hf_transformer_Layer" in made and b"kept@2" in made and made_up.encode() not in made
 
 
+def test_names_that_only_speak_of_credentials_stay_apart(tmp_path):
+    names = ["Radio Bearer Setup", "Radio Bearer Release", "Radio Bearer ReconfigurationComplete",
+             "Radio Bearer RECONFIGURATION_COMPLETE", "load PRIVATE KEY-file", "load PRIVATE KEY-ring"]
+    events = [{"ph": "X", "name": name, "pid": 1, "tid": 1, "ts": 10 * at, "dur": 5} for at, name in enumerate(names)]
+    (path := tmp_path / "trace.json").write_text(json.dumps(events))
+    assert set(names) <= {row["name"] for row in ask("profile", path)["rows"]}
+
+
 def test_details_are_there_after_a_report_that_has_left_them_out(tmp_path):
     run = write(tmp_path / "run", job())
     expect_slow_rank(report := ask("report", run))
