@@ -4,9 +4,9 @@ import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..harness import Bench, expect_equal
+from ..harness import ROOT, Bench, expect_equal
 from ..indexes import scratch
-from ..measure import Command, cost_of
+from ..measure import Command, cost_of, output_of
 from ..table import MEGABYTE, Row
 from .all_to_all import trace_of
 from .frames import hard_database
@@ -29,10 +29,22 @@ def within_limit(bench: Bench, work: str, output: Path, *arguments: str | Path, 
                "at most 1.25x", ratio <= 1.25)
 
 
+def recorded_pair(bench: Bench, steps: int) -> Path:
+    source = ROOT / "bench" / "programs" / "tagged_pair.c"
+
+    def record(folder: Path) -> None:
+        output_of([bench.mpi("mpicc"), "-O2", "-g", source, "-o", folder / "pair"])
+        output_of([bench.program("ranksight"), "record", "-o", folder / "run", "--max-size=1G", "--quiet", "--",
+                   bench.mpi("mpiexec"), "-n", 2, folder / "pair", steps])
+
+    return bench.kept(f"pair-{steps}", source, record) / "run"
+
+
 def run(bench: Bench) -> Iterator[Row]:
     cases = {
         "an all-to-all of 1,000 ranks": (trace_of(bench, round(bench.scaled(10**6) ** 0.5)), ("report", "matrix")),
         "8 M OTF2 records": (archive(bench, 64, bench.scaled(7000)), ("report", "index", "export")),
+        "a recording of 3 M messages": (recorded_pair(bench, bench.scaled(1_500_000)), ("report", "index")),
         "4,096 ranks": (archive(bench, 4096, bench.scaled(136)), ("report",)),
         "1.6 M calls like PyTorch's": (packed_job(bench, bench.scaled(200_000)) / "job", ("report", "index")),
         "100,000 ranks": (hard_database(bench, "many lanes"), ("index", "frame", "profile")),

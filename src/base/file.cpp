@@ -31,6 +31,19 @@ Mappings& mappings() {
   return *all;
 }
 
+// The caller holds the lock.
+void release_slices(const std::function<bool()>& enough) {
+  constexpr std::uint64_t slices = 16;
+  Mappings& all = mappings();
+  for (std::uint64_t left = slices; left > 0 && !all.files.empty() && !enough(); --left) {
+    const std::uint64_t slice = all.slices_released++ % slices;
+    for (const MappedFile* file : all.files) {
+      const std::uint64_t size = file->bytes().size();
+      file->release(size * slice / slices, size / slices);
+    }
+  }
+}
+
 }  // namespace
 
 std::string last_system_error() { return std::generic_category().message(errno); }
@@ -116,13 +129,12 @@ void MappedFile::release(std::uint64_t offset, std::uint64_t size) const {
 }
 
 void MappedFile::release_until(const std::function<bool()>& enough) {
-  constexpr std::uint64_t slices = 16;
-  Mappings& all = mappings();
-  const std::scoped_lock lock(all.mutex);
-  for (std::uint64_t left = slices; left > 0 && !all.files.empty() && !enough(); --left) {
-    const std::uint64_t slice = all.slices_released++ % slices;
-    for (const MappedFile* file : all.files) file->release(file->size_ * slice / slices, file->size_ / slices);
-  }
+  const std::scoped_lock lock(mappings().mutex);
+  release_slices(enough);
+}
+
+void MappedFile::release_unless_busy(const std::function<bool()>& enough) {
+  if (const std::unique_lock lock(mappings().mutex, std::try_to_lock); lock) release_slices(enough);
 }
 
 MappedFile::~MappedFile() {

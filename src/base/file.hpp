@@ -56,6 +56,8 @@ class MappedFile {
   void release(std::uint64_t offset, std::uint64_t size) const;
   // The same for all mapped files, a slice at a time from where the last call stopped, until there is `enough` room.
   static void release_until(const std::function<bool()>& enough);
+  // The same for a signal handler: it waits for no other thread.
+  static void release_unless_busy(const std::function<bool()>& enough);
 
  private:
   void* address_ = nullptr;

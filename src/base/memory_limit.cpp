@@ -11,7 +11,9 @@
 #include <cerrno>
 #include <condition_variable>
 #include <cstdlib>
+#include <utility>
 
+#include "base/alarm.hpp"
 #include "base/error.hpp"
 #include "base/heap.hpp"
 #include "base/scratch_heap.hpp"
@@ -63,6 +65,13 @@ class Keeper {
     return std::max(aim_ + aim_ / 8 - now.all, limit_ / 16) / workers_;
   }
 
+  // Safe in a signal handler.
+  void drop_pages_if_over() const {
+    if (resident().all <= aim_) return;
+    scratch_.drop_pages();
+    MappedFile::release_unless_busy([this] { return has_room(); });
+  }
+
  private:
   Resident resident() const {
     std::array<char, 128> text{};
@@ -73,10 +82,12 @@ class Keeper {
     return {number(), number()};
   }
 
+  // Dropping gigabytes at once would hold up a frame.
+  bool has_room() const { return resident().all < aim_ - aim_ / 8 - least_dropped; }
+
   Resident make_room() {
     scratch_.drop_pages();
-    // Dropping gigabytes at once would hold up a frame.
-    MappedFile::release_until([this] { return resident().all < aim_ - aim_ / 8 - least_dropped; });
+    MappedFile::release_until([this] { return has_room(); });
     Resident left = resident();
     anonymous_when_trimmed_ = std::min(anonymous_when_trimmed_, left.anonymous());
     if (left.anonymous() > anonymous_when_trimmed_ + limit_ / 32) {
@@ -155,16 +166,29 @@ class Idleness {
   bool holds_ = false;
 };
 
+void stand_in_for_watcher() {
+  if (const Keeper* const keeper = active_keeper) keeper->drop_pages_if_over();
+}
+
+// With all cores busy, this thread can be kept waiting for a tick of the scheduler, in which the workers map tens of
+// megabytes. An alarm then has them drop the pages themselves.
 void watch(const std::stop_token& stop, Keeper* keeper) {
+  constexpr std::chrono::nanoseconds shortest_nap = 200us;
+  constexpr std::chrono::nanoseconds scheduler_tick = 5ms;
   ask_to_wake_promptly();
+  alarms::on_ring(stand_in_for_watcher);
   std::mutex mutex;
-  std::condition_variable_any alarm;
+  std::condition_variable_any wake_up;
   Idleness idleness;
+  bool is_tight = false;
   for (std::unique_lock lock(mutex); !stop.stop_requested();) {
     const std::chrono::nanoseconds safe(keeper->look() / most_bytes_a_nanosecond);
-    alarm.wait_for(lock, stop, std::clamp<std::chrono::nanoseconds>(safe, idleness.holds() ? 20ms : 200us, 100ms),
-                   [] { return false; });
+    const auto nap = std::clamp<std::chrono::nanoseconds>(safe, idleness.holds() ? 20ms : shortest_nap, 100ms);
+    if (std::exchange(is_tight, nap < scheduler_tick) && !is_tight) alarms::set({}, {});
+    if (is_tight) alarms::set(nap + shortest_nap, 2 * shortest_nap);
+    wake_up.wait_for(lock, stop, nap, [] { return false; });
   }
+  alarms::set({}, {});
 }
 
 }  // namespace
@@ -181,6 +205,7 @@ MemoryLimit::MemoryLimit(const Workspace& workspace, std::size_t workers) {
   static auto* const keeper = new Keeper(workspace);  // never destroyed, since anything may lie in its heap
   keeper->start(workspace.memory, workers);
   active_keeper = keeper;
+  alarms::listen();
   watcher_ = std::jthread(watch, keeper);
 }
 
@@ -204,6 +229,7 @@ void note_jump() {
   room -= largest_touch;
   if (room > 0) return;
   Keeper* const keeper = active_keeper;
+  if (keeper) alarms::listen();
   room = keeper ? keeper->look() / 2 : std::int64_t{1} << 30U;
 }
 

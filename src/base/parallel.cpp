@@ -73,8 +73,8 @@ void parallel_for(std::size_t count, std::size_t most_workers, const std::functi
   const auto work = [&] {
     for (std::size_t index = next++; index < count; index = next++) {
       try {
-        body(index);
         note_jump();
+        body(index);
       } catch (...) {
         next = count;
         const std::scoped_lock lock(mutex);
