@@ -6,6 +6,7 @@
 #include "base/memory_limit.hpp"
 #include "base/search_near.hpp"
 #include "graph/bundles.hpp"
+#include "graph/channels.hpp"
 #include "graph/meetings.hpp"
 #include "graph/turns.hpp"
 
@@ -27,16 +28,6 @@ std::span<End> joined_ends(std::span<const LaneSync> lanes, std::span<End> LaneS
   const std::span<End> all = arena.allocate<End>(count);
   for (auto next = all.begin(); const LaneSync& lane : lanes) next = std::ranges::copy(lane.*kind, next).out;
   return all;
-}
-
-auto channel_of(const MessageEnd& end) { return std::tuple(end.is_signal, end.communicator, end.tag); }
-
-template <class End>
-void sort_by_channel(std::span<End> ends) {
-  const auto key = [](const MessageEnd& end) {
-    return std::tuple(end.peer, end.is_signal, end.communicator, end.tag, end.posted);
-  };
-  if (!std::ranges::is_sorted(ends, {}, key)) std::ranges::stable_sort(ends, {}, key);
 }
 
 constexpr Time least_time_away = 20'000;

@@ -25,7 +25,7 @@ std::vector<RankEnds> random_ends(std::uint32_t seed, FunctionId function) {
   for (RankEnds& rank : ranks) {
     std::vector<MessageEnd> posted;
     const auto lane = static_cast<std::uint32_t>(&rank - ranks.data());
-    for (std::uint32_t call = 0, count = below(200); call < count; ++call) {
+    for (std::uint32_t call = 0, count = below(seed % 4 == 1 ? 1500 : 200); call < count; ++call) {
       const Time now = Time{10} * call;
       rank.calls.push_back({.begin = now, .end = now + 5, .ready = now, .function = function});
       const std::uint32_t action = below(3);
