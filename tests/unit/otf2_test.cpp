@@ -167,13 +167,13 @@ TEST(Otf2, TransfersCarryWhatMatchingNeeds) {
   const std::vector<Row> expected = {{Operation::send, 2, 2, 3, 5, 11, 100, Collective::none},
                                      {Operation::receive, 1, 3, 2, 0, 12, 200, Collective::none},
                                      {Operation::send_complete, 2, 4, 3, 5, 11, 100, Collective::none},
-                                     {Operation::send, 5, 5, 1, 0, 13, 1, Collective::none},
+
                                      {Operation::collective, 7, 10, 3, 5, 0, 16, Collective::from_root},
                                      {Operation::barrier, 11, 12, no_rank, 6, 0, 0, Collective::other},
                                      {Operation::put, 13, 13, 3, 5, 0, 32, Collective::none},
                                      {Operation::get, 14, 14, 0, 5, 0, 64, Collective::none}};
   EXPECT_EQ(rows, expected);
-  EXPECT_EQ(warning_codes(run), Lines{"cancelled_send"});
+  EXPECT_EQ(warning_codes(run), Lines{});
 }
 
 using TransferRow = std::tuple<Operation, Time, Time, Rank, std::uint64_t, std::uint64_t, Collective>;
@@ -183,6 +183,23 @@ std::vector<TransferRow> transfer_rows(const Recording& run) {
   for (const Transfer& one : events_of_lane(run, 0).transfers)
     rows.emplace_back(one.operation, one.began, one.time, one.peer, one.tag, one.bytes, one.collective);
   return rows;
+}
+
+TEST(Otf2, OnlyTheSendThatIsCancelledIsLeftOut) {
+  Otf2Archive archive;
+  archive.four_ranks();
+  OTF2_EvtWriter* const events = archive.events(0);
+  OTF2_EvtWriter_MpiIsend(events, nullptr, 1, 1, 0, 5, 10, 70);
+  OTF2_EvtWriter_MpiIsendComplete(events, nullptr, 2, 70);
+  OTF2_EvtWriter_MpiIsend(events, nullptr, 3, 1, 0, 5, 20, 70);
+  OTF2_EvtWriter_MpiIsend(events, nullptr, 4, 1, 0, 5, 30, 71);
+  OTF2_EvtWriter_MpiRequestCancelled(events, nullptr, 5, 70);
+  OTF2_EvtWriter_MpiIrecvRequest(events, nullptr, 6, 71);
+  OTF2_EvtWriter_MpiRequestCancelled(events, nullptr, 7, 71);
+  const std::vector<TransferRow> expected = {{Operation::send, 1, 1, 1, 5, 10, Collective::none},
+                                             {Operation::send_complete, 1, 2, 1, 5, 10, Collective::none},
+                                             {Operation::send, 4, 4, 1, 5, 30, Collective::none}};
+  EXPECT_EQ(transfer_rows(Recording({}, archive.close())), expected);
 }
 
 TEST(Otf2, CollectivesNeedNotBlockOrWaitForAll) {

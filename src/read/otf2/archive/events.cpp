@@ -2,6 +2,7 @@
 
 #include "read/flaws.hpp"
 #include "read/otf2/archive/calls.hpp"
+#include "read/otf2/archive/cancelled_sends.hpp"
 #include "read/otf2/archive/transfers.hpp"
 
 #define SETTER(record) OTF2_EvtReaderCallbacks_Set##record##Callback
@@ -127,9 +128,13 @@ EventReading::EventReading(const Catalogue& catalogue, Reading& reading) : catal
 
 FileState EventReading::write_lane(Reader& reader, LaneId lane) const {
   Trace& trace = reading_.trace;
-  const Callbacks& callbacks = trace.lanes[lane].kind == LaneKind::side ? for_side_lanes_ : for_shown_lanes_;
+  const bool is_shown = trace.lanes[lane].kind != LaneKind::side;
+  const OTF2_LocationRef location = trace.lanes[lane].tiebreak;
+  const Survey found = reader.survey_events(location);
   Receiver receiver(catalogue_, reading_, lane);
-  const FileState state = reader.read_events(trace.lanes[lane].tiebreak, callbacks.get(), &receiver);
+  if (is_shown && reading_.needs.transfers) receiver.transfers.leave_out(cancelled_sends(reader, location, found));
+  const FileState state =
+      reader.read_events(location, found, (is_shown ? for_shown_lanes_ : for_side_lanes_).get(), &receiver);
   receiver.guard.rethrow();
 
   const Place place = trace.lanes.place(lane);

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <memory>
-
 #include "read/otf2/archive/catalogue.hpp"
+#include "read/otf2/archive/library.hpp"
 #include "read/reading.hpp"
 
 namespace ranksight::otf2 {
@@ -16,12 +15,10 @@ class EventReading {
   FileState write_lane(Reader& reader, LaneId lane) const;
 
  private:
-  using Callbacks = std::unique_ptr<OTF2_EvtReaderCallbacks, void (*)(OTF2_EvtReaderCallbacks*)>;
-
   const Catalogue& catalogue_;
   Reading& reading_;
-  Callbacks for_side_lanes_{OTF2_EvtReaderCallbacks_New(), OTF2_EvtReaderCallbacks_Delete};
-  Callbacks for_shown_lanes_{OTF2_EvtReaderCallbacks_New(), OTF2_EvtReaderCallbacks_Delete};
+  EventCallbacks for_side_lanes_;
+  EventCallbacks for_shown_lanes_;
 };
 
 }  // namespace ranksight::otf2

@@ -52,7 +52,7 @@ std::string Reader::path_of(OTF2_LocationRef location, FileKind kind) const {
 }
 
 Survey Reader::survey(const std::string& path, FileKind kind) {
-  if (!has_plain_files_) return {FileState::whole, std::numeric_limits<std::uint64_t>::max()};
+  if (!has_plain_files_) return {FileState::whole, std::numeric_limits<std::uint64_t>::max(), true};
   return survey_file(path, kind, kind == FileKind::events ? event_chunk_size_ : definition_chunk_size_, buffer_);
 }
 
@@ -91,8 +91,8 @@ FileState Reader::read_local_definitions(OTF2_LocationRef location) {
   return outcome(found, status, count);
 }
 
-FileState Reader::read_events(OTF2_LocationRef location, const OTF2_EvtReaderCallbacks* callbacks, void* receiver) {
-  const Survey found = survey(path_of(location, FileKind::events), FileKind::events);
+FileState Reader::read_events(OTF2_LocationRef location, const Survey& found, const OTF2_EvtReaderCallbacks* callbacks,
+                              void* receiver) {
   if (found.records == 0) return found.state;
   OTF2_EvtReader* const file = OTF2_Reader_GetEvtReader(reader_.get(), location);
   if (!file) return has_plain_files_ ? FileState::damaged : FileState::missing;

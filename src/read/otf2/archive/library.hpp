@@ -35,6 +35,10 @@ class CallbackGuard {
   std::exception_ptr caught_;
 };
 
+struct EventCallbacks : std::unique_ptr<OTF2_EvtReaderCallbacks, void (*)(OTF2_EvtReaderCallbacks*)> {
+  EventCallbacks() : unique_ptr(OTF2_EvtReaderCallbacks_New(), OTF2_EvtReaderCallbacks_Delete) {}
+};
+
 // An open archive, for one thread. Each `read` delivers the records before the file's first flaw and tells its state.
 class Reader {
  public:
@@ -48,7 +52,11 @@ class Reader {
 
   // Its mapping tables and clock offsets then apply to the location's events.
   FileState read_local_definitions(OTF2_LocationRef location);
-  FileState read_events(OTF2_LocationRef location, const OTF2_EvtReaderCallbacks* callbacks, void* receiver);
+  Survey survey_events(OTF2_LocationRef location) {
+    return survey(path_of(location, FileKind::events), FileKind::events);
+  }
+  FileState read_events(OTF2_LocationRef location, const Survey& found, const OTF2_EvtReaderCallbacks* callbacks,
+                        void* receiver);
 
   // What libotf2 takes for itself: two chunks of events or one of definitions, and a file's buffer.
   std::uint64_t memory_to_read() const { return std::max(2 * event_chunk_size_, definition_chunk_size_) + (4U << 20U); }

@@ -17,14 +17,16 @@ constexpr std::uint8_t chunk_header = 3;  // then the byte order, and the number
 constexpr std::uint8_t timestamp = 5;     // among events: eight bytes without a length
 constexpr std::uint8_t attributes = 6;    // among events: a part of the next one
 
+constexpr std::uint8_t request_cancelled = 21;  // among events
+
 constexpr std::size_t header_size = 18;
 constexpr std::uint8_t little_endian = 0x42;
 constexpr std::uint8_t long_length = 0xFF;  // the real one follows in eight bytes
 
 // These events are one packed integer, whose size stands in for the length. There, 0xFF is a value by itself.
 constexpr bool is_bare_integer(std::uint8_t type) {
-  return type == 12 || type == 13 || type == 16 || type == 17 || type == 20 || type == 21 || type == 24 ||
-         (type >= 28 && type <= 30);
+  return type == 12 || type == 13 || type == 16 || type == 17 || type == 20 || type == request_cancelled ||
+         type == 24 || (type >= 28 && type <= 30);
 }
 
 class ChunkWalk {
@@ -44,6 +46,7 @@ class ChunkWalk {
   }
 
   std::uint64_t records() const { return records_; }
+  bool may_cancel() const { return may_cancel_; }
 
  private:
   std::uint8_t byte(std::size_t at) const { return static_cast<std::uint8_t>(bytes_[at]); }
@@ -66,6 +69,7 @@ class ChunkWalk {
         pass_time(word(at + 1));
       } else if (!has_events_ || type != attributes) {
         ++records_;
+        may_cancel_ |= type == request_cancelled;
       }
       at += size;
     }
@@ -96,6 +100,7 @@ class ChunkWalk {
   std::string_view bytes_;
   bool has_events_;
   bool in_order_ = true;
+  bool may_cancel_ = false;
   std::uint64_t time_ = 0;
   std::uint64_t records_ = 0;
   std::uint64_t confirmed_ = 0;
@@ -125,12 +130,14 @@ Survey survey_file(const std::string& path, FileKind kind, std::uint64_t chunk_s
   const std::size_t wanted = std::min(chunk_size, file.size());
   if (buffer.size() < wanted) buffer.resize(wanted);
   std::uint64_t records = 0;
+  bool may_cancel = false;
   for (std::uint64_t offset = 0;; offset += chunk_size) {
     const std::size_t size = file.read_at(offset, {buffer.data(), wanted});
     ChunkWalk chunk({buffer.data(), size}, kind);
     const std::optional<FileState> state = chunk.walk(size == chunk_size);
     records += chunk.records();
-    if (state) return {*state, records};
+    may_cancel = may_cancel || chunk.may_cancel();
+    if (state) return {*state, records, may_cancel};
   }
 }
 

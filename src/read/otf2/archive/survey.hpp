@@ -14,6 +14,7 @@ enum class FileState : std::uint8_t { whole, missing, cut, damaged };
 struct Survey {
   FileState state = FileState::whole;
   std::uint64_t records = 0;  // before the first flaw
+  bool may_cancel = false;    // a request
 };
 
 // Whether an anchor is too short for what it announces. libotf2 would work through billions of absent properties.

@@ -6,8 +6,6 @@
 namespace ranksight::otf2 {
 namespace {
 
-constexpr Flaw cancelled_send{"cancelled_send", "send", "cancelled after the start, but still counted in the traffic"};
-
 // MPI_ROOT, which the root of a collective on an inter-communicator passes. OTF2 2 has no name for it.
 constexpr std::uint32_t root_is_caller = OTF2_UNDEFINED_UINT32 - 1;
 
@@ -91,7 +89,11 @@ void Transfers::send(Time time, std::uint32_t to, OTF2_CommRef comm, std::uint32
 
 void Transfers::start_send(Time time, std::uint32_t to, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t bytes,
                            std::uint64_t request) {
-  write(open_sends_[request] = message(Operation::send, time, to, comm, tag, bytes));
+  if (cancelled_sends_.contains(started_sends_++)) {
+    writer_.cover(time);
+  } else {
+    write(open_sends_[request] = message(Operation::send, time, to, comm, tag, bytes));
+  }
 }
 
 void Transfers::complete_send(Time time, std::uint64_t request) {
@@ -134,7 +136,7 @@ Time Transfers::take_posting_time(std::uint64_t request, Time completion) {
 void Transfers::cancel(Time time, std::uint64_t request) {
   writer_.cover(time);
   posted_.erase(request);
-  cancelled_sends_ += open_sends_.erase(request);
+  open_sends_.erase(request);
 }
 
 Transfer Transfers::collective(Time time, Collective kind, OTF2_CommRef comm, std::uint32_t root,
@@ -280,7 +282,6 @@ void Transfers::switch_measurement(Time time, OTF2_MeasurementMode mode) {
 void Transfers::finish(const Place& place, Time end) {
   if (off_since_) write_span(Operation::untraced, std::max(end, *off_since_), *off_since_, time_limit);
   trace_.diagnostics.note(flaws::unknown_peer, place, unknown_peers_);
-  trace_.diagnostics.note(cancelled_send, place, cancelled_sends_);
 }
 
 }  // namespace ranksight::otf2

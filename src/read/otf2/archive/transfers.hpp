@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "read/lane_writer.hpp"
@@ -12,6 +13,9 @@ class Transfers {
  public:
   Transfers(const Catalogue& catalogue, Trace& trace, LaneWriter& writer, const Calls& calls, Rank rank)
       : catalogue_(catalogue), trace_(trace), writer_(writer), calls_(calls), rank_(rank) {}
+
+  // By their numbers among the non-blocking sends.
+  void leave_out(std::set<std::uint64_t> cancelled_sends) { cancelled_sends_ = std::move(cancelled_sends); }
 
   void send(Time time, std::uint32_t to, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t bytes);
   void start_send(Time time, std::uint32_t to, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t bytes,
@@ -80,7 +84,8 @@ class Transfers {
   std::optional<Time> off_since_;  // of the measurement
   Time last_written_ = -time_limit;
   std::uint64_t unknown_peers_ = 0;
-  std::uint64_t cancelled_sends_ = 0;
+  std::uint64_t started_sends_ = 0;
+  std::set<std::uint64_t> cancelled_sends_;
 };
 
 }  // namespace ranksight::otf2
