@@ -103,6 +103,8 @@ enum class Definition : std::uint8_t {
   origin,      // the id of the `ranksight record` that it runs under, and whether it has used neither MPI nor timers
   remark,      // what could not be recorded
   inode,       // of this file, which a copy of it does not have
+  unseen,  // a receive with a wildcard whose end has no status: the fields of its `ask`, and the ticks of its posting
+  unsent,  // a send that was cancelled: communicator, peer, tag, and the ticks of its posting
 };
 
 // A tag and varints. Ticks count from the stream's last record that has them. Peers are ranks of the communicator, + 1.

@@ -34,7 +34,6 @@ class ElfFile {
   std::uint32_t checksum() const;
 
   bool has_dwarf() const { return has_section(".debug_info") || has_section(".zdebug_info"); }
-  bool has_macros() const { return has_section(".debug_macro") || has_section(".debug_macinfo"); }
   bool has_all_symbols() const { return has_section(".symtab"); }
 
  private:

@@ -126,4 +126,10 @@ std::unique_ptr<Module> open_module(const std::string& path, const std::string& 
   return std::make_unique<DwflModule>(std::move(*program), DebugFiles(debug_root, consulted));
 }
 
+std::unique_ptr<Module> open_kept_names(const std::string& path, std::vector<FileState>& consulted) {
+  consulted.push_back(FileState::of(path));
+  std::optional<ElfFile> copy = ElfFile::open(path);
+  return copy ? std::make_unique<DwflModule>(std::move(*copy), DebugFiles(system_debug_root, consulted)) : nullptr;
+}
+
 }  // namespace ranksight::symbols

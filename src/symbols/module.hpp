@@ -44,6 +44,8 @@ class Module {
   virtual std::optional<Symbol> symbol_at(std::uint64_t address) = 0;
 };
 
+constexpr const char* system_debug_root = "/usr/lib/debug";
+
 // False in a build without libdw, where no module opens.
 bool can_open_modules();
 
@@ -52,6 +54,9 @@ bool can_open_modules();
 // module. The answers hold as long as those files stay as they are.
 std::unique_ptr<Module> open_module(const std::string& path, const std::string& build_id,
                                     std::vector<FileState>& consulted,
-                                    const std::string& debug_root = "/usr/lib/debug");
+                                    const std::string& debug_root = system_debug_root);
+
+// Of the copy that the recorder has made, whose own name tells the build.
+std::unique_ptr<Module> open_kept_names(const std::string& path, std::vector<FileState>& consulted);
 
 }  // namespace ranksight::symbols

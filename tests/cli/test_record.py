@@ -128,45 +128,13 @@ def test_without_a_recorder_for_its_mpi_the_program_runs_and_says_so(tmp_path):
     assert done.stdout == "done\n" and done.stderr.count("no recorder for its MPI") == 1
 
 
-@pytest.mark.parametrize("build_id", ["-Wl,--build-id", "-Wl,--build-id=none"])
-def test_a_rebuilt_program_keeps_its_lines_but_not_its_code(tmp_path, build_id):
-    mpi = mpis()[0]
-    program = shutil.copy(compiled(mpi.tool("mpicc"), "faults.c", build_id), tmp_path / "app")
-    recorded(tmp_path, mpi, 2, program, "late", 0, 1)
-    before = ask("sites", tmp_path / "run")
-    assert line_of("faults.c", "/* relay */") in [row["line"] for row in before["rows"]]
-    (kept,) = (tmp_path / "run").glob(".names-*")
-    call("objcopy", "--dump-section", f".text={tmp_path}/code", program, tmp_path / "unused")
-    assert (tmp_path / "code").read_bytes()[:64] not in kept.read_bytes()
-    shutil.copy(compiled(mpi.tool("mpicc"), "kinds.c", build_id), program)
-    assert ask("sites", tmp_path / "run") == before
-
-
-@pytest.mark.parametrize("debugging, modes", [("-g", [0o600]), ("-g3", [])])
-def test_the_names_of_a_private_program_are_private_and_its_macros_are_not_kept(tmp_path, debugging, modes):
-    mpi = mpis()[0]
-    program = Path(shutil.copy(compiled(mpi.tool("mpicc"), "faults.c", debugging), tmp_path / "app"))
-    program.chmod(0o700)
-    recorded(tmp_path, mpi, 2, program, "late", 0, 1)
-    assert [path.stat().st_mode & 0o777 for path in (tmp_path / "run").glob(".names-*")] == modes
-
-
-@pytest.mark.parametrize("build_id", ["-Wl,--build-id", "-Wl,--build-id=none"])
-def test_a_rebuilt_program_that_a_script_ran_gives_addresses_and_not_wrong_lines(tmp_path, build_id):
-    mpi = mpis()[0]
-    program = shutil.copy(compiled(mpi.tool("mpicc"), "faults.c", build_id), tmp_path / "app")
-    recorded(tmp_path, mpi, 2, "sh", "-c", "./app late 0 1")
-    assert line_of("faults.c", "/* relay */") in [row["line"] for row in ask("sites", tmp_path / "run")["rows"]]
-    shutil.copy(compiled(mpi.tool("mpicc"), "kinds.c", build_id), program)
-    answer = ask("sites", tmp_path / "run")
-    assert all(row["file"].startswith("app+0x") for row in answer["rows"]) and "changed_program" in warnings(answer)
-
-
 @pytest.mark.parametrize("is_packed", [False, True])
 def test_cached_source_lines_come_and_go_with_the_program(tmp_path, is_packed):
     mpi = mpis()[0]
     program = Path(shutil.copy(faults(mpi), tmp_path / "app"))
-    recorded(tmp_path, mpi, 2, "sh", "-c", "./app late 0 1")
+    recorded(tmp_path, mpi, 2, program, "late", 0, 1)
+    for names in (tmp_path / "run").glob(".names-*"):
+        names.unlink()
     run = shutil.make_archive(tmp_path / "packed", "gztar", tmp_path, "run") if is_packed else tmp_path / "run"
     for is_there in (True, False, True):
         program = program.rename(tmp_path / ("app" if is_there else "away"))

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from building import call, compiled, mpis, needs_mpi
-from recording import RECORD, calls, each_mpi, expect_all_matched, mpi_of, recorded, traffic
+from recording import RECORD, calls, each_mpi, expect_all_matched, mpi_of, recorded, timeline, traffic
 from support import BUILD, ask, finding_leaks, ranksight, warnings
 
 pytestmark = needs_mpi
@@ -49,12 +49,25 @@ def test_every_wait_and_test_gives_the_error_that_it_would_have_given(tmp_path, 
 
 @each_mpi
 @pytest.mark.parametrize("case", ["handler", "seen_and_freed", "seen_and_awaited", "freed", "cancelled", "persistent",
-                                  "truncated", "truncated_request"])
+                                  "truncated", "truncated_request", "freed_any_source", "freed_any_tag",
+                                  "truncated_any_source_any_tag"])
 def test_a_message_that_ends_unusually_is_recorded_once_and_shifts_no_other(tmp_path, mpi, case):
     recorded(tmp_path, mpi, 2, endings(mpi), case)
     ranksight("export", tmp_path / "run", "--to", "sqlite", "-o", tmp_path / "run.db")
     counts = dict(sqlite3.connect(tmp_path / "run.db").execute("SELECT operation, count(*) FROM transfers GROUP BY 1"))
     assert (counts["send"], counts["receive"]) == (6, 6)
+    expect_all_matched(tmp_path / "run")
+
+
+@each_mpi
+def test_a_freed_wildcard_gets_the_message_that_it_took_and_a_cancelled_send_is_none(tmp_path, mpi):
+    cancelling = compiled(mpi.tool("mpicc"), "cancelling.c", "-shared", "-fPIC")
+    recorded(tmp_path, mpi, 3, "sh", "-c", 'LD_PRELOAD="$LD_PRELOAD:$1" exec "$0"',
+             compiled(mpi.tool("mpicc"), "wildcards.c"), cancelling)
+    receives = [row for row in timeline(tmp_path / "run")[0] if row.operation == "receive"]
+    assert [(row.peer, row.bytes) for row in sorted(receives, key=lambda row: row.begin)] == [
+        (2, 0), (2, 20), (2, 21), (2, 22), (1, 0), (1, 10), (1, 11), (1, 12)]
+    assert traffic(tmp_path / "run") == {(1, 0): (4, 34), (2, 0): (4, 64)}
     expect_all_matched(tmp_path / "run")
 
 

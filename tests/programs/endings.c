@@ -32,7 +32,8 @@ static void receive_first(void) {
     MPI_Recv_init(cargo, room, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &request);
     MPI_Start(&request);
   } else {
-    MPI_Irecv(cargo, room, MPI_INT, 0, is("seen_and_freed") ? MPI_ANY_TAG : 0, MPI_COMM_WORLD, &request);
+    MPI_Irecv(cargo, room, MPI_INT, strstr(name, "any_source") ? MPI_ANY_SOURCE : 0,
+              is("seen_and_freed") || strstr(name, "any_tag") ? MPI_ANY_TAG : 0, MPI_COMM_WORLD, &request);
   }
   for (int is_done = !strstr(name, "seen"); !is_done;) MPI_Request_get_status(request, &is_done, MPI_STATUS_IGNORE);
   strstr(name, "freed") ? MPI_Request_free(&request) : MPI_Waitall(1, &request, MPI_STATUSES_IGNORE);

@@ -1,4 +1,4 @@
-ranksight_folder(USES apps/serve base engine export fabric model probe render study symbols views views/words LIBRARIES CLI11::CLI11)
+ranksight_folder(USES apps/serve base engine export fabric model probe render study views views/words LIBRARIES CLI11::CLI11)
 target_compile_definitions(${library} PRIVATE RANKSIGHT_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 ranksight_program(ranksight main.cpp bin)

@@ -1,6 +1,6 @@
 #include <elf.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
+
 #include <unistd.h>
 
 #include <chrono>
@@ -18,7 +18,6 @@
 #include "base/unicode.hpp"
 #include "base/units.hpp"
 #include "probe/journal/launch.hpp"
-#include "symbols/kept_names.hpp"
 
 namespace ranksight {
 namespace {
@@ -67,22 +66,8 @@ bool is_linked_statically(const std::string& program) {
   return true;
 }
 
-// A program that is named by its path, and is the user's own, may well be rebuilt before the recording is read.
-void keep_names_in(const std::string& folder, std::span<const std::string> command) {
-  for (const std::string& word : command) {
-    struct stat status{};
-    if (::stat(word.c_str(), &status) != 0 || status.st_uid != ::geteuid() || (status.st_mode & S_IXUSR) == 0) continue;
-    try {
-      symbols::keep_names(word, folder);
-    } catch (const std::exception&) {
-      return;  // the job runs all the same, and its recorder tells if the folder is of no use
-    }
-  }
-}
-
 // All processes of the job learn where to record. The first rank's, or the launcher, has the last word.
-void tell_the_job(const RecordOptions& own, std::span<const std::string> command) {
-  const std::string& program = command.front();
+void tell_the_job(const RecordOptions& own, const std::string& program) {
   const auto now = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
   const std::string id =
       fmt::format("{:08x}", static_cast<std::uint32_t>(mix_bits(static_cast<std::uint64_t>(now + ::getpid()))));
@@ -93,7 +78,7 @@ void tell_the_job(const RecordOptions& own, std::span<const std::string> command
   if (own.most_bytes) ::setenv("RANKSIGHT_MAX_BYTES", std::to_string(*own.most_bytes).c_str(), 1);
   ::setenv(probe::origin_variable, id.c_str(), 1);
   if (!rank.empty() && rank != "0") return;
-  if (!folder.empty()) keep_names_in(folder, command);
+
   if (!own.is_quiet) ::setenv(probe::root_variable, fmt::format("{} {}", ::getpid(), now).c_str(), 1);
   if (contains(program, "/") && is_linked_statically(program)) {
     std::fputs(fmt::format("ranksight: {} is linked statically, so it runs unrecorded. Link it without -static.\n",
@@ -108,7 +93,7 @@ void tell_the_job(const RecordOptions& own, std::span<const std::string> command
   // First, since another PMPI tool goes straight to the MPI, while the recorder passes calls on to the next in line.
   put_first("LD_PRELOAD", preload_path());
   put_first("ASAN_OPTIONS", "verify_asan_link_order=0");
-  tell_the_job(own, command);
+  tell_the_job(own, command.front());
   std::vector<char*> words(command.size() + 1);
   std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
   std::signal(SIGXFSZ, SIG_DFL);

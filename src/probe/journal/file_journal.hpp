@@ -53,6 +53,7 @@ class FileJournal final : public Journal {
   Nanoseconds clock_base() const override { return clock_base_; }
   bool is_child() const { return is_child_; }
   bool is_plain() const { return home_.is_plain; }
+  bool is_of_first_rank() const { return home_.launch.rank == 0; }
   std::size_t largest_block() const { return thinning_.largest_block(); }
 
   // With the lock. Empty once the recording has stopped.

@@ -102,7 +102,7 @@ void FileJournal::define(Definition kind, std::string_view payload) {
   const JournalLock lock;
   // These describe events, and have no bound.
   if (is_stopped_ && (kind == Definition::communicator || (kind >= Definition::paused && kind <= Definition::resumed) ||
-                      (kind >= Definition::neighbours && kind <= Definition::persistent)))
+                      (kind >= Definition::neighbours && kind <= Definition::persistent) || kind >= Definition::unseen))
     return;
   defined_bytes_ += payload.size() + 2;
   definitions_.write_text(kind, payload);

@@ -15,6 +15,17 @@ inline std::string stamp_of(const std::string& path) {
          std::to_string(status.st_mtim.tv_nsec);
 }
 
+// Where a recording's folder has the names of that build.
+inline std::string kept_names_path(const std::string& folder, std::string_view build_id) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string path = folder + "/.names-";
+  for (const char byte : build_id) {
+    const auto value = static_cast<unsigned char>(byte);
+    path += {digits[value / 16U], digits[value % 16U]};
+  }
+  return path;
+}
+
 // Of a segment of notes; empty if it has none.
 std::string build_id_among(std::string_view notes);
 

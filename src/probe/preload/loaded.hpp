@@ -27,6 +27,7 @@ class LoadedModule {
 
   explicit LoadedModule(const dl_phdr_info& info);
 
+  const std::string& path() const { return path_; }  // empty for the program
   std::uintptr_t begin() const { return begin_; }
   std::uintptr_t size() const { return end_ - begin_; }
   bool holds(const void* address) const { return reinterpret_cast<std::uintptr_t>(address) - begin_ < size(); }

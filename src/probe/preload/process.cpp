@@ -6,6 +6,7 @@
 
 #include "probe/journal/journal.hpp"
 #include "probe/preload/imports.hpp"
+#include "probe/preload/kept_names.hpp"
 #include "probe/preload/last_words.hpp"
 #include "probe/preload/launchers.hpp"
 #include "probe/preload/loaded.hpp"
@@ -19,6 +20,7 @@ namespace {
 void end_process(void* /*nothing*/) {
   Watch::of_process().stop();
   close_own_journal();
+  keep_loaded_names();
   say_last_words();
 }
 
@@ -40,7 +42,11 @@ void end_process(void* /*nothing*/) {
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] Journal* ranksight_journal_1() { return &own_journal(); }
+extern "C" [[gnu::visibility("default")]] Journal* ranksight_journal_1() {
+  Journal& journal = own_journal();
+  keep_loaded_names();
+  return &journal;
+}
 
 // AddressSanitizer would end a program in which it is not the first library.
 // NOLINTNEXTLINE(readability-identifier-naming): its name

@@ -231,7 +231,7 @@ class MessageCalls {
       int was_cancelled = 0;
       if (has_cancelled() && !call_.has('c')) mpi.test_cancelled(&status, &was_cancelled);
       if (was_cancelled != 0) {
-        write_end(Event::withdrawn, message);
+        write_cancelled(message);
         return;
       }
       if (message.kind == Message::Kind::receive) take_from_status(status, message);
@@ -249,6 +249,13 @@ class MessageCalls {
     } else {
       unseen.add(message);
     }
+  }
+
+  [[gnu::noinline]] void write_cancelled(const Message& message) {
+    write_end(Event::withdrawn, message);
+    if (message.kind == Message::Kind::send)
+      call_.process.journal.define(layout::Definition::unsent,
+                                   Payload(message.communicator, message.peer, message.tag, message.posted));
   }
 
   void write_end(Event event, const Message& message) {

@@ -23,7 +23,7 @@ struct ProcessState {
   Communicators communicators{journal, world};
   Pauses pauses{journal, insight.is_paused};
   Requests requests{};
-  UnseenReceives unseen_receives{};
+  UnseenReceives unseen_receives{journal};
   std::atomic<bool> has_cancelled = false;
   HandleMap<MPI_Win, Epochs> epochs{};
   HandleMap<MPI_File, std::uint32_t> file_names{};

@@ -3,6 +3,7 @@
 #include <link.h>
 
 #include "probe/journal/exclusion.hpp"
+#include "probe/watch/name_copy.hpp"
 #include "probe/watch/real.hpp"
 
 namespace ranksight::probe {
@@ -31,6 +32,14 @@ constinit Lasting lasting;
       : "rax", "memory");
 #endif
   return registers;
+}
+
+// In case the process is killed. It is in the midst of its work, so large tables wait for its end. A folder that it has
+// named by itself may yet be given up for that of an MPI job.
+void keep_names_early() {
+  constexpr std::uint64_t room = std::uint64_t{16} << 20U;
+  const std::string& folder = FileJournal::prepare().folder;
+  if (!folder.empty()) NameKeeper(folder, room, NameKeeper::IfTooLarge::nothing).keep_program();
 }
 
 }  // namespace
@@ -83,6 +92,7 @@ StackTable* Watch::table(Nanoseconds seen_at_work) {
   FileJournal* const journal = table_ ? nullptr : FileJournal::current_or_plain(seen_at_work_ += seen_at_work);
   if (!journal) return table_;
   table_ = new StackTable(*journal);
+  if (journal->is_plain()) keep_names_early();
   for (const std::string& text : remarks_) journal->define(layout::Definition::remark, Payload(text));
   return table_;
 }

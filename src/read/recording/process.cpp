@@ -160,6 +160,10 @@ void Process::define(layout::Definition kind, ByteReader in) {
   } else if (kind == Kind::repair) {
     const std::string text(in.text());
     repairs[text] = in.varint();
+  } else if (kind == Kind::unseen) {
+    unseen_wildcards.push_back({in.varint(), in.varint(), in.varint() - 1, in.varint()});
+  } else if (kind == Kind::unsent) {
+    cancelled_sends.push_back({in.varint(), in.varint(), in.varint(), in.varint()});
   } else if (kind == Kind::stopped) {
     why_stopped = in.text();
   } else {

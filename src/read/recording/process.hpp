@@ -122,6 +122,16 @@ struct Pause {
   std::vector<Skipped> skipped{};
 };
 
+// The start of a send or a receive.
+struct Posting {
+  std::uint64_t communicator = 0;
+  std::uint64_t peer = 0;  // + 1; 0 for any
+  std::uint64_t tag = 0;
+  std::uint64_t tick = 0;
+
+  auto operator<=>(const Posting&) const = default;
+};
+
 struct Process {
   // What is damaged is left out, and noted in `is_damaged`.
   Process(const Input& input, const Workspace& workspace, Diagnostics& diagnostics);
@@ -151,9 +161,11 @@ struct Process {
   bool has_ended_mpi = false;
   bool is_damaged = false;
   bool is_spawned = false;
-  std::optional<std::uint64_t> started;  // the tick at which MPI was ready
-  std::vector<Pause> pauses;             // by MPI_Pcontrol
-  std::vector<Pause> breaks;             // those and the holes of its threads, by their begins
+  std::optional<std::uint64_t> started;   // the tick at which MPI was ready
+  std::vector<Pause> pauses;              // by MPI_Pcontrol
+  std::vector<Pause> breaks;              // those and the holes of its threads, by their begins
+  std::vector<Posting> unseen_wildcards;  // receives that took a message without telling which
+  std::vector<Posting> cancelled_sends;
   std::vector<Spot> spots;
   std::vector<Frame> frames{layout::first_frame};
   std::vector<std::string> files;

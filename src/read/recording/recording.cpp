@@ -1,5 +1,6 @@
 #include "read/recording/recording.hpp"
 
+#include "read/recording/amendments.hpp"
 #include "read/recording/lanes.hpp"
 #include "read/recording/runs.hpp"
 #include "read/recording/samples.hpp"
@@ -88,6 +89,7 @@ void read_recording(std::span<const Input> inputs, Reading& reading) {
   members.reserve(processes.size());
   const bool counts_tag_classes = std::ranges::any_of(processes, has_tag_classes);
   for (const Process& process : processes) members.push_back({process, communicators.of(process), counts_tag_classes});
+  amend_messages(processes, members);
   const bool has_events = std::ranges::any_of(
       processes, [](const Process& one) { return one.is_plain || !one.file.thread_streams().empty(); });
   trace.timeline = has_events ? Timeline::instrumented : Timeline::summed;

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include "base/hash_map.hpp"
 #include "base/text.hpp"
-#include "symbols/kept_names.hpp"
+#include "probe/journal/modules.hpp"
 #include "symbols/module.hpp"
 
 namespace ranksight::recording {
@@ -54,8 +55,11 @@ std::string look_up(const Module& module, const std::string& folder, std::map<st
   std::string path = module.path;
   std::vector<FileState> never_changed;
   auto code = is_file ? symbols::open_module(path, module.build_id, trace.consulted) : nullptr;
-  if (const std::string kept = symbols::kept_names_path(folder, module.build_id); is_file && !code) {
-    code = symbols::open_module(kept, module.build_id, never_changed);
+  // Earlier recordings name the copy by a hash.
+  for (const std::string& kept : {probe::kept_names_path(folder, module.build_id),
+                                  fmt::format("{}/.names-{:016x}", folder, hash_bytes(module.build_id))}) {
+    if (code || !is_file) break;
+    code = symbols::open_kept_names(kept, never_changed);
     if (code) path = kept;
   }
   if (!symbols::can_open_modules()) {

@@ -58,6 +58,12 @@ class StreamFile {
   // By stream, where some blocks were given up.
   const std::map<std::uint32_t, StreamSums>& sums() const { return sums_; }
 
+  // From now on, `for_each_event` gives `added` before the stream's `nth` record, counted from 0. Without it, it
+  // leaves that record out.
+  void amend(std::uint32_t stream, std::uint64_t nth, const std::optional<Event>& added) {
+    amendments_.emplace(std::pair(stream, nth), added);
+  }
+
   // `visit` takes the tag of each record and a reader at its content, which it must use up. Throws Malformed,
   // also at the first block that fails its checksum.
   template <class Visit>
@@ -71,9 +77,17 @@ class StreamFile {
   template <class Visit>
   void for_each_event(std::uint32_t stream, Visit visit, const HoleVisitor& visit_hole = {}) const {
     Event event;
+    auto amendment = amendments_.lower_bound({stream, 0});
+    std::uint64_t nth = 0;
     const auto visit_record = [&](std::uint8_t tag, ByteReader& in) {
       read_event(static_cast<layout::Event>(tag), in, event);
-      visit(event);
+      bool is_kept = true;
+      for (; amendment != amendments_.end() && amendment->first == std::pair(stream, nth); ++amendment) {
+        is_kept = is_kept && amendment->second;
+        if (amendment->second) visit(*amendment->second);
+      }
+      ++nth;
+      if (is_kept) visit(event);
     };
     for_each_record(stream, visit_record, [&](const Hole& hole, const StreamSums& all) {
       event.tick = hole.end;
@@ -100,6 +114,7 @@ class StreamFile {
   std::shared_ptr<File> copy_;  // of a pipe or a compressed file
   std::map<std::uint32_t, std::vector<Block>> blocks_;
   std::map<std::uint32_t, StreamSums> sums_;
+  std::multimap<std::pair<std::uint32_t, std::uint64_t>, std::optional<Event>> amendments_;
   std::uint64_t end_ = 0;  // of its last block
   std::uint8_t version_ = 0;
   bool is_closed_ = false;
