@@ -95,7 +95,8 @@ std::uint64_t File::size() const {
 std::size_t File::read_at(std::uint64_t offset, std::span<char> into) const {
   std::size_t done = 0;
   while (done < into.size()) {
-    const ssize_t got = ::pread(descriptor_, &into[done], into.size() - done, static_cast<off_t>(offset + done));
+    const ssize_t got =
+        TEMP_FAILURE_RETRY(::pread(descriptor_, &into[done], into.size() - done, static_cast<off_t>(offset + done)));
     if (got == 0) break;
     if (got < 0) throw Error(fmt::format("{}: cannot be read: {}.", label_, last_system_error()));
     done += static_cast<std::size_t>(got);
@@ -105,7 +106,8 @@ std::size_t File::read_at(std::uint64_t offset, std::span<char> into) const {
 
 void File::write_at(std::uint64_t offset, std::string_view bytes) const {
   while (!bytes.empty()) {
-    const ssize_t put = ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    const ssize_t put =
+        TEMP_FAILURE_RETRY(::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset)));
     if (put < 0) throw Error(fmt::format("cannot write {}: {}.", label_, last_system_error()));
     bytes.remove_prefix(static_cast<std::size_t>(put));
     offset += static_cast<std::uint64_t>(put);

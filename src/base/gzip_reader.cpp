@@ -32,7 +32,7 @@ GzipReader::~GzipReader() = default;
 std::size_t GzipReader::read_plain(std::span<char> into) const {
   std::size_t done = 0;
   while (done < into.size()) {
-    const ssize_t got = ::read(file_.descriptor(), &into[done], into.size() - done);
+    const ssize_t got = TEMP_FAILURE_RETRY(::read(file_.descriptor(), &into[done], into.size() - done));
     if (got == 0) break;
     if (got < 0 && errno != EINTR)
       throw Error(fmt::format("{}: cannot be read: {}.", file_.label(), last_system_error()));

@@ -55,7 +55,9 @@ class Keeper {
 
   std::uint64_t limit() const { return static_cast<std::uint64_t>(limit_); }
 
-  // Returns how much more may come in before the next look.
+  std::int64_t workers() const { return workers_; }
+
+  // Returns how much more each worker may bring in before the next look.
   std::int64_t look() {
     const std::scoped_lock lock(mutex_);
     Resident now = resident();
@@ -174,7 +176,7 @@ void stand_in_for_watcher() {
 // megabytes. An alarm then has them drop the pages themselves.
 void watch(const std::stop_token& stop, Keeper* keeper) {
   constexpr std::chrono::nanoseconds shortest_nap = 200us;
-  constexpr std::chrono::nanoseconds scheduler_tick = 5ms;
+  constexpr std::int64_t most_in_a_delay = std::int64_t{256} << 20U;
   ask_to_wake_promptly();
   alarms::on_ring(stand_in_for_watcher);
   std::mutex mutex;
@@ -182,9 +184,12 @@ void watch(const std::stop_token& stop, Keeper* keeper) {
   Idleness idleness;
   bool is_tight = false;
   for (std::unique_lock lock(mutex); !stop.stop_requested();) {
-    const std::chrono::nanoseconds safe(keeper->look() / most_bytes_a_nanosecond);
-    const auto nap = std::clamp<std::chrono::nanoseconds>(safe, idleness.holds() ? 20ms : shortest_nap, 100ms);
-    if (std::exchange(is_tight, nap < scheduler_tick) && !is_tight) alarms::set({}, {});
+    const std::int64_t room = keeper->look();
+    const std::chrono::nanoseconds safe(room / most_bytes_a_nanosecond);
+    const bool is_idle = idleness.holds();
+    const auto nap = std::clamp<std::chrono::nanoseconds>(safe, is_idle ? 20ms : shortest_nap, 100ms);
+    if (std::exchange(is_tight, !is_idle && room * keeper->workers() < most_in_a_delay) && !is_tight)
+      alarms::set({}, {});
     if (is_tight) alarms::set(nap + shortest_nap, 2 * shortest_nap);
     wake_up.wait_for(lock, stop, nap, [] { return false; });
   }

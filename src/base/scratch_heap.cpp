@@ -101,8 +101,10 @@ void* ScratchHeap::take_pages(std::size_t size, bool is_bulk) {
   std::optional<std::uint64_t> offset;
   while (!(offset = free_in(is_bulk).take(size))) add_segment(size, is_bulk);
   // Room is claimed now, since a mapped page that finds the disk full kills the process.
-  if (const int failure =
-          ::posix_fallocate(file_->descriptor(), static_cast<off_t>(*offset), static_cast<off_t>(size))) {
+  int failure = EINTR;
+  while (failure == EINTR)
+    failure = ::posix_fallocate(file_->descriptor(), static_cast<off_t>(*offset), static_cast<off_t>(size));
+  if (failure != 0) {
     free_in(is_bulk).add(*offset, size);
     throw Error(fmt::format("cannot write {}: {}.", file_->label(), std::generic_category().message(failure)));
   }

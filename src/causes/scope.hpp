@@ -67,7 +67,9 @@ class Scope {
   }
 
   // Of a moment in the run's time.
-  bool is_recorded(std::uint32_t rank, Time time) const { return recorded_in(rank, {time, time + 1}) > 0; }
+  bool is_recorded(std::uint32_t rank, Time time) const {
+    return coverage.holes_of(rank).empty() || recorded_in(rank, {time, time + 1}) > 0;
+  }
 
   // Timers alone do not know which routines wait, so all ranks seem busy for as long as the slowest.
   bool hides_waits() const;

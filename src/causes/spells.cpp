@@ -52,11 +52,6 @@ std::optional<Use> SpellWalk::interruption_from(Time begin, Time& end, Use own) 
   return std::nullopt;
 }
 
-Use SpellWalk::use_between_polls(const SyncCall& call) const {
-  if (!scope_.trace.functions[call.function].role.messages.polls) return Use::work;
-  return scope_.graph.matched > 0 ? Use::quick : Use::blind;
-}
-
 // It first waits for the others, and then reads or writes.
 Use SpellWalk::use_of_collective_io(Time begin, Time& end) const {
   const Time waited = node_.calls[call_].begin + static_cast<Time>(waits_.of({number_, call_}).split.waiting());

@@ -52,7 +52,10 @@ class SpellWalk {
 
   std::optional<Use> interruption_from(Time begin, Time& end, Use own);
   Use use_of_collective_io(Time begin, Time& end) const;
-  Use use_between_polls(const SyncCall& call) const;
+  Use use_between_polls(const SyncCall& call) const {
+    if (!scope_.trace.functions[call.function].role.messages.polls) return Use::work;
+    return scope_.graph.matched > 0 ? Use::quick : Use::blind;
+  }
 
   const Scope& scope_;
   const WaitStates& waits_;

@@ -19,7 +19,7 @@ WaitStates::WaitStates(const Scope& scope) : scope_(scope), meetings_(scope.grap
   });
 }
 
-CallWait WaitStates::of(const CallRef& ref) const {
+[[gnu::flatten]] CallWait WaitStates::of(const CallRef& ref) const {
   const SyncCall& call = scope_.graph[ref];
   const Window times = times_of(ref);
   CallWait wait;

@@ -45,8 +45,7 @@ void Run::require_timeline() const {
   if (outline().timeline != Timeline::summed) return;
   throw Error(
       "these timers recorded sums and no timeline, so they cannot answer questions about a time. Use `report` or "
-      "`profile`, or "
-      "run the program again with RANKSIGHT_TRACE=1.");
+      "`profile`, or run the program again with RANKSIGHT_TRACE=1.");
 }
 
 void Run::end_reading() {

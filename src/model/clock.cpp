@@ -4,8 +4,10 @@
 
 namespace ranksight {
 
-Time RankClock::drift_at(Time time) const {
-  return std::llround(correction_.drift * static_cast<double>(Int128{time} - correction_.anchor));
+Time RankClock::place_carefully(Time time) const {
+  const Int128 drifted = std::llround(correction_.drift * static_cast<double>(Int128{time} - correction_.anchor));
+  return static_cast<Time>(
+      std::clamp<Int128>(drifted + time + correction_.offset - origin_, Window{}.begin, Window{}.end));
 }
 
 Time RankClock::local(Time placed) const {

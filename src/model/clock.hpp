@@ -19,13 +19,15 @@ struct ClockCorrection {
 // Turns one rank's times into the run's, and back.
 class RankClock {
  public:
-  RankClock(const ClockCorrection& correction, Time origin) : correction_(correction), origin_(origin) {}
+  RankClock(const ClockCorrection& correction, Time origin)
+      : correction_(correction),
+        origin_(origin),
+        only_shifts_(correction.drift == 0 && !__builtin_sub_overflow(correction.offset, origin, &shift_)) {}
 
   // Never falls as `time` rises.
   Time place(Time time) const {
-    const Int128 drifted = correction_.drift == 0 ? 0 : drift_at(time);
-    return static_cast<Time>(
-        std::clamp<Int128>(drifted + time + correction_.offset - origin_, Window{}.begin, Window{}.end));
+    Time placed = 0;
+    return only_shifts_ && !__builtin_add_overflow(time, shift_, &placed) ? placed : place_carefully(time);
   }
 
   // The rank's earliest time that is placed at or after `placed`.
@@ -33,10 +35,12 @@ class RankClock {
   Window local(const Window& placed) const;
 
  private:
-  Time drift_at(Time time) const;
+  Time place_carefully(Time time) const;
 
   ClockCorrection correction_;
   Time origin_;
+  Time shift_ = 0;
+  bool only_shifts_;
 };
 
 // Places events in the run's time, whose 0 is the earliest record. Events keep the times that their input gave them.

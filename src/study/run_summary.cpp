@@ -147,7 +147,6 @@ std::optional<std::string> function_of_part(const std::string& key) {
 }
 
 RunSummary summarise_run(std::string name, std::string format, RunTotals totals, const Verdict& verdict) {
-  const auto is_unfinished = [](const Finding& one) { return std::holds_alternative<Unfinished>(one.facts); };
   RunSummary run{std::move(name),
                  std::move(format),
                  std::move(totals),

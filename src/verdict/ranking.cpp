@@ -41,7 +41,7 @@ void rank_findings(std::vector<Finding> findings, Verdict& verdict) {
   for (Finding& finding : findings) {
     if (settle_claim(finding, verdict.ledger, unclaimed)) kept.push_back(std::move(finding));
   }
-  const auto is_unfinished = [](const Finding& one) { return std::holds_alternative<Unfinished>(one.facts); };
+
   std::ranges::stable_sort(kept, std::greater(),
                            [&](const Finding& one) { return std::pair(is_unfinished(one), one.lost.value_or(-1)); });
   Int128 most = 0;

@@ -7,6 +7,8 @@
 
 namespace ranksight {
 
+inline bool is_unfinished(const Finding& finding) { return std::holds_alternative<Unfinished>(finding.facts); }
+
 struct Iterations {
   std::string step;  // the function that marks them
   std::size_t count = 0;

@@ -37,8 +37,7 @@ std::string crowd_advice(const SharedCore& facts) {
         threads);
   }
   return "Give each rank a core: `mpiexec --bind-to core --map-by core`, or `srun --cpu-bind=cores`. Start no more "
-         "ranks on a host "
-         "than it has cores, and see that no script or library pins them anew.";
+         "ranks on a host than it has cores, and see that no script or library pins them anew.";
 }
 
 }  // namespace

@@ -17,11 +17,9 @@ ReasonWords words_for_reason(const SlowGpu& facts) {
   using enum SlowGpu::Reason;
   const std::string check_device =
       "Look at that GPU's clocks, temperature and other processes (`nvidia-smi -q -d PERFORMANCE`), and see whether "
-      "the "
-      "delay moves with it when the ranks swap GPUs.";
+      "the delay moves with it when the ranks swap GPUs.";
   const std::string share_data =
-      "Give all ranks equal work: balance the batches by their tokens or sizes, and the experts or pipeline stages "
-      "by "
+      "Give all ranks equal work: balance the batches by their tokens or sizes, and the experts or pipeline stages by "
       "their cost.";
   switch (facts.reason) {
     case same_kernels:
@@ -29,8 +27,7 @@ ReasonWords words_for_reason(const SlowGpu& facts) {
     case unknown_sizes:
       return {
           "It runs as many kernels as the others, but they take longer. That points at the device, unless its inputs "
-          "are larger, "
-          "which this trace does not tell.",
+          "are larger, which this trace does not tell.",
           check_device};
     case more_kernels:
       return {facts.more_work > 1.01
@@ -132,8 +129,7 @@ void put_in_words(const ExposedCommunication& facts, const Judged& judged, Wordi
   for (const CollectiveUse& use : facts.collectives) wording.evidence.push_back(collective_line(use, judged));
   wording.advice =
       "Overlap it with computing (gradient buckets, prefetching, `async_op=True`), or send less: accumulate gradients "
-      "over "
-      "several batches, or reduce them in 16 bits. If the bus bandwidth is far below the link's, check with "
+      "over several batches, or reduce them in 16 bits. If the bus bandwidth is far below the link's, check with "
       "`NCCL_DEBUG=INFO` that NVLink or InfiniBand is used.";
   wording.command = "frame";
 }

@@ -57,8 +57,7 @@ void put_in_words(const BandwidthBound& facts, const Judged& judged, Wording& wo
                       fmt::format("{} in a message; the bytes and the rate count both ways", mean_size_text(cost))};
   wording.advice =
       "Send less, or start the transfer early with a non-blocking call and compute meanwhile. If that rate is far "
-      "below "
-      "the network's, check that MPI uses the fast one.";
+      "below the network's, check that MPI uses the fast one.";
   show_by_site(wording);
 }
 

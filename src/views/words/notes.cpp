@@ -27,8 +27,7 @@ void add_notes_on_gaps(const Verdict& verdict, std::vector<std::string>& notes) 
   if (const Judged& judged = verdict.judged; judged.summed > 0) {
     notes.push_back(fmt::format(
         "The run outgrew the recording's size, so {} of it is judged, in stretches from its start to its end. Savings "
-        "are "
-        "estimated from those for the whole run. The counts, bytes and times of calls in the tables are exact.",
+        "are estimated from those for the whole run. The counts, bytes and times of calls in the tables are exact.",
         duration_text(judged.length)));
   }
   if (!gaps.left_out.empty()) {

@@ -46,7 +46,7 @@ std::string behaviour_of(const ScalingLimit& limit, const Scaling& scaling) {
 std::string subject_of(const ScalingLimit& limit) {
   const bool waits = (limit.cause == Cause::imbalance && !limit.is_uneven) || limit.cause == Cause::serialisation;
   if (limit.function) return (waits ? "the waiting in " : "") + quoted_name(*limit.function);
-  if (limit.cause == Cause::unexplained) return "the time outside recorded calls";
+  if (limit.cause == Cause::unexplained) return "the time of which nothing is recorded";
   return limit.cause == Cause::useful ? "the computing" : fmt::format("the time in \"{}\"", label_of(limit.cause));
 }
 
@@ -61,8 +61,7 @@ std::string refusal_text(const Refusal& refusal, const Scaling& scaling) {
     case Refusal::Reason::poor_fit:
       return fmt::format(
           "no usual law fits these runs. The best is off by {:.0f}% at {}, as after a jump to a second node or into "
-          "the "
-          "cache. Repeat that size, or leave out the sizes below the jump.",
+          "the cache. Repeat that size, or leave out the sizes below the jump.",
           100 * refusal.error, size);
     case Refusal::Reason::fails_backtest:
       return fmt::format(
