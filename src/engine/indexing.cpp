@@ -10,6 +10,8 @@ namespace ranksight {
 void write_index_file(RunRequest request, const std::string& path, const Progress::Listener& on_progress) {
   request.outputs = {{path, OutputKind::index}};
   Source source(request);
+  // As in `-o *.rsight`: a copy of one index does not renew another.
+  if (source.is_index()) request.outputs.front().kind = OutputKind::other;
   check_outputs(request, source);
   const FileWatch watch(source.paths_to_watch());
   Progress progress(on_progress);

@@ -56,8 +56,9 @@ class Source {
   // Whether an index from here may be removed if it turns out to be damaged.
   bool is_cached() const { return key_.has_value(); }
 
- private:
   bool is_index() const;
+
+ private:
   std::optional<File> find_entry() const;
   bool find_entry_of_archives();
   void find_files();

@@ -4,6 +4,8 @@
 
 #include "store/replay.hpp"
 
+#include "model/unrecorded.hpp"
+
 namespace ranksight {
 namespace {
 
@@ -102,6 +104,12 @@ class CallWalker final : public Sink {
 };
 
 }  // namespace
+
+bool Cut::lacks_ranks() const {
+  const Trace& trace = index.trace();
+  const auto is_left_out = [&](LaneId lane) { return !std::ranges::binary_search(lanes, lane); };
+  return has_missing_ranks(trace) || std::ranges::any_of(trace.lanes.shown(), is_left_out);
+}
 
 Time Cut::start_of(LaneId lane) const {
   const Extent& extent = index.outline().lanes[lane].extent;

@@ -12,6 +12,9 @@ struct Cut {
   std::vector<LaneId> lanes;
   Window window;
 
+  // The input lacks some, or the cut leaves some out.
+  bool lacks_ranks() const;
+
   // Where the lane's part of the cut begins, on its own clock.
   Time start_of(LaneId lane) const;
 

@@ -29,7 +29,7 @@ class ChromeWriter final : public CallListener {
     if (trace_.lanes.lanes_at(trace_.lanes.position_of(lane.rank)).front() == id)
       event(id, fmt::format(R"("ph":"M","name":"process_name","args":{{"name":"rank {}"}})", lane.rank));
     event(id, fmt::format(R"("ph":"M","name":"thread_name","args":{{"name":{}}})", json_string(name)));
-    if (id == cut_.lanes.front() && has_missing_ranks(trace_)) {
+    if (id == cut_.lanes.front() && cut_.lacks_ranks()) {
       const Time start = cut_.start_of(id) + cut_.shift_of(id);
       write_call(missing_ranks_name, name_of(Category::overhead), start, start);
     }

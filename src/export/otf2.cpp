@@ -239,7 +239,7 @@ class Otf2Writer final : public CallListener {
         definitions_, 1'000'000'000, 0, static_cast<std::uint64_t>(last_) + 1 SINCE_OTF2_3(OTF2_UNDEFINED_TIMESTAMP)));
     const std::uint32_t count = trace_.functions.size();
     for (std::uint32_t id = 1; id < count; ++id) define_region(id - 1, trace_.functions[FunctionId{id}]);
-    if (has_missing_ranks(trace_) && !trace_.functions.find(missing_ranks_name))
+    if (cut_.lacks_ranks() && !trace_.functions.find(missing_ranks_name))
       define_region(count - 1, {std::string(missing_ranks_name)});
   }
 

@@ -22,16 +22,22 @@ bool is_private_word(std::string_view word) {
 }
 
 bool names_secret(std::string_view name) {
-  return names_private_data(name) || name.ends_with("_KEY") || name.ends_with("_key");
+  return names_private_data(name) || name.ends_with("_KEY") || name.ends_with("_key") || name.ends_with("-key");
 }
 
-// Where the first "--option" begins.
-std::size_t option_in(std::string_view text) {
+// Where the first "--option" begins whose name passes `test`.
+std::size_t option_in(std::string_view text, auto test) {
   for (std::size_t at = text.find("--"); at != std::string_view::npos; at = text.find("--", at + 1)) {
     const bool starts_word = at == 0 || (!is_letter(text[at - 1]) && !is_digit(text[at - 1]) && text[at - 1] != '-');
-    if (starts_word && at + 2 < text.size() && is_letter(text[at + 2])) return at;
+    if (!starts_word || at + 2 == text.size() || !is_letter(text[at + 2])) continue;
+    const std::string_view rest = text.substr(at + 2, 64);
+    if (test(rest.substr(0, rest.find_first_of(" =")))) return at;
   }
   return std::string_view::npos;
+}
+
+std::size_t option_in(std::string_view text) {
+  return option_in(text, [](std::string_view /*name*/) { return true; });
 }
 
 // Where the first '=' is that follows a name which passes `test`.
@@ -102,6 +108,15 @@ std::size_t bearer_token_in(std::string_view text) {
   return std::string_view::npos;
 }
 
+std::size_t credential_in(std::string_view text) {
+  return std::min(
+      {access_token_in(text), password_in_address(text), bearer_token_in(text), text.find("PRIVATE KEY-----")});
+}
+
+std::string_view cut_at(std::string_view name, std::size_t end) {
+  return end == std::string_view::npos ? name : trimmed(name.substr(0, end));
+}
+
 }  // namespace
 
 // Words end at what is no letter, and where a capital follows a small letter.
@@ -111,19 +126,14 @@ bool names_private_data(std::string_view name) {
     while (end < name.size() && is_letter(name[end]) && (is_upper(name[end - 1]) || !is_upper(name[end]))) ++end;
     if (is_private_word(name.substr(begin, end - begin))) return true;
   }
-  return name.ends_with("api_key") || name.ends_with("access_key");
+  return name.ends_with("api_key") || name.ends_with("api key") || name.ends_with("access_key");
 }
 
 bool is_spelled_like_variable(std::string_view name) {
   return name.size() > 2 && is_upper(name.front()) && std::ranges::all_of(name, is_of_variable);
 }
 
-std::string_view before_credential(std::string_view text) {
-  return text.substr(0, std::min({access_token_in(text), password_in_address(text), bearer_token_in(text),
-                                  text.find("PRIVATE KEY-----")}));
-}
-
-bool holds_credential(std::string_view text) { return before_credential(text).size() < text.size(); }
+bool holds_credential(std::string_view text) { return credential_in(text) != std::string_view::npos; }
 
 bool may_hold_secret(std::string_view text) {
   const auto is_suspect = [](std::string_view name) { return is_spelled_like_variable(name) || names_secret(name); };
@@ -132,12 +142,12 @@ bool may_hold_secret(std::string_view text) {
          (contains(text, "\":") && names_private_data(text)) || holds_credential(text);
 }
 
-std::string_view without_secrets(std::string_view name) {
-  name = before_credential(name);
+std::string_view before_secret(std::string_view name) {
   // "token=17" is what a language model's trace says of its own progress.
   const auto is_secret = [](std::string_view one) { return is_spelled_like_variable(one) && names_secret(one); };
-  const std::size_t end = std::min(option_in(name), assignment_in(name, is_secret));
-  return end == std::string_view::npos ? name : trimmed(name.substr(0, end));
+  return cut_at(name, std::min({credential_in(name), option_in(name, names_secret), assignment_in(name, is_secret)}));
 }
+
+std::string_view without_secrets(std::string_view name) { return before_secret(cut_at(name, option_in(name))); }
 
 }  // namespace ranksight

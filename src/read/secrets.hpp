@@ -14,12 +14,14 @@ bool is_spelled_like_variable(std::string_view name);
 
 // By its form alone: the access token of a common service, a private key, or an address with a password.
 bool holds_credential(std::string_view text);
-std::string_view before_credential(std::string_view text);
 
 // Whether a value looks like a part of an environment or of a command line.
 bool may_hold_secret(std::string_view text);
 
-// A name, up to where it goes on with a command's options or sets a variable that may be secret.
+// A name, up to a credential, or to an option or a variable whose own name says that it is secret.
+std::string_view before_secret(std::string_view name);
+
+// The same for a name that may be a command line, which also loses all other options.
 std::string_view without_secrets(std::string_view name);
 
 }  // namespace ranksight

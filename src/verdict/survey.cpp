@@ -58,7 +58,7 @@ Gaps gaps_in(const Scope& scope) {
     if (warning.code == "missing_ranks" && !warning.text.empty()) gaps.missing_ranks.push_back(std::move(warning.text));
   }
   if (scope.trace.functions.find(missing_ranks_name))
-    gaps.missing_ranks.emplace_back("the run that this was exported from lacks some ranks");
+    gaps.missing_ranks.emplace_back("this export lacks some ranks of its run");
   for (const std::uint32_t rank : scope.coverage.left_out()) gaps.left_out.push_back(scope.rank_at(rank));
   return gaps;
 }

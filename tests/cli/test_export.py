@@ -26,9 +26,9 @@ INPUTS = {
 
 
 def times(*arguments, fields=("inclusive_ns", "exclusive_ns", "inclusive", "exclusive")):
-    """Of the recorded calls. The rows in brackets tell of the time between them."""
+    """Of the recorded calls. The rows in brackets tell of what lies between them, or is missing."""
     return {row["name"]: [row[field] for field in fields] for row in ask("profile", *arguments)["rows"]
-            if row["name"] not in ("(outside recorded calls)", "(not recorded)")}
+            if row["name"] not in ("(outside recorded calls)", "(not recorded)", "(ranks are missing)")}
 
 
 @pytest.mark.parametrize("to", ["chrome", "otf2"])
@@ -51,6 +51,14 @@ def test_a_cut_has_the_times_of_its_window_and_ranks(tmp_path, to):
     cut, totals = ["--from", "1.01ms", "--until", "3ms", "--ranks", "2-5"], ("inclusive_ns", "exclusive_ns")
     ranksight("export", RING, "--to", to, "-o", tmp_path / "cut", *cut)
     assert times(tmp_path / "cut", fields=totals) == times(RING, *cut, fields=totals)
+
+
+@pytest.mark.parametrize("to", ["chrome", "otf2"])
+@pytest.mark.parametrize("ranks", [[0, 1], [4], [2, 4, 7]])
+def test_a_cut_keeps_its_ranks_numbers_and_is_not_taken_for_the_whole_run(tmp_path, to, ranks):
+    ranksight("export", RING, "--to", to, "-o", tmp_path / "cut", "--ranks", ",".join(map(str, ranks)))
+    assert [lane["rank"] for lane in ask("stack", tmp_path / "cut", "--at", "1ms")["lanes"]] == ranks
+    assert ask("report", tmp_path / "cut")["partial"]
 
 
 def test_the_verdict_survives_otf2_and_an_archive_is_not_overwritten(tmp_path):

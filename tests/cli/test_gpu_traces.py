@@ -199,14 +199,18 @@ def test_a_credential_under_a_harmless_name_goes_nowhere(tmp_path):
         a="hf_" + made_up, b=f"with ghp_{made_up}.", c=["Bearer " + made_up], d=f"https://me:{made_up}@host/x",
         layer="hf_transformer_Layer_forward_attention_block", source="https://host:8080/kept@2")
     kernels(played[0])[1]["name"] = f"fetch https://me:{made_up}@host/x"
-    kernels(played[0])[2]["name"] = f"login hf_{made_up}"
+    kernels(played[2])[0]["name"] = f"login hf_{made_up}"
+    kernels(played[1])[0]["name"] = f"login --password={made_up}"
+    kernels(played[1])[1]["name"] = f"with HF_TOKEN={made_up}"
+    kernels(played[0])[0]["args"].update({"db password": made_up, "api key": made_up})
     made = all_that_is_made(write(tmp_path / "run", played), tmp_path / "made", [500_000])
     assert b"hf_transformer_Layer" in made and b"kept@2" in made and made_up.encode() not in made
 
 
 def test_names_that_only_speak_of_credentials_stay_apart(tmp_path):
     names = ["Radio Bearer Setup", "Radio Bearer Release", "Radio Bearer ReconfigurationComplete",
-             "Radio Bearer RECONFIGURATION_COMPLETE", "load PRIVATE KEY-file", "load PRIVATE KEY-ring"]
+             "Radio Bearer RECONFIGURATION_COMPLETE", "load PRIVATE KEY-file", "load PRIVATE KEY-ring",
+             "cc --std=c99", "cc --std=c11"]
     events = [{"ph": "X", "name": name, "pid": 1, "tid": 1, "ts": 10 * at, "dur": 5} for at, name in enumerate(names)]
     (path := tmp_path / "trace.json").write_text(json.dumps(events))
     assert set(names) <= {row["name"] for row in ask("profile", path)["rows"]}

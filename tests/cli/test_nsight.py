@@ -166,6 +166,7 @@ def test_the_environment_and_the_command_stay_in_the_file(path, tmp_path):
     export.add("META_DATA_CAPTURE", name="PROCESS_0:ENVIRONMENT_VARIABLE", value=f'RANK="{SECRET}"')
     export.add("META_DATA_CAPTURE", name="PROCESS_0:ARGUMENT_0", value=f"--token={SECRET}")
     export.add("PROCESSES", globalPid=global_id(100), pid=100, name=f"train --token={SECRET}")
+    export.range(f"login --password={SECRET}", 0, 10).range(f"HF_TOKEN={SECRET}", 20, None, eventType=34)
     export.add("ProcessStreams", globalPid=global_id(100), contentId=export.string(f"logged in with {SECRET}"))
     check_that_secret_stays_in(export.write(path), tmp_path / "out")
 

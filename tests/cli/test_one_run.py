@@ -370,3 +370,13 @@ def test_many_processes_choose_the_same_files(command, tmp_path):
     assert answer(run)[1] == {"copied_file": 1, "missing_ranks": 1, "other_runs": 1, "unusable_file": 1}
     team = call(*mpiexec(3), BUILD / "bin" / "ranksight-mpi", command, run, "--cache", tmp_path / "cache")
     assert (team.stdout, team.stderr) == (alone.stdout, alone.stderr)
+
+
+@pytest.mark.parametrize("start, gap, ranks", [(1_700_000_000, 90_000, 1), (1_700_000_000, 100, 2), (5000, 90_000, 2)])
+def test_dated_files_without_a_rank_are_of_two_runs_if_far_apart(tmp_path, start, gap, ranks):
+    for name, seconds in (("one", start), ("other", start + gap)):
+        event = {"ph": "X", "name": name, "pid": 1, "tid": 1, "ts": seconds * SECOND, "dur": SECOND}
+        (tmp_path / f"{name}.json").write_text(json.dumps([event]))
+    answer = ask("profile", tmp_path)
+    assert {row["name"] for row in answer["rows"] if row["calls"]} == set(["other", "one"][:ranks])
+    assert ("other_runs" in warnings(answer)) == (ranks == 1)

@@ -113,6 +113,14 @@ def test_an_output_replaces_its_like_through_a_link_and_keeps_the_permissions(tm
     assert link.is_symlink() and sorted(tmp_path.iterdir()) == [link, real]
 
 
+def test_a_copy_of_an_index_replaces_no_other(tmp_path, trace):
+    ranksight("index", trace, "-o", tmp_path / "a.rsight")
+    ranksight("index", STENCIL, "-o", tmp_path / "b.rsight")
+    before = contents(tmp_path)
+    assert "not overwritten" in ranksight("index", "-o", *sorted(before), status=2).stderr
+    assert contents(tmp_path) == before
+
+
 @each_writer
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, trace, writer):
     ranksight("index", trace, "-o", trace.with_name("run.rsight"))

@@ -95,6 +95,7 @@ def test_index_and_jobs_change_nothing(tmp_path):
 def test_the_command_and_the_arguments_stay_in_the_file(path, tmp_path):
     results = training_step().call("hipMemcpyAsync", 9200, 9300, args=[{"value": SECRET}])
     results.call("hipMemcpyAsync", 9400, 9500, start_timestamp=SECRET)
+    results.marker(f"login --api-key {SECRET}", 9600, 9700, 77)
     results.process["metadata"].update(command=["train", f"--token={SECRET}"], config={"output_path": SECRET})
     check_that_secret_stays_in(results.write(path), tmp_path / "out")
 

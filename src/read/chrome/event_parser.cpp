@@ -89,7 +89,7 @@ class EventParser::Parsers {
     return known.name_by_spelling.get(token, [&] {
       const std::optional<std::string_view> text = token.starts_with('"') ? string_of(token) : token;
       if (!text) return bad_name;
-      known.names.push_back({std::string(before_credential(*text))});
+      known.names.push_back({std::string(before_secret(*text))});
       return static_cast<std::uint32_t>(known.names.size() - 1);
     });
   }

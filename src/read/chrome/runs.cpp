@@ -151,6 +151,24 @@ class LastRun {
   Extent superseded_;  // of the lives whose rank has a later one
 };
 
+// Of the other tools' files without a rank, by their starts. Only times since 1970 can be compared between hosts.
+std::vector<Life> earlier_without_rank(std::span<const FileSummary> files) {
+  constexpr Time year_2001 = Time{978'307'200} * 1'000'000'000;
+  std::vector<Life> dated;
+  for (const FileSummary& file : files) {
+    if (Life life(file); !life.files.empty() && !life.is_pytorch && !file.header.rank && life.time.first > year_2001)
+      dated.push_back(std::move(life));
+  }
+  std::ranges::stable_sort(dated, {}, [](const Life& life) { return life.time.first; });
+  auto last_run = dated.begin();
+  Extent so_far;
+  for (auto life = dated.begin(); life != dated.end(); so_far.cover(life++->time)) {
+    if (!so_far.empty() && gap_between(so_far, life->time) > widest_skew) last_run = life;
+  }
+  dated.erase(last_run, dated.end());
+  return dated;
+}
+
 // Those that overlap in time count as one.
 std::uint64_t count_runs(std::span<const Life* const> lives) {
   std::uint64_t runs = 0;
@@ -208,10 +226,17 @@ RunChoice choose_last_run(std::span<const FileSummary> files) {
     for (const FileSummary* const file : life.files) (is_last ? last : earlier).insert(file->place.part);
   }
 
+  const std::vector<Life> without_rank = has_world ? std::vector<Life>() : earlier_without_rank(files);
+  for (const Life& life : without_rank) {
+    others.push_back(&life);
+    earlier.insert(life.files.front()->place.part);
+  }
+
   RunChoice choice;
   for (std::size_t at = 0; at < files.size(); ++at) {
     if (!outsiders.contains(at) && !earlier.contains(at)) choice.files.push_back(at);
   }
+  if (last.empty()) last.insert(choice.files.begin(), choice.files.end());
   if (!outsiders.empty()) {
     choice.warnings.push_back({"not_a_rank", outsiders.size(),
                                fmt::format("passed over {}: the other files are the ranks of a job, and this is none",

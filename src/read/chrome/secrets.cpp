@@ -21,8 +21,7 @@ bool has_secret_word(std::string_view text) {
 }
 
 bool is_secret_key(std::string_view key) {
-  // Most keys have a blank, and no variable's name has one.
-  if (key.size() < 3 || key.find(' ') != std::string_view::npos) return false;
+  if (key.size() < 3) return false;
   return has_secret_word(key) || key == "PATH" || key.ends_with("envvars") || names_private_data(key);
 }
 

@@ -1,6 +1,7 @@
 #include "read/nsight/nvtx.hpp"
 
 #include "read/flaws.hpp"
+#include "read/secrets.hpp"
 
 namespace ranksight::nsight {
 namespace {
@@ -24,12 +25,17 @@ std::string_view without_call_numbers(std::string_view text) {
   return text;
 }
 
+std::string_view shown_name(std::string_view text) {
+  const std::string_view name = before_secret(text);
+  return name.empty() ? "(unnamed range)" : name;
+}
+
 }  // namespace
 
 std::optional<FunctionId> NvtxReader::function_of(const Rows& rows, Cell text_id) {
   const auto intern = [&](std::string_view text) {
-    const std::string_view name = text.empty() ? "(unnamed range)" : without_call_numbers(text);
-    return by_text_.get(name, [&] { return file_.trace.functions.intern(name); });
+    const std::string_view name = without_call_numbers(text);
+    return by_text_.get(name, [&] { return file_.trace.functions.intern(shown_name(name)); });
   };
   return text_id ? file_.function(text_id, registered_, intern) : intern(rows.bytes(text_column));
 }
@@ -41,7 +47,8 @@ bool NvtxReader::add_event(const Rows& rows) {
   if (!time) return false;
   if (type && is_mark(*type)) {
     const std::string_view name = text_id ? file_.database.string(text_id).value_or("") : rows.bytes(text_column);
-    file_.feed.annotate(file_.thread(tid).lane, {time->begin, time->begin, AnnotationKind::instant, 0, name});
+    file_.feed.annotate(file_.thread(tid).lane,
+                        {time->begin, time->begin, AnnotationKind::instant, 0, before_secret(name)});
     return true;
   }
   const std::optional<FunctionId> function = function_of(rows, text_id);

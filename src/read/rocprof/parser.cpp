@@ -3,6 +3,7 @@
 #include <simdjson.h>
 
 #include "read/rocprof/json_stream.hpp"
+#include "read/secrets.hpp"
 
 namespace ranksight::rocprof {
 namespace {
@@ -171,7 +172,8 @@ bool Parser::add_message(std::string_view json, Tables& tables, FunctionTable& f
       if (is_key(key, "value")) text = field.value().get_string();
     }
     if (!correlation) throw simdjson::simdjson_error(simdjson::NO_SUCH_FIELD);
-    tables.messages.emplace_back(*correlation, state_->messages.get(text, [&] { return functions.intern(text); }));
+    tables.messages.emplace_back(*correlation,
+                                 state_->messages.get(text, [&] { return functions.intern(before_secret(text)); }));
   });
 }
 

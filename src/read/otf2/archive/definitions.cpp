@@ -57,10 +57,10 @@ class Collector {
   }
 
   template <class... Newer>
-  static OTF2_CallbackCode on_location_group(void* self, OTF2_LocationGroupRef id, OTF2_StringRef /*name*/,
+  static OTF2_CallbackCode on_location_group(void* self, OTF2_LocationGroupRef id, OTF2_StringRef name,
                                              OTF2_LocationGroupType type, OTF2_SystemTreeNodeRef node,
                                              Newer... creator) {
-    Definitions::LocationGroup group{type, node, OTF2_UNDEFINED_LOCATION_GROUP};
+    Definitions::LocationGroup group{name, type, node, OTF2_UNDEFINED_LOCATION_GROUP};
     ((group.creator = creator), ...);
     return keep(self, [&](Definitions& all) { all.location_groups.emplace(id, group); });
   }

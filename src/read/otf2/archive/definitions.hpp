@@ -21,6 +21,7 @@ struct Definitions {
   };
 
   struct LocationGroup {
+    OTF2_StringRef name;
     OTF2_LocationGroupType type;
     OTF2_SystemTreeNodeRef node;
     OTF2_LocationGroupRef creator;

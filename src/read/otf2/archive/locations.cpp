@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "base/unicode.hpp"
+#include "model/role.hpp"
 
 namespace ranksight::otf2 {
 namespace {
@@ -62,11 +63,29 @@ std::span<const OTF2_LocationRef> world_of(const Definitions& definitions) {
   return {};
 }
 
+// An export's world has no gaps, so if it lacks ranks, only the names of its processes tell which they are.
+bool is_partial_export(const Definitions& definitions) {
+  return std::ranges::any_of(definitions.regions,
+                             [&](const auto& one) { return definitions.text(one.second.name) == missing_ranks_name; });
+}
+
+// 0 if it has none.
+Rank rank_of_process(const Definitions& definitions, OTF2_LocationRef id) {
+  constexpr std::string_view label = "Rank ";
+  const Definitions::Location* const location = look_up(definitions.locations, id);
+  const auto* const group = location ? look_up(definitions.location_groups, location->group) : nullptr;
+  const std::string_view name = group ? definitions.text(group->name) : std::string_view();
+  const Rank rank = name.starts_with(label) ? parse_integer<Rank>(name.substr(label.size())).value_or(0) : 0;
+  return std::min(rank, std::numeric_limits<Rank>::max() / 2);
+}
+
 class Ranking {
  public:
   explicit Ranking(const Definitions& definitions) : definitions_(definitions) {
     Rank next = 0;
+    const bool has_gaps = is_partial_export(definitions);
     for (const OTF2_LocationRef id : world_of(definitions)) {
+      if (has_gaps) next = std::max(next, rank_of_process(definitions, id));
       masters_.emplace(id, next);
       if (const Definitions::Location* const location = look_up(definitions.locations, id)) {
         processes_.emplace(process_of(definitions, location->group), next);
