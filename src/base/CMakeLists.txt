@@ -1,4 +1,4 @@
-ranksight_folder(LIBRARIES TBB::tbb ZLIB::ZLIB LibArchive::LibArchive PkgConfig::highway PkgConfig::isal PkgConfig::utf8proc PkgConfig::xxhash)
+ranksight_folder(LIBRARIES TBB::tbb ZLIB::ZLIB LibArchive::LibArchive PkgConfig::highway PkgConfig::isal PkgConfig::utf8proc PkgConfig::xxhash rt)
 target_link_libraries(${library} PUBLIC fmt::fmt tsl::robin_map)
 set_source_files_properties(byte_marks.cpp heap.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(RANKSIGHT_SANITIZE)

@@ -42,6 +42,35 @@ def test_a_program_that_a_script_runs_keeps_its_lines_but_not_its_code(tmp_path,
     expect_same_lines_after_a_rebuild(tmp_path, program, build_id)
 
 
+def test_a_job_that_aborts_keeps_its_names(tmp_path):
+    (tmp_path / "app.c").write_text(
+        "#include <mpi.h>\nint main() { MPI_Init(0, 0); MPI_Barrier(MPI_COMM_WORLD); MPI_Abort(MPI_COMM_WORLD, 3); }")
+    (tmp_path / ".spack").mkdir()
+    (tmp_path / "bin").mkdir()
+    call(mpis()[0].tool("mpicc"), "-g", "app.c", "-o", "bin/app", cwd=tmp_path)
+    command = [*RECORD, *mpis()[0].launch(2), "bin/app"]
+    subprocess.run(list(map(str, command)), cwd=tmp_path, capture_output=True, timeout=120)
+    (tmp_path / "bin" / "app").unlink()
+    assert 2 in [row["line"] for row in ask("profile", tmp_path / "run", "--by-site")["rows"]]
+
+
+def test_a_program_may_exit_from_a_signal_that_interrupts_malloc(tmp_path):
+    (tmp_path / "app.c").write_text("""
+        #include <stdlib.h>
+        #include <time.h>
+        void* __libc_malloc(size_t);
+        static int is_locked;
+        void* malloc(size_t size) { return is_locked ? abort(), NULL : __libc_malloc(size); }
+        int main() {
+          while (clock() < CLOCKS_PER_SEC / 2) for (volatile int turn = 0; turn < 1000000; ++turn) {}
+          is_locked = 1;
+          exit(0);
+        }""")
+    call("cc", "-g", "app.c", "-o", "app", cwd=tmp_path)
+    call(*RECORD, "./app", cwd=tmp_path)
+    assert kept(tmp_path)
+
+
 def test_a_library_keeps_its_lines(tmp_path):
     library = build(tmp_path / "libapp.so", "faults.c", "-shared", "-fPIC")
     call(mpis()[0].tool("mpicc"), "-o", tmp_path / "app", library)

@@ -3,6 +3,7 @@
 #include <link.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstdlib>
 #include <span>
 
@@ -46,10 +47,8 @@ std::string build_id_among(std::string_view notes) {
 }
 
 std::string real_path(const char* path) {
-  char* const resolved = ::realpath(path, nullptr);
-  std::string copy = resolved ? resolved : "";
-  std::free(resolved);
-  return copy;
+  std::string room(PATH_MAX, '\0');  // not of the program's malloc, which it may have left by a signal
+  return ::realpath(path, room.data()) ? room.c_str() : "";
 }
 
 CodePlace CodePlace::of(const void* code) {

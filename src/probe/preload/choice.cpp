@@ -6,6 +6,7 @@
 #include "probe/journal/launch.hpp"
 #include "probe/mpi_identity.hpp"
 #include "probe/preload/imports.hpp"
+#include "probe/preload/kept_names.hpp"
 #include "probe/preload/loaded.hpp"
 #include "probe/watch/watch.hpp"
 
@@ -31,7 +32,7 @@ Record load_recorder(const char* library) {
     void* const recorder = ::dlopen(path.c_str(), RTLD_NOW);
     void* const start = recorder ? ::dlsym(recorder, start_symbol) : nullptr;
     if (const Record record =
-            start ? reinterpret_cast<StartRecorder>(start)(mpi, own_journal, Watch::of_process()) : nullptr)
+            start ? reinterpret_cast<StartRecorder>(start)(mpi, journal_with_names, Watch::of_process()) : nullptr)
       return record;
     why = std::string(" (") + (start ? "it lacks routines of MPI 3" : ::dlerror()) + ")";
   }

@@ -1,5 +1,6 @@
 #include "probe/preload/kept_names.hpp"
 
+#include <atomic>
 #include <cerrno>
 #include "probe/journal/file_journal.hpp"
 #include "probe/preload/loaded.hpp"
@@ -22,6 +23,13 @@ void keep_loaded_names() {
     }
   }
   errno = users_errno;
+}
+
+Journal& journal_with_names() {
+  static constinit std::atomic<bool> are_kept = false;
+  Journal& journal = own_journal();
+  if (!are_kept.exchange(true)) keep_loaded_names();
+  return journal;
 }
 
 }  // namespace ranksight::probe

@@ -42,11 +42,7 @@ void end_process(void* /*nothing*/) {
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] Journal* ranksight_journal_1() {
-  Journal& journal = own_journal();
-  keep_loaded_names();
-  return &journal;
-}
+extern "C" [[gnu::visibility("default")]] Journal* ranksight_journal_1() { return &journal_with_names(); }
 
 // AddressSanitizer would end a program in which it is not the first library.
 // NOLINTNEXTLINE(readability-identifier-naming): its name

@@ -60,17 +60,18 @@ bool exists(const std::string& path) { return ::syscall(SYS_faccessat, AT_FDCWD,
 // Such files are many and large, and nobody rebuilds them between a run and its report.
 bool is_installed(const std::string& path) {
   const auto has = [&](const char* part) { return path.find(part) != std::string::npos; };
-  if (path.starts_with("/usr/") || path.starts_with("/lib") || has("-packages/") || has("/lib/ranksight/") ||
-      has("/libranksight"))
-    return true;
+  for (const char* folder : {"/usr/bin/", "/usr/lib/", "/usr/lib64/", "/lib/", "/lib64/"}) {
+    if (path.starts_with(folder)) return true;
+  }
+  if (has("-packages/") || has("/lib/ranksight/") || has("/libranksight")) return true;
   for (const char* part : {"/lib/", "/lib64/", "/bin/"}) {
     if (!has(part)) continue;
     const std::string prefix = path.substr(0, path.rfind(part));
-    for (const char* mark : {"/conda-meta", "/.spack", "/easybuild", "/include/mpi.h"}) {
+    for (const char* mark : {"/conda-meta", "/.spack/spec.json", "/.spack/spec.yaml", "/easybuild/reprod"}) {
       if (exists(prefix + mark)) return true;
     }
   }
-  return false;
+  return has("/libmpi") || has("/libopen-pal") || has("/libopen-rte") || has("/libpmix") || has("/mca_");
 }
 
 // The tables of an ELF file of this process's kind. It has no sections if they cannot be read.

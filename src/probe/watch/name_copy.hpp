@@ -1,5 +1,5 @@
 // A program's symbols and debug information, copied into a recording's folder so that the recording has its names and
-// lines after the program is rebuilt. None of the program's code, data or macros is kept.
+// lines after the program is rebuilt. None of the program's code or macros is kept.
 #pragma once
 
 #include <cstdint>
