@@ -22,32 +22,56 @@ bool is_private_word(std::string_view word) {
 }
 
 bool names_secret(std::string_view name) {
-  return names_private_data(name) || name.ends_with("_KEY") || name.ends_with("_key") || name.ends_with("-key");
+  return names_private_data(name) || name.ends_with("_KEY") || name.ends_with("_key");
 }
 
-// Where the first "--option" begins whose name passes `test`.
+// Where the first "--option" begins that passes `test`, which takes its name and what follows that.
 std::size_t option_in(std::string_view text, auto test) {
   for (std::size_t at = text.find("--"); at != std::string_view::npos; at = text.find("--", at + 1)) {
     const bool starts_word = at == 0 || (!is_letter(text[at - 1]) && !is_digit(text[at - 1]) && text[at - 1] != '-');
     if (!starts_word || at + 2 == text.size() || !is_letter(text[at + 2])) continue;
-    const std::string_view rest = text.substr(at + 2, 64);
-    if (test(rest.substr(0, rest.find_first_of(" =")))) return at;
+    const std::string_view rest = text.substr(at + 2, 128);
+    const std::string_view name = rest.substr(0, rest.find_first_of(" ="));
+    if (test(name, rest.substr(std::min(name.size() + 1, rest.size())))) return at;
   }
   return std::string_view::npos;
 }
 
 std::size_t option_in(std::string_view text) {
-  return option_in(text, [](std::string_view /*name*/) { return true; });
+  return option_in(text, [](std::string_view /*name*/, std::string_view /*rest*/) { return true; });
 }
 
-// Where the first '=' is that follows a name which passes `test`.
+// Where the first '=' is that passes `test`, which takes the name before it and what follows it.
 std::size_t assignment_in(std::string_view text, auto test) {
   for (std::size_t at = text.find('='); at != std::string_view::npos; at = text.find('=', at + 1)) {
     std::size_t begin = at;
     while (begin > 0 && (is_of_variable(text[begin - 1]) || is_letter(text[begin - 1]))) --begin;
-    if (test(text.substr(begin, at - begin))) return at;
+    if (test(text.substr(begin, at - begin), text.substr(at + 1))) return at;
   }
   return std::string_view::npos;
+}
+
+std::string_view first_word(std::string_view text) {
+  text = text.substr(0, 64);
+  return text.substr(0, text.find_first_of(" &(),"));
+}
+
+// Not a number, nor a word such as "Reconfiguration", "ReconfigurationComplete" or "IPv6_SETUP".
+bool looks_random(std::string_view word) {
+  const auto count = [&](auto test) { return static_cast<std::size_t>(std::ranges::count_if(word, test)); };
+  const std::size_t capitals = count(is_upper);
+  const bool is_mixed = word.size() >= 16 && 4 * capitals > word.size() && 4 * capitals < 3 * word.size();
+  const bool is_endless = word.size() >= 24 && capitals == 0 && count(is_letter) == word.size();
+  return is_mixed || is_endless || (word.size() >= 8 && count(is_digit) > 1 && count(is_letter) > 1);
+}
+
+// Programs have tokens and keys of their own, as in "MAX_TOKEN=17" and "--sort-key name".
+bool sets_secret(std::string_view name, std::string_view rest) {
+  const std::string plain = lower_case(name);
+  const std::string_view value = first_word(rest);
+  const bool is_telling = plain.ends_with("token") || plain.ends_with("key") || plain.ends_with("auth");
+  const bool is_variable = is_spelled_like_variable(name) && value.size() >= 8 && !is_digit(value.front());
+  return !value.empty() && (names_credential(name) || (is_telling && (is_variable || looks_random(value))));
 }
 
 // As their issuers make them: a prefix, and then at least so many random characters.
@@ -94,16 +118,12 @@ std::size_t password_in_address(std::string_view text) {
   return std::string_view::npos;
 }
 
-// As in an HTTP header. A word of a name, as in "Radio Bearer Reconfiguration", has no digit and few capitals.
+// As in an HTTP header.
 std::size_t bearer_token_in(std::string_view text) {
   constexpr std::string_view scheme = "Bearer ";
-  constexpr std::size_t shortest = 16;
   for (std::size_t at = text.find(scheme); at != std::string_view::npos; at = text.find(scheme, at + 1)) {
-    const std::string_view rest = text.substr(at + scheme.size());
-    const std::string_view word = rest.substr(0, rest.find_first_of(" \"(),"));
-    const auto capitals = static_cast<std::size_t>(std::ranges::count_if(word, is_upper));
-    const bool is_mixed = 4 * capitals > word.size() && 4 * capitals < 3 * word.size();
-    if (word.size() >= shortest && (is_mixed || std::ranges::count_if(word, is_digit) > 1)) return at;
+    if (text.substr(0, at).ends_with("uthorization: ") || looks_random(first_word(text.substr(at + scheme.size()))))
+      return at;
   }
   return std::string_view::npos;
 }
@@ -126,7 +146,15 @@ bool names_private_data(std::string_view name) {
     while (end < name.size() && is_letter(name[end]) && (is_upper(name[end - 1]) || !is_upper(name[end]))) ++end;
     if (is_private_word(name.substr(begin, end - begin))) return true;
   }
-  return name.ends_with("api_key") || name.ends_with("api key") || name.ends_with("access_key");
+  return name.ends_with("api_key") || name.ends_with("access_key");
+}
+
+bool names_credential(std::string_view name) {
+  std::string plain = lower_case(name);
+  std::erase_if(plain, [](char c) { return !is_letter(c); });
+  const auto ends = [&](auto... words) { return (plain.ends_with(words) || ...); };
+  return ends("password", "passwd", "secret", "credential", "credentials", "apikey", "accesskey", "secretkey",
+              "privatekey", "accesstoken", "apitoken", "authtoken", "hftoken", "authorization");
 }
 
 bool is_spelled_like_variable(std::string_view name) {
@@ -136,16 +164,16 @@ bool is_spelled_like_variable(std::string_view name) {
 bool holds_credential(std::string_view text) { return credential_in(text) != std::string_view::npos; }
 
 bool may_hold_secret(std::string_view text) {
-  const auto is_suspect = [](std::string_view name) { return is_spelled_like_variable(name) || names_secret(name); };
+  const auto is_suspect = [](std::string_view name, std::string_view /*rest*/) {
+    return is_spelled_like_variable(name) || names_secret(name);
+  };
   return (is_spelled_like_variable(text) && names_secret(text)) || option_in(text) != std::string_view::npos ||
          assignment_in(text, is_suspect) != std::string_view::npos ||
          (contains(text, "\":") && names_private_data(text)) || holds_credential(text);
 }
 
 std::string_view before_secret(std::string_view name) {
-  // "token=17" is what a language model's trace says of its own progress.
-  const auto is_secret = [](std::string_view one) { return is_spelled_like_variable(one) && names_secret(one); };
-  return cut_at(name, std::min({credential_in(name), option_in(name, names_secret), assignment_in(name, is_secret)}));
+  return cut_at(name, std::min({credential_in(name), option_in(name, sets_secret), assignment_in(name, sets_secret)}));
 }
 
 std::string_view without_secrets(std::string_view name) { return before_secret(cut_at(name, option_in(name))); }

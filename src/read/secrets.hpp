@@ -9,6 +9,9 @@ namespace ranksight {
 // Whether a name has a word such as "environment", "argv" or "password".
 bool names_private_data(std::string_view name);
 
+// Whether it can hardly mean anything else, as "db password" or "--api-key".
+bool names_credential(std::string_view name);
+
 // As "HF_HOME" is.
 bool is_spelled_like_variable(std::string_view name);
 
@@ -18,7 +21,7 @@ bool holds_credential(std::string_view text);
 // Whether a value looks like a part of an environment or of a command line.
 bool may_hold_secret(std::string_view text);
 
-// A name, up to a credential, or to an option or a variable whose own name says that it is secret.
+// A name, up to a credential, or to an option or a variable that is set to one.
 std::string_view before_secret(std::string_view name);
 
 // The same for a name that may be a command line, which also loses all other options.

@@ -202,15 +202,19 @@ def test_a_credential_under_a_harmless_name_goes_nowhere(tmp_path):
     kernels(played[2])[0]["name"] = f"login hf_{made_up}"
     kernels(played[1])[0]["name"] = f"login --password={made_up}"
     kernels(played[1])[1]["name"] = f"with HF_TOKEN={made_up}"
-    kernels(played[0])[0]["args"].update({"db password": made_up, "api key": made_up})
+    kernels(played[0])[0]["args"].update({"db password": made_up, "api key": made_up, "Command Queue": "kept too"})
+    kernels(played[3])[0]["name"] = f"GET /x?api_key={made_up}"
+    kernels(played[3])[1]["name"] = f"login password={made_up}"
     made = all_that_is_made(write(tmp_path / "run", played), tmp_path / "made", [500_000])
-    assert b"hf_transformer_Layer" in made and b"kept@2" in made and made_up.encode() not in made
+    assert b"hf_transformer_Layer" in made and b"kept@2" in made and b"kept too" in made
+    assert made_up.encode() not in made
 
 
 def test_names_that_only_speak_of_credentials_stay_apart(tmp_path):
     names = ["Radio Bearer Setup", "Radio Bearer Release", "Radio Bearer ReconfigurationComplete",
              "Radio Bearer RECONFIGURATION_COMPLETE", "load PRIVATE KEY-file", "load PRIVATE KEY-ring",
-             "cc --std=c99", "cc --std=c11"]
+             "cc --std=c99", "cc --std=c11", "run --env=prod", "bench --num-token 128", "sort --sort-key filename",
+             "step MAX_TOKEN=1 prefill", "--command build"]
     events = [{"ph": "X", "name": name, "pid": 1, "tid": 1, "ts": 10 * at, "dur": 5} for at, name in enumerate(names)]
     (path := tmp_path / "trace.json").write_text(json.dumps(events))
     assert set(names) <= {row["name"] for row in ask("profile", path)["rows"]}

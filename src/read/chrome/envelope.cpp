@@ -92,6 +92,7 @@ Envelope::Stop Envelope::take_key() {
     return Stop::lone_event;
   }
   header_.is_pytorch = header_.is_pytorch || outer_key_ == "deviceProperties" || outer_key_ == "distributedInfo";
+  header_.is_own_export = header_.is_own_export || outer_key_ == "ranksightExport";
   header_.has_trace_keys = header_.has_trace_keys || header_.is_pytorch || outer_key_ == "stackFrames" ||
                            outer_key_ == "systemTraceEvents" || outer_key_ == "displayTimeUnit" ||
                            outer_key_ == "otherData";

@@ -16,12 +16,13 @@ struct Header {
   std::optional<Time> base_time;
   std::string host;
   bool is_pytorch = false;
+  bool is_own_export = false;
   bool has_trace_keys = false;  // that other JSON is unlikely to have
   bool is_mixed = false;        // it gave two ranks or two base times
 
   static auto members(auto& self) {
-    return std::tie(self.rank, self.world_size, self.base_time, self.host, self.is_pytorch, self.has_trace_keys,
-                    self.is_mixed);
+    return std::tie(self.rank, self.world_size, self.base_time, self.host, self.is_pytorch, self.is_own_export,
+                    self.has_trace_keys, self.is_mixed);
   }
 };
 

@@ -45,20 +45,11 @@ bool take_labelled_ranks(FileSummary& file, std::span<const std::string> hosts, 
   return true;
 }
 
-// As in an export, whose every process is called "rank" and its pid.
-bool take_pids_for_ranks(FileSummary& file) {
-  std::map<std::string, Rank> ranks;
+void take_pids_for_ranks(FileSummary& file) {
   for (const auto& [ids, thread] : file.threads) {
-    const std::optional<Rank> rank = parse_rank(ids.first);
-    if (!rank || name_of_process(file, ids.first) != "rank " + ids.first) return false;
-    ranks[ids.first] = *rank;
+    if (const std::optional<Rank> rank = parse_rank(ids.first)) file.merged_ranks[ids.first] = *rank;
   }
-  if (ranks.size() == 1 && !file.header.rank) file.header.rank = ranks.begin()->second;
-  if (ranks.size() > 1) {
-    file.header.rank.reset();
-    file.merged_ranks = ranks;
-  }
-  return !ranks.empty();
+  file.header.rank.reset();
 }
 
 }  // namespace
@@ -75,7 +66,10 @@ std::size_t count_hosts(const FileSummary& file) {
 
 // Without labels, the processes and the GPUs pair off in the order of their pids, as a launcher starts them.
 void find_merged_ranks(FileSummary& file, Diagnostics& diagnostics) {
-  if (take_pids_for_ranks(file)) return;
+  if (file.header.is_own_export) {
+    take_pids_for_ranks(file);
+    return;
+  }
   const auto hosts =
       pids_with(file, [](const std::string& /*pid*/, const Thread& thread) { return thread.drives_gpu; });
   const auto gpus =

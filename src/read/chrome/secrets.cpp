@@ -22,6 +22,8 @@ bool has_secret_word(std::string_view text) {
 
 bool is_secret_key(std::string_view key) {
   if (key.size() < 3) return false;
+  // No variable's name has a blank, and "Command Queue" or "token count" is harmless.
+  if (contains(key, " ")) return names_credential(key);
   return has_secret_word(key) || key == "PATH" || key.ends_with("envvars") || names_private_data(key);
 }
 
