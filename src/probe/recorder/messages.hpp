@@ -253,9 +253,9 @@ class MessageCalls {
 
   [[gnu::noinline]] void write_cancelled(const Message& message) {
     write_end(Event::withdrawn, message);
-    if (message.kind == Message::Kind::send)
-      call_.process.journal.define(layout::Definition::unsent,
-                                   Payload(message.communicator, message.peer, message.tag, message.posted));
+    if (message.kind != Message::Kind::send) return;
+    call_.process.journal.define(layout::Definition::unsent,
+                                 Payload(message.communicator, message.peer, message.tag, message.posted));
   }
 
   void write_end(Event event, const Message& message) {

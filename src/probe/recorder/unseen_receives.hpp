@@ -23,9 +23,9 @@ class UnseenReceives {
     constexpr std::size_t most_kept = 1U << 16U;
     if (!message.is_open_receive()) return;
     if (message.peer == 0 || message.tag == Message::any_tag) {
-      if (wildcards_++ < most_kept)
-        journal_.define(layout::Definition::unseen,
-                        Payload(message.communicator, message.peer, message.tag + 1, message.posted));
+      if (wildcards_++ >= most_kept) return;
+      journal_.define(layout::Definition::unseen,
+                      Payload(message.communicator, message.peer, message.tag + 1, message.posted));
       return;
     }
     const std::scoped_lock lock(mutex_);

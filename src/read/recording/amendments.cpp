@@ -31,7 +31,7 @@ struct Receive {
 };
 
 // The recorded messages of one communicator, sender, receiver and tag.
-struct Channel {
+struct RecordedChannel {
   std::vector<Time> sends;
   std::vector<Receive> receives;
   std::size_t unseen = 0;  // receives that have been found to be of it
@@ -49,7 +49,7 @@ struct Channel {
 struct Inbox {
   using Source = std::pair<Rank, std::uint64_t>;  // the sender and the tag
 
-  std::map<Source, Channel> channels;
+  std::map<Source, RecordedChannel> channels;
   std::map<Source, std::int64_t> unreceived;  // by the tag as it is counted, and with what was not recorded
 };
 
@@ -73,7 +73,7 @@ Inbox* count_message(const Member& member, const Skipped& some, Inboxes& inboxes
 }
 
 // Puts its messages into the inboxes, but for the cancelled ones, which it gives.
-std::vector<Amendment> survey(const Member& member, Inboxes& inboxes) {
+std::vector<Amendment> sort_messages(const Member& member, Inboxes& inboxes) {
   const Process& process = member.process;
   std::multiset<Posting> cancelled(process.cancelled_sends.begin(), process.cancelled_sends.end());
   std::vector<Amendment> left_out;
@@ -135,7 +135,7 @@ class WildcardMatcher {
  private:
   struct Candidate {
     Inbox::Source source;
-    Channel* channel;
+    RecordedChannel* channel;
     std::int64_t* unreceived;
   };
 
@@ -187,7 +187,7 @@ void amend_messages(std::span<Process> processes, std::span<const Member> member
   }
   std::vector<std::vector<Amendment>> amendments;
   amendments.reserve(members.size());
-  for (const Member& member : members) amendments.push_back(survey(member, inboxes));
+  for (const Member& member : members) amendments.push_back(sort_messages(member, inboxes));
   for (std::size_t at = 0; at < members.size(); ++at) {
     for (const auto& [communicator, wildcards] : wildcards_of(members[at])) {
       WildcardMatcher matcher(members[at], inbox_of(members[at], communicator));
