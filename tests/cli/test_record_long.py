@@ -33,7 +33,7 @@ def totals(run):
     return calls(run), traffic(run), ask("matrix", run)["collectives"], by_site, sends, info["calls"], info["messages"]
 
 
-@pytest.mark.parametrize("mode", ["plain", "tags"])
+@pytest.mark.parametrize("mode", ["plain", "tags", "meetings"])
 def test_the_totals_are_those_of_the_whole_recording(tmp_path, mode):
     thinned, whole = run_of(tmp_path / "thinned", mode, SIZE), run_of(tmp_path / "whole", mode, "1G")
     assert max(path.stat().st_size for path in thinned.iterdir()) <= SIZE

@@ -1,6 +1,6 @@
-/* Many short steps. Usage: long_run STEPS [late | tags | hang]
-   With `late`, rank 1 has more work in the last third. With `tags`, each step has its own. With `hang`, the ranks end
-   in a deadlock. */
+/* Many short steps. Usage: long_run STEPS [late | tags | meetings | hang]
+   With `late`, rank 1 has more work in the last third. With `tags`, each step has its own. With `meetings`, most calls
+   are collectives. With `hang`, the ranks end in a deadlock. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +17,13 @@ static void exchange(int step, int tag) {
   MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
 }
 
+static void meet(void) {
+  const int counts[] = {1, 2}, places[] = {0, 1};
+  MPI_Barrier(MPI_COMM_WORLD);
+  MPI_Bcast(out, 2, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+  MPI_Allgatherv(out, 1 + rank, MPI_DOUBLE, in, counts, places, MPI_DOUBLE, MPI_COMM_WORLD);
+}
+
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -26,6 +33,7 @@ int main(int argc, char** argv) {
   for (int step = 0; step < steps; ++step) {
     if (strcmp(mode, "late") == 0 && step % 100 == 0) usleep(rank == 1 && 3 * step > 2 * steps ? 6000 : 1500);
     exchange(step, strcmp(mode, "tags") == 0 ? step % 30000 : step % 2);
+    for (int turn = 0; turn < 2 && strcmp(mode, "meetings") == 0; ++turn) meet();
     if (step % 10 == 0) MPI_Allreduce(out, in, 2, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     if (step % 1000 == 0) MPI_Barrier(MPI_COMM_WORLD);
   }

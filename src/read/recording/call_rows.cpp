@@ -113,7 +113,8 @@ void CallRows::unmatch_collective(const OpenCall& open, Time now) {
   completions_.resize(completions_.size() - signals.size());
 }
 
-void CallRows::interrupt(const OpenCall& open, Time now) {
+void CallRows::interrupt(OpenCall open, Time now) {
+  open.is_cut = true;
   if (completions_.size() > open.first_completion) unmatch_collective(open, now);
   for (Transfer& row : std::span(completions_).subspan(open.first_completion)) row.tag = Event::any_tag;
   close(open, now, now);
@@ -122,8 +123,9 @@ void CallRows::interrupt(const OpenCall& open, Time now) {
 
 // The starts of a call that held others come after them, since a lane's records are in order.
 void CallRows::close(const OpenCall& open, Time now, Time end) {
-  if (!open.call->is_timer() && starts_.size() == open.first_start && completions_.size() == open.first_completion &&
-      trace_.functions[open.call->function].role.collective == Collective::none)
+  const bool has_rows = starts_.size() > open.first_start || completions_.size() > open.first_completion;
+  const bool is_given_row = !open.is_cut && trace_.functions[open.call->function].role.collective != Collective::none;
+  if (!open.call->is_timer() && !has_rows && !is_given_row)
     hold({.time = end, .began = open.entered, .site = open.call->site, .operation = Operation::visit});
   for (Transfer& row : std::span(starts_).subspan(open.first_start)) {
     unknown_peers_ += row.peer == no_rank && row.operation != Operation::collective_start ? 1 : 0;

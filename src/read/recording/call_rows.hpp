@@ -19,13 +19,14 @@ class CallRows {
     Time entered;
     std::size_t first_start;
     std::size_t first_completion;
+    bool is_cut;  // by a hole, which may have its records
   };
 
   CallRows(const Member& member, const Series& series, const Trace& trace, LaneWriter& writer)
       : member_(member), series_(series, member), trace_(trace), writer_(writer) {}
 
-  OpenCall open(const Call& call, std::uint64_t tick, Time time) const {
-    return {&call, tick, time, starts_.size(), completions_.size()};
+  OpenCall open(const Call& call, std::uint64_t tick, Time time, bool resumes) const {
+    return {&call, tick, time, starts_.size(), completions_.size(), resumes};
   }
 
   // These take the innermost call, and the time of the thread's latest step.
@@ -37,7 +38,7 @@ class CallRows {
   void unmatch_collective(const OpenCall& open, Time now);
 
   // Where a hole begins, which has the call's end. What the call has completed is matched with nothing.
-  void interrupt(const OpenCall& open, Time now);
+  void interrupt(OpenCall open, Time now);
 
   std::uint64_t unknown_peers() const { return unknown_peers_; }
 

@@ -46,7 +46,7 @@ class CallWriter final : public CallListener {
     writer_.show(time, open_.empty() ? grafter_.context_of(ContextId::idle, stack_of(&call)) : base());
     const bool is_within_timers = is_in_gap() && call.is_timer();
     resumes ? writer_.reenter(time, call.function) : writer_.enter(time, call.function);
-    open_.push_back({rows_.open(call, tick, time), writer_.context(), is_within_timers});
+    open_.push_back({rows_.open(call, tick, time, resumes), writer_.context(), is_within_timers});
   }
 
   void leave(Time latest, Time time) override {
