@@ -176,6 +176,9 @@ std::string_view before_secret(std::string_view name) {
   return cut_at(name, std::min({credential_in(name), option_in(name, sets_secret), assignment_in(name, sets_secret)}));
 }
 
-std::string_view without_secrets(std::string_view name) { return before_secret(cut_at(name, option_in(name))); }
+std::string_view without_secrets(std::string_view name) {
+  const std::string_view start = before_secret(name);
+  return cut_at(start, option_in(start));
+}
 
 }  // namespace ranksight

@@ -262,7 +262,8 @@ def test_no_secret_gets_out(write, tmp_path):
         packet((33, [(1, secret)])), call(0, 10, 2, "plain", *arguments(shape="wide_and_harmless")),
         *(call(10 * n, 10 * n + 9, 2, "f", *values, *arguments(rows=41_999)) for n, values in enumerate(hidden, 1)),
         event(5, INSTANT, 2, "Command line", *arguments(text=secret)), event(6, INSTANT, 2, f"HF_TOKEN={secret}"),
-        call(200, 210, 2, f"python train.py --key {secret}"))
+        call(200, 210, 2, f"python train.py --key {secret}"),
+        call(220, 230, 2, f"get s3://me:{secret}!--x1@store/data"))
     made = all_that_is_made(trace, tmp_path / "made", range(5, 10 * len(hidden) + 10, 10))
     assert b"wide_and_harmless" in made and b"41999" in made and b"Command line" in made
     assert b"madeUp" not in made
