@@ -182,15 +182,16 @@ void watch(const std::stop_token& stop, Keeper* keeper) {
   std::mutex mutex;
   std::condition_variable_any wake_up;
   Idleness idleness;
-  bool is_tight = false;
+  bool was_tight = false;
   for (std::unique_lock lock(mutex); !stop.stop_requested();) {
     const std::int64_t room = keeper->look();
     const std::chrono::nanoseconds safe(room / most_bytes_a_nanosecond);
     const bool is_idle = idleness.holds();
     const auto nap = std::clamp<std::chrono::nanoseconds>(safe, is_idle ? 20ms : shortest_nap, 100ms);
-    if (std::exchange(is_tight, !is_idle && room * keeper->workers() < most_in_a_delay) && !is_tight)
-      alarms::set({}, {});
+    const bool is_tight = !is_idle && room * keeper->workers() < most_in_a_delay;
     if (is_tight) alarms::set(nap + shortest_nap, 2 * shortest_nap);
+    if (was_tight && !is_tight) alarms::set({}, {});
+    was_tight = is_tight;
     wake_up.wait_for(lock, stop, nap, [] { return false; });
   }
   alarms::set({}, {});

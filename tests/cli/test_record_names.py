@@ -42,6 +42,13 @@ def test_a_program_that_a_script_runs_keeps_its_lines_but_not_its_code(tmp_path,
     expect_same_lines_after_a_rebuild(tmp_path, program, build_id)
 
 
+def test_a_copy_that_an_earlier_release_named_by_a_hash_is_found(tmp_path):
+    program = build(tmp_path / "app", "faults.c", "-Wl,--build-id=0x0123456789abcdef")
+    recorded(tmp_path, mpis()[0], 2, program, "late", 0, 1)
+    (tmp_path / "run" / ".names-0123456789abcdef").rename(tmp_path / "run" / ".names-2eeaf09d1cb5f662")
+    expect_same_lines_after_a_rebuild(tmp_path, program)
+
+
 def test_a_job_that_aborts_keeps_its_names(tmp_path):
     (tmp_path / "app.c").write_text(
         "#include <mpi.h>\nint main() { MPI_Init(0, 0); MPI_Barrier(MPI_COMM_WORLD); MPI_Abort(MPI_COMM_WORLD, 3); }")
@@ -71,8 +78,9 @@ def test_a_program_may_exit_from_a_signal_that_interrupts_malloc(tmp_path):
     assert kept(tmp_path)
 
 
-def test_a_library_keeps_its_lines(tmp_path):
-    library = build(tmp_path / "libapp.so", "faults.c", "-shared", "-fPIC")
+@pytest.mark.parametrize("name", ["libapp.so", "libmpiutils.so", "mca_solver.so"])
+def test_a_library_keeps_its_lines(tmp_path, name):
+    library = build(tmp_path / name, "faults.c", "-shared", "-fPIC")
     call(mpis()[0].tool("mpicc"), "-o", tmp_path / "app", library)
     recorded(tmp_path, mpis()[0], 2, "./app", "late", 0, 1)
     expect_same_lines_after_a_rebuild(tmp_path, library)

@@ -57,6 +57,15 @@ class OwnFile {
 
 bool exists(const std::string& path) { return ::syscall(SYS_faccessat, AT_FDCWD, path.c_str(), F_OK) == 0; }
 
+bool is_part_of_mpi(std::string_view path) {
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  const auto starts = [&](auto... stems) { return (name.starts_with(stems) || ...); };
+  const std::string_view folder = path.substr(0, path.size() - name.size());
+  return starts("libmpi.", "libmpich.", "libmpicxx.", "libmpifort.", "libmpi_cxx.", "libmpi_mpifh.", "libmpi_usempi",
+                "libopen-pal.", "libopen-rte.", "libpmix.", "libmca_common_") ||
+         (starts("mca_") && (folder.ends_with("/openmpi/") || folder.ends_with("/pmix/")));
+}
+
 // Such files are many and large, and nobody rebuilds them between a run and its report.
 bool is_installed(const std::string& path) {
   const auto has = [&](const char* part) { return path.find(part) != std::string::npos; };
@@ -71,8 +80,14 @@ bool is_installed(const std::string& path) {
       if (exists(prefix + mark)) return true;
     }
   }
-  return has("/libmpi") || has("/libopen-pal") || has("/libopen-rte") || has("/libpmix") || has("/mca_");
+  return is_part_of_mpi(path);
 }
+
+// Of a copy.
+struct Layout {
+  std::vector<Section> sections;
+  std::uint64_t size;
+};
 
 // The tables of an ELF file of this process's kind. It has no sections if they cannot be read.
 class ElfTables {
@@ -94,37 +109,8 @@ class ElfTables {
     return id;
   }
 
-  // Of the copy.
-  std::uint64_t size(bool has_lines) const { return laid_out(has_lines).second; }
-
-  // The header comes last, so that a copy which a kill cuts short is no ELF file.
-  bool copy_to(const OwnFile& copy, bool has_lines) const {
-    const std::vector<Section> placed = laid_out(has_lines).first;
-    for (std::size_t at = 0; at < placed.size(); ++at) {
-      if (placed[at].sh_type != SHT_NOBITS && !copy_section(sections_[at], copy, placed[at].sh_offset)) return false;
-    }
-    std::vector<ElfW(Phdr)> segments = segments_;
-    for (ElfW(Phdr) & segment : segments) segment.p_offset = segment.p_filesz = 0;
-    std::vector<ElfW(Ehdr)> top = top_;
-    top[0].e_phoff = sizeof top[0];
-    top[0].e_shoff = sections_offset();
-    return copy.write(top[0].e_phoff, segments) && copy.write(top[0].e_shoff, placed) && copy.write(0, top);
-  }
-
- private:
-  std::string bytes_of(const Section& section) const {
-    const std::vector<char> bytes = file_.read<char>(section.sh_offset, section.sh_size);
-    return {bytes.begin(), bytes.end()};
-  }
-
-  std::string_view name_of(const Section& section) const {
-    return section.sh_name < names_.size() ? names_.c_str() + section.sh_name : "";
-  }
-
-  std::uint64_t sections_offset() const { return sizeof top_[0] + segments_.size() * sizeof segments_[0]; }
-
   // The value of a macro may be a secret, and it lies among the debug information's other texts.
-  std::pair<std::vector<Section>, std::uint64_t> laid_out(bool has_lines) const {
+  Layout laid_out(bool has_lines) const {
     const auto is_named = [&](const Section& one, const char* part) {
       return name_of(one).find(part) != std::string_view::npos;
     };
@@ -148,6 +134,31 @@ class ElfTables {
     }
     return {placed, end};
   }
+
+  // The header comes last, so that a copy which a kill cuts short is no ELF file.
+  bool copy_to(const OwnFile& copy, const std::vector<Section>& placed) const {
+    for (std::size_t at = 0; at < placed.size(); ++at) {
+      if (placed[at].sh_type != SHT_NOBITS && !copy_section(sections_[at], copy, placed[at].sh_offset)) return false;
+    }
+    std::vector<ElfW(Phdr)> segments = segments_;
+    for (ElfW(Phdr) & segment : segments) segment.p_offset = segment.p_filesz = 0;
+    std::vector<ElfW(Ehdr)> top = top_;
+    top[0].e_phoff = sizeof top[0];
+    top[0].e_shoff = sections_offset();
+    return copy.write(top[0].e_phoff, segments) && copy.write(top[0].e_shoff, placed) && copy.write(0, top);
+  }
+
+ private:
+  std::string bytes_of(const Section& section) const {
+    const std::vector<char> bytes = file_.read<char>(section.sh_offset, section.sh_size);
+    return {bytes.begin(), bytes.end()};
+  }
+
+  std::string_view name_of(const Section& section) const {
+    return section.sh_name < names_.size() ? names_.c_str() + section.sh_name : "";
+  }
+
+  std::uint64_t sections_offset() const { return sizeof top_[0] + segments_.size() * sizeof segments_[0]; }
 
   bool copy_section(const Section& section, const OwnFile& copy, std::uint64_t offset) const {
     constexpr std::uint64_t at_a_time = std::uint64_t{1} << 20U;
@@ -185,14 +196,16 @@ void NameKeeper::keep(const std::string& module) {
     return;
   const OwnFile file(module, O_RDONLY);
   const ElfTables tables(file);
-  const bool has_lines = tables.size(true) <= room_ || if_too_large_ == IfTooLarge::nothing;
-  if (!tables.has_symbols() || tables.size(has_lines) > room_) return;
+  if (!tables.has_symbols()) return;
+  Layout layout = tables.laid_out(true);
+  if (layout.size > room_ && if_too_large_ == IfTooLarge::symbols_alone) layout = tables.laid_out(false);
+  if (layout.size > room_) return;
   const std::string id = tables.build_id();
   const std::string path = kept_names_path(folder_, id.empty() ? stamp_of(module) : id);
-  room_ -= tables.size(has_lines);
+  room_ -= layout.size;
   const OwnFile copy(path, O_WRONLY | O_CREAT | O_EXCL, status.st_mode & 0644U);
   if (!copy.is_open()) return;
-  if (!tables.copy_to(copy, has_lines)) ::syscall(SYS_unlinkat, AT_FDCWD, path.c_str(), 0);
+  if (!tables.copy_to(copy, layout.sections)) ::syscall(SYS_unlinkat, AT_FDCWD, path.c_str(), 0);
   // The date tells which source files have changed since the build.
   const std::array times = {status.st_atim, status.st_mtim};
   ::syscall(SYS_utimensat, copy.number(), nullptr, times.data(), 0);

@@ -166,8 +166,10 @@ class WildcardMatcher {
 };
 
 // By the process's own numbers for its communicators, and each in the order of posting.
-std::map<std::uint64_t, std::vector<Posting>> wildcards_of(const Member& member) {
-  std::map<std::uint64_t, std::vector<Posting>> all;
+using Wildcards = std::map<std::uint64_t, std::vector<Posting>>;
+
+Wildcards wildcards_of(const Member& member) {
+  Wildcards all;
   for (const Posting& one : member.process.unseen_wildcards) {
     if (one.communicator < member.communicators.size()) all[one.communicator].push_back(one);
   }
@@ -182,14 +184,16 @@ void amend_messages(std::span<Process> processes, std::span<const Member> member
   const auto inbox_of = [&](const Member& member, std::uint64_t communicator) -> Inbox& {
     return inboxes[{member.communicators[communicator].id, member.process.rank}];
   };
+  std::vector<Wildcards> wildcards_by_member;
   for (const Member& member : members) {
-    for (const auto& [communicator, wildcards] : wildcards_of(member)) inbox_of(member, communicator);
+    for (const auto& [communicator, wildcards] : wildcards_by_member.emplace_back(wildcards_of(member)))
+      inbox_of(member, communicator);
   }
   std::vector<std::vector<Amendment>> amendments;
   amendments.reserve(members.size());
   for (const Member& member : members) amendments.push_back(sort_messages(member, inboxes));
   for (std::size_t at = 0; at < members.size(); ++at) {
-    for (const auto& [communicator, wildcards] : wildcards_of(members[at])) {
+    for (const auto& [communicator, wildcards] : wildcards_by_member[at]) {
       WildcardMatcher matcher(members[at], inbox_of(members[at], communicator));
       for (const Posting& wildcard : wildcards) {
         if (const std::optional<Amendment> end = matcher.end_of(wildcard)) amendments[at].push_back(*end);
