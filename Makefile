@@ -19,7 +19,7 @@ FOUND = $$(sed -n 's/^$(1):[A-Z]*=//p' $(BUILD)/CMakeCache.txt)
 export BUILD
 export PYTHONDONTWRITEBYTECODE = 1
 
-.PHONY: all demo test page test-page lint format fuzz bench install package test-packages clean
+.PHONY: all demo test page test-page lint format fuzz bench install package test-packages test-slurm clean
 .NOTPARALLEL:
 
 all:
@@ -86,6 +86,10 @@ package: all
 test-packages: all
 	@scripts/setup.sh test package
 	RANKSIGHT_BUILD="$(abspath $(BUILD))" scripts/test_packages.sh
+
+test-slurm: all
+	@scripts/setup.sh test slurm
+	RANKSIGHT_BUILD="$(abspath $(BUILD))" pytest-3 -q -p no:cacheprovider tests/slurm
 
 clean:
 	rm -rf $(BUILD)

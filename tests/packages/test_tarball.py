@@ -25,13 +25,18 @@ NOBODY = 65534
 FAMILIES = ["mpich", "openmpi"]
 
 
+def environment(name):
+    """As NAME.yml beside this file describes it."""
+    if not (CACHE / name / "complete").exists():
+        shutil.rmtree(CACHE / name, ignore_errors=True)
+        create_environment(CACHE / name, Path(__file__).with_name(f"{name}.yml"))
+        (CACHE / name / "complete").touch()
+    return CACHE / name
+
+
 @pytest.fixture(scope="module")
 def mpich():
-    if not (CACHE / "mpich" / "complete").exists():
-        shutil.rmtree(CACHE / "mpich", ignore_errors=True)
-        create_environment(CACHE / "mpich", Path(__file__).with_name("mpich.yml"))
-        (CACHE / "mpich" / "complete").touch()
-    return CACHE / "mpich"
+    return environment("mpich")
 
 
 @pytest.fixture
@@ -128,9 +133,12 @@ def test_one_command_makes_the_recorder_for_another_mpi(mpich, tmp_path):
     assert line_of("faults.c", "/* relay */") in sites_in(report) and not json.loads(report)["warnings"]
 
 
-def test_the_module_file_finds_its_installation():
-    script = 'eval "$(modulecmd bash use "$0")"; eval "$(modulecmd bash load ranksight)"; type -p ranksight'
-    assert call("bash", "-c", script, PREFIX / "share" / "modulefiles").stdout == f"{PREFIX}/bin/ranksight\n"
+@pytest.mark.parametrize("system", ["modules", "lmod"])
+def test_the_module_file_finds_its_installation(system, tmp_path):
+    module = environment("lmod") / "lmod" / "lmod" / "libexec" / "lmod" if system == "lmod" else "modulecmd"
+    script = 'eval "$("$0" bash use "$1")"; eval "$("$0" bash load ranksight)"; type -p ranksight'
+    done = call("bash", "-c", script, module, PREFIX / "share" / "modulefiles", env={"HOME": str(tmp_path)})
+    assert done.stdout == f"{PREFIX}/bin/ranksight\n"
 
 
 def test_every_bundled_library_has_its_licence():
