@@ -99,6 +99,14 @@ def test_every_kind_of_finding_has_its_section():
     assert kinds == set(re.findall(r"^## (\w+)$", (ROOT / "docs" / "findings.md").read_text(), re.MULTILINE))
 
 
+def test_every_warning_is_explained():
+    sources = "".join(path.read_text() for path in (ROOT / "src").rglob("*.?pp"))
+    before_code = r"(?:Flaw \w+|Warning|diagnostics\.add\(|(?:warnings|all)\.push_back\()\s*\{\s*"
+    codes = set(re.findall(before_code + r'"(\w+)"', sources))
+    manual = "".join(page.read_text() for page in PAGES)
+    assert len(codes) > 50 and not [code for code in codes if f"`{code}`" not in manual]
+
+
 def test_the_links_lead_somewhere():
     assert not broken_links(ROOT)
 
