@@ -5,6 +5,17 @@
 #include "verdict/evidence/thresholds.hpp"
 
 namespace ranksight {
+namespace {
+
+bool is_recorded_without_mpi(const Trace& trace) {
+  if (!trace.recorded || !trace.recorded->has_stacks) return false;
+  for (std::uint32_t function = 0; function < trace.functions.size(); ++function) {
+    if (contains(trace.functions[FunctionId{function}].name, "MPI_")) return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 std::vector<std::size_t> partners_in(const Traffic& traffic, const LaneTable& lanes) {
   using Pairs = std::vector<std::pair<Rank, Rank>>;  // the lower rank first
@@ -65,8 +76,12 @@ Gaps gaps_in(const Scope& scope) {
 
 Ties ties_in(const Scope& scope) {
   const Graph& graph = scope.graph;
-  return {scope.trace.timeline == Timeline::sampled, graph.meetings_by_name,
-          graph.matched + graph.guessed + graph.unmatched, graph.guessed, graph.unmatched};
+  return {scope.trace.timeline == Timeline::sampled,
+          graph.meetings_by_name,
+          graph.matched + graph.guessed + graph.unmatched,
+          graph.guessed,
+          graph.unmatched,
+          is_recorded_without_mpi(scope.trace)};
 }
 
 std::vector<RankCores> cores_of_ranks(const Scope& scope, const std::vector<RankUse>& ranks) {

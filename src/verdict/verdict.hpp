@@ -33,6 +33,7 @@ struct Ties {
   std::uint64_t messages = 0;
   std::uint64_t guessed = 0;
   std::uint64_t unmatched = 0;
+  bool lacks_mpi = false;  // of a recording, which would have shown its calls
 };
 
 struct Verdict {

@@ -5,8 +5,8 @@ import shutil
 import sys
 
 import pytest
-from building import PROGRAMS, call, compiled, line_of, shared
-from recording import RANKSIGHT, RECORD
+from building import PROGRAMS, call, compiled, line_of, mpis, needs_mpi, shared
+from recording import RANKSIGHT, RECORD, recorded
 from support import ask, ranksight, rows_by_name, warnings
 
 pytestmark = pytest.mark.skipif(os.uname().machine != "x86_64", reason="stacks are sampled on x86-64 only")
@@ -62,6 +62,13 @@ def test_a_program_without_mpi_is_one_rank_in_every_command(shares, tmp_path):
     ranksight("index", shares, "-o", tmp_path / "run.rsight")
     for command in ("info", "profile"):
         assert ask(command, tmp_path / "run.rsight") == ask(command, shares)
+
+
+@needs_mpi
+def test_ranks_of_a_program_that_was_built_without_mpi_are_pointed_out(shares, tmp_path):
+    recorded(tmp_path, mpis()[0], 2, stacks(), "naps")
+    assert any("repeating the whole job" in note for note in ask("report", tmp_path / "run")["notes"])
+    assert not any("MPI" in note for note in ask("report", shares)["notes"])
 
 
 def test_sleep_goes_to_no_function(tmp_path):

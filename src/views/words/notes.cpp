@@ -52,6 +52,10 @@ void add_notes_on_evidence(const Verdict& verdict, std::vector<std::string>& not
     notes.emplace_back(
         "Timers alone do not tell waiting from work, so ranks are judged by how their routines differ, which is the "
         "weaker evidence. `ranksight record` follows the waits.");
+  } else if (ties.lacks_mpi) {
+    notes.emplace_back(
+        "No rank calls MPI, so no waiting between them is followed. If the program is meant to use MPI, check that it "
+        "is built with it: otherwise each rank may be repeating the whole job.");
   } else if (!judged.follows_waits) {
     notes.push_back(fmt::format(
         "{}, so ranks are judged by their time outside communication alone, which is the weaker evidence.",
