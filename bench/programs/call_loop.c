@@ -1,5 +1,6 @@
-// Usage: call_loop TURNS
-// Prints the nanoseconds that an MPI call takes, as one rank sends to itself.
+// Usage: call_loop TURNS [POLLS]
+// Prints the nanoseconds that an MPI call takes, as one rank sends to itself, and then those of a poll that finds
+// nothing, if POLLS is given.
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +19,12 @@ int main(int argc, char** argv) {
     MPI_Barrier(MPI_COMM_WORLD);
   }
   printf("call_ns %f\n", (MPI_Wtime() - start) * 1e9 / turns / 4);
+  if (argc > 2) {
+    const int polls = atoi(argv[2]);
+    const double first = MPI_Wtime();
+    for (int poll = 0, found = 0; poll < polls; ++poll) MPI_Iprobe(0, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    printf("poll_ns %f\n", (MPI_Wtime() - first) * 1e9 / polls);
+  }
   MPI_Finalize();
   return 0;
 }

@@ -59,7 +59,20 @@ def recorder_rows(bench: Bench, folder: Path) -> Iterator[Row]:
     yield ratio_row("size of a recorded MPI call", sizes[0], "EZTrace", sizes[1], "bytes", 1 / 3)
 
 
+def poll_row(bench: Bench, folder: Path) -> Row:
+    def poll_ns(*tool: str | Path) -> float:
+        launch: Command = ["mpiexec.openmpi", "--allow-run-as-root", "-n", 1]
+        return float(output_of([*launch, *tool, folder / "loop", 1, bench.scaled(10_000_000)]).split("poll_ns")[1])
+
+    turns = [(poll_ns(bench.program("ranksight"), "record", "-o", folder / f"polls{number}", "--"), poll_ns())
+             for number in range(bench.runs)]
+    ours, bare = (statistics.median(times) for times in zip(*turns))
+    return Row("a recorded poll that finds nothing", "without the recorder", f"{ours:.1f} ns", f"{bare:.1f} ns",
+               f"{ours / bare:.2f}x", "", True)
+
+
 def run(bench: Bench) -> Iterator[Row]:
     with scratch(bench) as folder:
         yield from timer_rows(bench, folder)
         yield from recorder_rows(bench, folder)
+        yield poll_row(bench, folder)
