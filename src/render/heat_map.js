@@ -79,7 +79,7 @@ class HeatView {
     this.canvas = addElement(this.frame, "canvas", { tabIndex: 0 });
     this.magnifier = addElement(this.frame, "canvas", { className: "magnifier", width: 132, height: 132, hidden: true });
     const bar = addElement(figure, "div", { className: "controls" });
-    this.readout = addElement(figure, "output", { textContent: "Point for a value, or use the arrow keys. Ctrl with the wheel, + and - zoom." });
+    this.readout = addElement(figure, "output", { textContent: "Point at a cell, or use the arrow keys. To zoom, press + or -, or scroll with Ctrl." });
     figure.prepend(bar, this.readout);
     this.addControls(bar);
     this.listen();

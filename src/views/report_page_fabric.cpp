@@ -66,7 +66,7 @@ Html figures_table(const BandwidthFigures& figures) {
 Histogram bandwidth_histogram(const FabricSummary& fabric, Direction direction, const FabricLook& look) {
   const double top = scale_top(fabric, direction, look);
   return {count_by_bandwidth(fabric.shown->table(direction), top, 64), top, bandwidth_number,
-          fmt::format("Pairs by {} bandwidth in MiB/s, on a logarithmic scale.",
+          fmt::format("How many pairs have each {} bandwidth, in MiB/s. The heights are logarithmic.",
                       direction == Direction::send ? "send" : "receive"),
           fabric.of(direction).max > top};
 }

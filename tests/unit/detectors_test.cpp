@@ -37,6 +37,12 @@ TEST(SlowRank, TellsThePhaseAndFocusesOnIt) {
   EXPECT_EQ(found.focus.window, (Window{20, 25}));
 }
 
+TEST(SlowRank, FocusesOnWhereItStrikesHard) {
+  MadeUpRun run(8, 40);
+  run.works("solve", [](auto rank, auto step) { return 10 + (rank == 2 ? 4 : 0) * (step >= 30 ? 5 : 1); });
+  EXPECT_EQ(run.find<SlowRank>().at(0).focus.window, (Window{30, 35}));
+}
+
 TEST(SlowRank, FindsTwoThatHideEachOther) {
   MadeUpRun run(8, 40);
   run.works("solve", [](auto rank, auto) { return rank == 1 || rank == 6 ? 15 : 10; });
@@ -317,6 +323,14 @@ TEST(LostTime, KeepsAnAilingRunFromTheAllClear) {
   run.works("solve", even_work);
   for (const Cause cause : {Cause::io, Cause::threads, Cause::transfer, Cause::unexplained}) run.loses(cause, 30);
   EXPECT_EQ(run.kinds_found(), Kinds{"lost_time"});
+}
+
+TEST(LostTime, KnowsACallThatPolls) {
+  for (const auto& [call, polls] : {std::pair("MPI_Testany", true), {"MPI_Waitany", false}}) {
+    MadeUpRun run(4, 40);
+    run.works("solve", even_work).loses(Cause::transfer, 300).calls(call, 160, 8, 1200);
+    EXPECT_EQ(run.find<LostTime>().at(0).facts.call.value_or(CallCost{.polls = !polls}).polls, polls);
+  }
 }
 
 TEST(Ranking, NeverGivesOutMoreThanIsLost) {

@@ -21,6 +21,7 @@ struct CallCost {
   double a_second = 0;  // calls or messages, on each rank
   CallSize size = CallSize::other;
   Int128 lost = 0;
+  bool polls = false;  // then one of its calls may stand for many
 };
 
 }  // namespace ranksight

@@ -59,7 +59,8 @@ CallCost cost_of_row(const CallSiteRow& row, const Evidence& evidence) {
           .messages = row.messages,
           .bytes = row.carried,
           .moving = row.time.total,
-          .a_second = static_cast<double>(std::max(row.calls, row.messages)) / std::max(rank_seconds, 1e-9)};
+          .a_second = static_cast<double>(std::max(row.calls, row.messages)) / std::max(rank_seconds, 1e-9),
+          .polls = evidence.functions[row.function].role.messages.polls};
 }
 
 std::vector<CallCost> call_costs(const Evidence& evidence) {

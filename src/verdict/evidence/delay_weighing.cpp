@@ -1,5 +1,6 @@
 #include "verdict/evidence/delay_weighing.hpp"
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include "base/statistics.hpp"
 #include "verdict/evidence/thresholds.hpp"
@@ -95,12 +96,15 @@ class DelayDescriber {
     return focus;
   }
 
-  // A few steps, from the first that it struck, where steps are too many to tell apart in one picture.
+  // A few steps, from the first that it struck hard, where steps are too many to tell apart in one picture.
   std::optional<Window> close_up() const {
     constexpr std::size_t shown_steps = 5;
     if (table_.first_step(table_.bins) <= 2 * shown_steps || table_.rows[main_.rank].steps.empty()) return std::nullopt;
     // The first step holds the start-up.
-    const std::size_t bin = struck_[struck_.front() == 0 && struck_.size() > 1 ? 1 : 0];
+    const std::span bins = std::span(struck_).subspan(struck_.front() == 0 && struck_.size() > 1 ? 1 : 0);
+    const auto excess_in = [&](std::size_t bin) { return std::abs(main_.by_bin[bin]); };
+    const float hard = excess_in(std::ranges::max(bins, {}, excess_in)) / 2;
+    const std::size_t bin = *std::ranges::find_if(bins, [&](std::size_t one) { return excess_in(one) >= hard; });
     return loop_.events->window_of_steps(main_.rank, table_.first_step(bin), shown_steps);
   }
 

@@ -84,7 +84,7 @@ void put_in_words(const LostTime& facts, const Judged& judged, Wording& wording)
                                    loss_text(wording.lost, judged), words.doing)};
   if (const std::optional<CallCost>& call = facts.call) {
     wording.sentences.push_back(fmt::format("The call that takes most of it is {}.", call_text(call->call)));
-    if (call->calls > 0) {
+    if (call->calls > 0 && !call->polls) {
       wording.evidence = {fmt::format("{} over all ranks, of {} each after the last rank has arrived",
                                       counted(call->calls, "call"),
                                       duration_text(rounded_mean(call->moving, call->calls)))};
@@ -93,6 +93,11 @@ void put_in_words(const LostTime& facts, const Judged& judged, Wording& wording)
   if (wording.saving) wording.sentences.push_back(prediction("Without that", wording.saving, judged));
   wording.advice =
       judged.is_of_gpus ? "Look in the timeline at what the GPUs and their hosts do meanwhile." : words.advice;
+  if (facts.call && facts.call->polls && !judged.is_of_gpus) {
+    wording.advice =
+        "The ranks ask for messages over and over, with next to no work in between. Poll less often, or send "
+        "fewer and larger messages.";
+  }
   wording.command = facts.call ? "profile" : "frame";
   if (facts.call) wording.arguments = {"--by-site"};
 }
