@@ -99,7 +99,9 @@ class GpuReplay::Play {
     RankPlay& play = ranks_[rank];
     for (const GpuStretch& stretch : work.stretches[place]) {
       const double part = cure_.relief(gpu, job_.step_of(rank, stretch), stretch.activity);
+      if (part == 0) continue;
       const auto part_of = [&](Time from, Time until) {
+        if (part == 1 || until == from) return until - from;
         return static_cast<Time>(std::llround(part * static_cast<double>(until - from)));
       };
       const Time amount = part_of(stretch.time.begin, stretch.time.end);

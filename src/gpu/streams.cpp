@@ -14,6 +14,7 @@ std::vector<GpuOperation> operations_on(const StoredLane& lane, const Trace& tra
   std::map<std::pair<ContextId, Time>, Time> true_ends;
   for_each_row<Overlap>(lane, [&](const Overlap& one) { true_ends[{one.context, one.begin}] = one.end; });
   std::vector<GpuOperation> found;
+  found.reserve(lane.step_count() / 2);
   std::vector<std::pair<ContextId, std::size_t>> open;
   for (const Step& step : all_steps(lane)) {
     const auto has_ended = [&](ContextId context) {
@@ -125,12 +126,13 @@ RankWork read_streams(const Scope& scope, const WaitStates& waits, std::span<con
       }
       add_peer_call(scope, waits, ref, work);
     }
-    for (GpuOperation& one : operations) {
+    for (GpuOperation& one : operations)
       one.time = {scope.place(rank, one.time.begin), scope.place(rank, one.time.end)};
-      work.operations.push_back(one);
-    }
+    if (work.operations.empty()) std::swap(work.operations, operations);
+    work.operations.insert(work.operations.end(), operations.begin(), operations.end());
   }
-  std::ranges::stable_sort(work.operations, {}, [](const GpuOperation& one) { return one.time.begin; });
+  const auto begin_of = [](const GpuOperation& one) { return one.time.begin; };
+  if (!std::ranges::is_sorted(work.operations, {}, begin_of)) std::ranges::stable_sort(work.operations, {}, begin_of);
   keep_working_gpus(scope.trace.lanes, work);
   return work;
 }

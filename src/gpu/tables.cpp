@@ -1,5 +1,6 @@
 #include "gpu/tables.hpp"
 
+#include "base/hash_map.hpp"
 #include "gpu/names.hpp"
 
 namespace ranksight {
@@ -100,13 +101,20 @@ std::vector<CollectiveUse> collectives_of(const GpuJob& job, const Scope& scope)
   return rows;
 }
 
-template <class Key, class NameOf>
-std::vector<KernelShare> shares_by_name(const std::map<Key, KernelShare>& sums, NameOf name_of) {
+struct Launches {
+  std::uint64_t count = 0;
+  Int128 time = 0;
+};
+
+FunctionId function_in(std::uint64_t key) { return FunctionId{static_cast<std::uint32_t>(key)}; }
+
+template <class NameOf>
+std::vector<KernelShare> shares_by_name(const IntegerMap<Launches>& sums, NameOf name_of) {
   std::map<std::string, KernelShare> by_name;
   for (const auto& [key, sum] : sums) {
     const std::string name(name_of(key));
     KernelShare& row = by_name[name];
-    row = {name, row.launches + sum.launches, row.time + sum.time};
+    row = {name, row.launches + sum.count, row.time + sum.time};
   }
   std::vector<KernelShare> rows;
   rows.reserve(by_name.size());
@@ -120,27 +128,28 @@ std::vector<KernelShare> shares_by_name(const std::map<Key, KernelShare>& sums, 
 GpuTables tables_of(const GpuJob& job, const Scope& scope) {
   GpuTables tables{.collectives = collectives_of(job, scope)};
   for (const GpuJob::Gpu& gpu : job.gpus) tables.gpus.push_back(use_of_gpu(job, gpu, scope));
-  std::map<std::pair<Doing, FunctionId>, KernelShare> by_kernel;
-  std::map<FunctionId, KernelShare> by_operator;
+  IntegerMap<Launches> by_kernel;  // by what it does, and its function
+  IntegerMap<Launches> by_operator;
   for (const std::uint32_t rank : scope.chosen) {
     for (const GpuOperation& one : job.ranks[rank].operations) {
       if (!job.is_judged(rank, one.time.begin)) continue;
       const PathMeaning& launcher = job.paths[raw(one.launcher)];
       const FunctionId operation =
           launcher.operation == FunctionId::idle ? launcher.activity.function : launcher.operation;
-      for (KernelShare* const sum : {&by_kernel[{one.doing, one.function}], &by_operator[operation]}) {
-        ++sum->launches;
+      for (Launches* const sum : {&by_kernel[pack(raw(one.doing), raw(one.function))], &by_operator[raw(operation)]}) {
+        ++sum->count;
         sum->time += one.time.end - one.time.begin;
       }
     }
   }
-  tables.classes = shares_by_name(by_kernel, [&](const auto& key) -> std::string_view {
-    if (key.first == Doing::computing) return class_of_kernel(scope.trace.functions[key.second].name);
-    return key.first == Doing::moving ? "communication" : "copies";
+  tables.classes = shares_by_name(by_kernel, [&](std::uint64_t key) -> std::string_view {
+    const Doing doing{static_cast<std::uint8_t>(key >> 32U)};
+    if (doing == Doing::computing) return class_of_kernel(scope.trace.functions[function_in(key)].name);
+    return doing == Doing::moving ? "communication" : "copies";
   });
-  if (by_operator.size() > by_operator.count(FunctionId::idle)) {
-    tables.operators = shares_by_name(by_operator, [&](FunctionId function) {
-      return function == FunctionId::idle ? "(launch not in the trace)" : scope.name_of(function);
+  if (by_operator.size() > by_operator.count(raw(FunctionId::idle))) {
+    tables.operators = shares_by_name(by_operator, [&](std::uint64_t key) {
+      return function_in(key) == FunctionId::idle ? "(launch not in the trace)" : scope.name_of(function_in(key));
     });
   }
   return tables;
