@@ -19,11 +19,16 @@ class Share {
   std::uint32_t value() const { return ~static_cast<std::uint32_t>(packed_); }
   Int128 time() const { return packed_ >> 32U; }
   void add(Int128 time) { packed_ += time * time_unit; }
+  void add_time_of(Share other) { packed_ += other.packed_ & -time_unit; }
 
   // Of equal times, the one with the lower value.
   friend Share longer(Share one, Share other) {
     one.packed_ = std::max(one.packed_, other.packed_);
     return one;
+  }
+
+  friend Share more_marked(Share one, Share other) {
+    return other.time() > 0 && (other.value() > one.value() || one.time() == 0) ? other : one;
   }
 
  private:
@@ -41,10 +46,7 @@ struct Colouring {
   static Colouring by_presence(const Trace& trace, std::span<const FunctionId> functions);
 
   // The one that a cell would rather show. One of no time loses.
-  Share better(Share one, Share other) const {
-    if (marks) return other.time() > 0 && (other.value() > one.value() || one.time() == 0) ? other : one;
-    return longer(one, other);
-  }
+  Share better(Share one, Share other) const { return marks ? more_marked(one, other) : longer(one, other); }
 
   Share winner(std::span<const Share> shares) const {
     Share best = shares.front();

@@ -47,7 +47,13 @@ void LevelBuilder::sweep_planned() {
   if (edges_.empty()) return;
   const auto add = [this](std::size_t cell, std::span<const Share> shares) {
     const unsigned level = half_tile_levels_[cell / (tile_cells / 2)];
-    add_cell(level, static_cast<std::uint64_t>(edges_[cell]) >> level, shares);
+    const std::uint64_t number = static_cast<std::uint64_t>(edges_[cell]) >> level;
+    // Chosen here, so that the loops over shares do not ask.
+    if (picture_.colouring.marks) {
+      add_cell(level, number, shares, [](Share one, Share other) { return more_marked(one, other); });
+    } else {
+      add_cell(level, number, shares, [](Share one, Share other) { return longer(one, other); });
+    }
   };
   const auto even = [&](std::size_t first, std::size_t last, std::uint32_t value) {
     for (std::size_t cell = first; cell < last; ++cell) {
@@ -68,7 +74,8 @@ void LevelBuilder::sweep_planned() {
 
 // Adds the shares from `middle` on to those of the first half, which lie just before them. Without a branch on the
 // data.
-Share LevelBuilder::join(const Half& first, std::size_t middle) {
+template <class Better>
+Share LevelBuilder::join(const Half& first, std::size_t middle, Better better) {
   Share* const shares = shares_.data();
   std::uint32_t* const places = places_.data();
   const std::size_t last = share_count_;
@@ -76,10 +83,11 @@ Share LevelBuilder::join(const Half& first, std::size_t middle) {
   // Those of a group of lanes mostly come in the same order.
   std::size_t begin = first.begin;
   std::size_t next = middle;
-  for (; lanes_.size() > 1 && begin < middle && next < last && shares[begin].value() == shares[next].value();
+  const std::size_t most_alike = lanes_.size() > 1 ? std::min(middle - begin, last - next) : 0;
+  for (const std::size_t end = begin + most_alike; begin < end && shares[begin].value() == shares[next].value();
        ++begin, ++next) {
-    shares[begin].add(shares[next].time());
-    best = picture_.colouring.better(best, shares[begin]);
+    shares[begin].add_time_of(shares[next]);
+    best = better(best, shares[begin]);
   }
   for (std::size_t at = begin; at < middle; ++at) places[shares[at].value()] = static_cast<std::uint32_t>(at + 1);
   std::size_t end = middle;
@@ -89,19 +97,20 @@ Share LevelBuilder::join(const Half& first, std::size_t middle) {
     shares[end] = {share.value(), 0};
     Share& sum = shares[place == 0 ? end : place - 1];
     end += place == 0 ? 1 : 0;
-    sum.add(share.time());
-    best = picture_.colouring.better(best, sum);
+    sum.add_time_of(share);
+    best = better(best, sum);
   }
   for (std::size_t at = begin; at < middle; ++at) places[shares[at].value()] = 0;
   share_count_ = end;
   return best;
 }
 
-void LevelBuilder::add_cell(unsigned level, std::uint64_t cell, std::span<const Share> shares) {
+template <class Better>
+void LevelBuilder::add_cell(unsigned level, std::uint64_t cell, std::span<const Share> shares, Better better) {
   if (share_count_ + shares.size() > shares_.size()) shares_.resize(2 * (share_count_ + shares.size()));
-  Half half{share_count_, picture_.colouring.winner(shares)};
+  Half half{share_count_, shares.front()};
   Share* const kept = &shares_[std::exchange(share_count_, share_count_ + shares.size())];
-  for (std::size_t at = 0; at < shares.size(); ++at) kept[at] = shares[at];
+  for (std::size_t at = 0; at < shares.size(); ++at) half.winner = better(half.winner, kept[at] = shares[at]);
   for (; level <= top_level; ++level, cell /= 2) {
     Level& here = levels_[level];
     here.winners[cell % tile_cells] = half.winner.value();
@@ -111,7 +120,7 @@ void LevelBuilder::add_cell(unsigned level, std::uint64_t cell, std::span<const 
       return;
     }
     if (here.cell % tile_cells == 0) close_tile(level);
-    half = {here.first_half.begin, join(here.first_half, half.begin)};
+    half = {here.first_half.begin, join(here.first_half, half.begin, better)};
   }
 }
 

@@ -41,8 +41,10 @@ class LevelBuilder {
   void descend(unsigned level, Time begin, double steps_at_begin, double steps_at_end);
   void plan_half_tile(unsigned level, Time begin, double steps);
   void sweep_planned();
-  Share join(const Half& first, std::size_t middle);
-  void add_cell(unsigned level, std::uint64_t cell, std::span<const Share> shares);
+  template <class Better>
+  Share join(const Half& first, std::size_t middle, Better better);
+  template <class Better>
+  void add_cell(unsigned level, std::uint64_t cell, std::span<const Share> shares, Better better);
   void close_tile(unsigned level);
   void write_tiles(Level& level);
 
