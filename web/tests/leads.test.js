@@ -64,7 +64,8 @@ test("a kernel leads to its launch and back, and a nested call has its own card"
 });
 
 test("a finding leads to its source line, a wait to its cause, and a send to its receive", async (context) => {
-  const { page } = await open(context, recorded("sited.c", 2));
+  // Without a timer there are no samples, of which one might by chance add its time to a line.
+  const { page } = await open(context, recorded("sited.c", 2, [], ["prlimit", "--sigpending=0"]));
   const toLine = page.locator(".finding .actions button:has-text('sited.c:')").first();
   await toLine.click();
   await shows(page, ".source [aria-current=true]", new RegExp(`${(await toLine.textContent()).split(":")[1]} .*MPI_`));
