@@ -36,10 +36,13 @@ def timer_rows(bench: Bench, folder: Path) -> Iterator[Row]:
             yield ratio_row(work, ours, "two counter reads", theirs, "ns", at_most)
 
 
-def recorder_rows(bench: Bench, folder: Path) -> Iterator[Row]:
-    """On Open MPI, for which Debian builds EZTrace."""
+def loop_figure(name: str, command: Command) -> float:
+    """One of those that call_loop.c prints."""
+    return float(output_of(["mpiexec.openmpi", "--allow-run-as-root", "-n", 1, *command]).split(name)[1].split()[0])
+
+
+def recorder_rows(bench: Bench, folder: Path, loop: Path) -> Iterator[Row]:
     turns = bench.scaled(250_000)
-    output_of(["mpicc.openmpi", "-O2", ROOT / "bench" / "programs" / "call_loop.c", "-o", folder / "loop"])
     times = defaultdict(list)
     for number in range(bench.runs):
         tools: dict[str, Command] = {
@@ -48,8 +51,7 @@ def recorder_rows(bench: Bench, folder: Path) -> Iterator[Row]:
             "theirs": ["eztrace", "-t", "openmpi", "-o", folder / f"theirs{number}"],
         }
         for name, tool in tools.items():
-            text = output_of(["mpiexec.openmpi", "--allow-run-as-root", "-n", 1, *tool, folder / "loop", turns])
-            times[name].append(float(text.split("call_ns")[1].split()[0]))
+            times[name].append(loop_figure("call_ns", [*tool, loop, turns]))
     info = json.loads(output_of([bench.program("ranksight"), "info", folder / "ours0", "--format=json"]))
     expect_equal("the recording", {"calls": info["calls"]}, {"calls": CALLS_PER_TURN * turns + 2})
     bare, ours, theirs = (statistics.median(times[name]) for name in tools)
@@ -59,10 +61,9 @@ def recorder_rows(bench: Bench, folder: Path) -> Iterator[Row]:
     yield ratio_row("size of a recorded MPI call", sizes[0], "EZTrace", sizes[1], "bytes", 1 / 3)
 
 
-def poll_row(bench: Bench, folder: Path) -> Row:
+def poll_row(bench: Bench, folder: Path, loop: Path) -> Row:
     def poll_ns(*tool: str | Path) -> float:
-        launch: Command = ["mpiexec.openmpi", "--allow-run-as-root", "-n", 1]
-        return float(output_of([*launch, *tool, folder / "loop", 1, bench.scaled(10_000_000)]).split("poll_ns")[1])
+        return loop_figure("poll_ns", [*tool, loop, 1, bench.scaled(10_000_000)])
 
     turns = [(poll_ns(bench.program("ranksight"), "record", "-o", folder / f"polls{number}", "--"), poll_ns())
              for number in range(bench.runs)]
@@ -74,5 +75,7 @@ def poll_row(bench: Bench, folder: Path) -> Row:
 def run(bench: Bench) -> Iterator[Row]:
     with scratch(bench) as folder:
         yield from timer_rows(bench, folder)
-        yield from recorder_rows(bench, folder)
-        yield poll_row(bench, folder)
+        loop = folder / "loop"  # on Open MPI, for which Debian builds EZTrace
+        output_of(["mpicc.openmpi", "-O2", ROOT / "bench" / "programs" / "call_loop.c", "-o", loop])
+        yield from recorder_rows(bench, folder, loop)
+        yield poll_row(bench, folder, loop)
